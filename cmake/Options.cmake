@@ -1,0 +1,16 @@
+include(GNUInstallDirs)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  option(BUILD_SHARED_LIBS "Build shared libraries" ON)
+  set(PLENUM_BUILD_TESTS ${BUILD_TESTING})
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+
+option(PLENUM_WERROR "Treat compiler warnings as errors" OFF)
+set(PLENUM_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")

@@ -1,0 +1,38 @@
+# Gives one of the project's own targets its language level, warnings and sanitizers.
+function(plenum_compile_options target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${PLENUM_WERROR}>:-Werror>)
+  if(PLENUM_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${PLENUM_SANITIZE} -fno-sanitize-recover=all
+                                             -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${PLENUM_SANITIZE})
+  endif()
+endfunction()
+
+# Defines libplenum_<name>, known as Plenum::<name>, from the sources that follow.
+# Tests, tools and the libraries above it link plenum_<name>_internal, which adds src/ to the include path.
+function(plenum_library name)
+  set(target plenum_${name})
+  add_library(${target} ${ARGN})
+  add_library(Plenum::${name} ALIAS ${target})
+  plenum_compile_options(${target})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                       PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+                                             VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+  add_library(${target}_internal INTERFACE)
+  target_include_directories(${target}_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+  target_link_libraries(${target}_internal INTERFACE ${target} fmt::fmt)
+endfunction()
+
+# plenum_executable(<name> SOURCES ... LIBRARIES ...)
+function(plenum_executable name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  plenum_compile_options(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+endfunction()
