@@ -1,3 +1,4 @@
+include(CMakeDependentOption)
 include(GNUInstallDirs)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -14,3 +15,9 @@ endif()
 
 option(PLENUM_WERROR "Treat compiler warnings as errors" OFF)
 set(PLENUM_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+option(PLENUM_BUILD_APPS "Build the apps and tools" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(PLENUM_BUILD_BENCHMARKS "Build the benchmarks" ON "PROJECT_IS_TOP_LEVEL;PLENUM_BUILD_APPS" OFF)
+
+if(PLENUM_BUILD_TESTS AND NOT PLENUM_BUILD_APPS)
+  message(FATAL_ERROR "The tests run the apps: set PLENUM_BUILD_APPS=ON or BUILD_TESTING=OFF")
+endif()

@@ -36,3 +36,21 @@ function(plenum_executable name)
   plenum_compile_options(${name})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
 endfunction()
+
+# plenum_app(<name> SOURCES ... LIBRARIES ...): an installed command, with the command line and JSON of apps/common.
+function(plenum_app name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  plenum_executable(${name} SOURCES ${arg_SOURCES} LIBRARIES plenum_app_common ${arg_LIBRARIES})
+  install(TARGETS ${name})
+endfunction()
+
+# Adds every sub-folder that has a CMakeLists.txt, those named here first.
+function(plenum_add_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  list(TRANSFORM lists REPLACE "/CMakeLists.txt$" "")
+  set(folders ${ARGN} ${lists})
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,1 @@
+plenum_add_subdirectories(common)

@@ -1,0 +1,65 @@
+set(PLENUM_TEST_TIME_SCALE 1 CACHE STRING "Multiplies every test's time limit, for slow builds and machines")
+
+# plenum_layout(<name> RANKS <n> [OPTIONS <PLENUM_OPTIONS>] [TRANSPORT memory|tcp|nodes])
+# Names a way to start a job, for this folder and those below. With 0 ranks there is no mpirun.
+function(plenum_layout name)
+  cmake_parse_arguments(arg "" "RANKS;OPTIONS;TRANSPORT" "" ${ARGN})
+  set(layout -n ${arg_RANKS})
+  if(arg_OPTIONS)
+    list(APPEND layout --options "${arg_OPTIONS}")
+  endif()
+  if(arg_TRANSPORT)
+    list(APPEND layout --transport ${arg_TRANSPORT})
+  endif()
+  set(plenum_layout_${name} ${layout} PARENT_SCOPE)
+endfunction()
+
+plenum_layout(alone RANKS 0)
+plenum_layout(one_domain RANKS 4)
+plenum_layout(servers RANKS 7 OPTIONS servers=3)
+plenum_layout(tcp RANKS 4 OPTIONS servers=3,embed=true,cache=256KiB TRANSPORT tcp)
+
+# Gives a registered test its time limit (120 s unless given) and labels. Status 77 means that it could not run here.
+function(plenum_test_properties name timeout)
+  if(NOT timeout)
+    set(timeout 120)
+  endif()
+  math(EXPR timeout "${timeout} * ${PLENUM_TEST_TIME_SCALE}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} LABELS "${ARGN}" SKIP_RETURN_CODE 77)
+endfunction()
+
+# plenum_test(<name> SOURCES ... [LIBRARIES ...] [DEPENDS <targets that it runs>...] [TIMEOUT <s>] [LABELS ...])
+# A GoogleTest executable that runs as one process. The label "long" keeps a test out of the quick suite.
+function(plenum_test name)
+  cmake_parse_arguments(arg "" "TIMEOUT" "SOURCES;LIBRARIES;DEPENDS;LABELS" ${ARGN})
+  plenum_executable(${name} SOURCES ${arg_SOURCES} LIBRARIES plenum_test_support GTest::gtest_main ${arg_LIBRARIES})
+  if(arg_DEPENDS)
+    add_dependencies(${name} ${arg_DEPENDS})
+  endif()
+  add_test(NAME ${name} COMMAND ${name})
+  plenum_test_properties(${name} "${arg_TIMEOUT}" ${arg_LABELS})
+endfunction()
+
+# plenum_mpi_test(<name> SOURCES ... [LIBRARIES ...] [LAYOUTS ...] [TIMEOUT <s>] [LABELS ...])
+# A GoogleTest executable that every rank runs, registered as <name>.<layout> for each layout.
+# With COMMAND <target> <argument>... in place of SOURCES, it registers a program that exists already.
+function(plenum_mpi_test name)
+  cmake_parse_arguments(arg "" "TIMEOUT" "SOURCES;LIBRARIES;COMMAND;LAYOUTS;LABELS" ${ARGN})
+  if(arg_SOURCES)
+    plenum_executable(${name} SOURCES ${arg_SOURCES} LIBRARIES plenum_test_mpi_main ${arg_LIBRARIES})
+    set(arg_COMMAND ${name})
+  endif()
+  if(NOT arg_LAYOUTS)
+    set(arg_LAYOUTS one_domain servers tcp)
+  endif()
+  list(POP_FRONT arg_COMMAND program)
+  foreach(layout IN LISTS arg_LAYOUTS)
+    if(NOT DEFINED plenum_layout_${layout})
+      message(FATAL_ERROR "${name}: no layout is called ${layout}")
+    endif()
+    add_test(NAME ${name}.${layout}
+             COMMAND ${PROJECT_SOURCE_DIR}/scripts/launch --mpiexec ${MPIEXEC_EXECUTABLE} ${plenum_layout_${layout}}
+                     $<TARGET_FILE:${program}> ${arg_COMMAND})
+    plenum_test_properties(${name}.${layout} "${arg_TIMEOUT}" ranks ${layout} ${arg_LABELS})
+  endforeach()
+endfunction()

@@ -1,0 +1,122 @@
+#include "support/job.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <ostream>
+#include <stdexcept>
+#include <system_error>
+#include <thread>
+
+namespace plenum::test {
+namespace {
+
+std::vector<std::string> launch_words(const Job& job) {
+  std::vector<std::string> words{"env"};
+  words.insert(words.end(), job.environment.begin(), job.environment.end());
+  words.insert(words.end(), {source_file("scripts/launch"), "--mpiexec", mpiexec(), "-n", std::to_string(job.ranks),
+                             "--transport", job.transport, "--options", job.options});
+  for (const std::string& flag : job.mpirun_flags) words.insert(words.end(), {"--flag", flag});
+  words.insert(words.end(), job.command.begin(), job.command.end());
+  return words;
+}
+
+pid_t spawn_session(std::vector<std::string> words, const std::string& out, const std::string& err) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+
+  pid_t pid = 0;
+  const int error = posix_spawnp(&pid, arguments[0], &files, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start the job");
+  return pid;
+}
+
+bool is_zombie(const std::filesystem::path& process) {
+  return read_file(process / "stat").find(") Z ") != std::string::npos;
+}
+
+}  // namespace
+
+RunningJob::RunningJob(const Job& job)
+    : deadline_(start_ + job.timeout * PLENUM_TEST_TIME_SCALE),
+      pid_(spawn_session(launch_words(job), files_ / "out", files_ / "err")) {}
+
+RunningJob::~RunningJob() {
+  kill();
+  if (status_ < 0) waitpid(pid_, nullptr, 0);
+}
+
+// mpirun puts each rank in a process group of its own, so only the session holds them all.
+std::vector<pid_t> RunningJob::processes() const {
+  std::vector<pid_t> members;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const auto pid = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+    if (pid > 0 && getsid(pid) == pid_ && !is_zombie(entry.path())) members.push_back(pid);
+  }
+  return members;
+}
+
+void RunningJob::kill() const {
+  for (const pid_t member : processes()) ::kill(member, SIGKILL);
+}
+
+bool RunningJob::ends_within(std::chrono::milliseconds time) {
+  if (status_ >= 0) return true;
+  if (Clock::now() > deadline_) give_up("the job timed out");
+  std::this_thread::sleep_for(time);
+  int status = 0;
+  if (waitpid(pid_, &status, WNOHANG) != pid_) return false;
+  status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return true;
+}
+
+void RunningJob::give_up(const std::string& reason) const {
+  throw std::runtime_error(
+      fmt::format("{}\n--- output\n{}--- errors\n{}", reason, read_file(files_ / "out"), read_file(files_ / "err")));
+}
+
+std::string RunningJob::wait_for_output(const std::string& text) {
+  for (;;) {
+    const bool ended = ends_within(std::chrono::milliseconds(2));
+    std::string out = read_file(files_ / "out");
+    if (out.find(text) != std::string::npos) return out;
+    if (ended) give_up(fmt::format("the job ended with status {} and never printed '{}'", status_, text));
+  }
+}
+
+Outcome RunningJob::wait() {
+  while (!ends_within(std::chrono::milliseconds(5))) {
+  }
+  return {status_, read_file(files_ / "out"), read_file(files_ / "err"), Clock::now() - start_};
+}
+
+std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
+  return stream << fmt::format("status {} after {:.1f} s\n--- output\n{}--- errors\n{}", outcome.status,
+                               outcome.elapsed.count(), outcome.out, outcome.err);
+}
+
+Outcome run(const Job& job) { return RunningJob(job).wait(); }
+
+std::string program(const std::string& name) { return PLENUM_PROGRAM_DIR "/" + name; }
+std::string source_file(const std::string& relative) { return PLENUM_SOURCE_DIR "/" + relative; }
+std::string mpiexec() { return PLENUM_MPIEXEC; }
+
+}  // namespace plenum::test
