@@ -1,0 +1,5 @@
+plenum_app(plenum-trace
+  SOURCES
+    main.cpp
+  LIBRARIES plenum_trace_internal
+)

@@ -1,0 +1,11 @@
+#include <csignal>
+
+#include "commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace plenum::app;
+  // A closed pipe then shows as an error of write(), which the commands take as a quiet end.
+  std::signal(SIGPIPE, SIG_IGN);
+  CommandLine line("plenum-trace", "Shows what a Plenum job did, from the trace that the option trace=DIR records.");
+  return line.run(argc, argv);
+}

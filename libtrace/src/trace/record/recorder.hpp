@@ -1,0 +1,194 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trace/model/catalog.hpp"
+#include "trace/model/event.hpp"
+#include "trace/model/settings.hpp"
+#include "trace/record/ring.hpp"
+
+namespace plenum::trace {
+
+/// One recorder's number for an object. The default stands for "no object".
+struct Handle {
+  static constexpr std::uint32_t filtered_out = ~std::uint32_t{0};
+  std::uint32_t value = 0;
+};
+
+/// The columns of an event beyond its kind and object. Kind says what each means.
+struct Details {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t span = 0;
+  Reach reach = Reach::local;
+  std::int32_t peer = no_peer;
+};
+
+/// When something that takes time began, and the state to go back to.
+struct Started {
+  static constexpr std::int64_t untimed = -1;
+  std::int64_t time_ns = untimed;
+  State previous = State::compute;
+};
+
+/// Where one thread (a compute rank or a server) writes its events. Until it is attached every call does nothing, for
+/// the price of one branch. No call fails: a full ring stalls the caller until the collector has made room, and
+/// events are dropped, and counted, only while the collector shows no sign of life.
+class Recorder {
+ public:
+  Recorder() = default;
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+
+  /// Starts to record into ring `index` of `rings`, which must outlive close(). `patience` is how long a silent
+  /// collector is waited for.
+  void attach(RingSet& rings, std::size_t index, std::int32_t rank, const Settings& settings,
+              std::chrono::nanoseconds patience = std::chrono::seconds(10));
+  /// Detaches. Only a rank that ends `normally` leaves the trace complete.
+  void close(bool normally = true);
+
+  bool attached() const { return ring_ != nullptr; }
+  /// Whether to bother working out an event's columns.
+  bool wants(Kind kind) const { return contains(wanted_, kind); }
+
+  /// Describes an object, once per recorder. A server that knows only `type` and `id` may give just those.
+  Handle define(const ObjectInfo& object);
+  /// The handle of a region's name, defined on first use.
+  Handle region(std::string_view name);
+
+  /// An access that did not wait. One that continues the previous run costs no clock reading and no slot.
+  void access(Kind kind, Handle object, Reach reach, std::uint64_t offset, std::uint64_t bytes, std::uint64_t span,
+              std::int32_t peer = no_peer) {
+    if (!wants(kind) || object.value == Handle::filtered_out) return;
+    const std::uint32_t key = make_key(object.value, kind, reach);
+    if (key == open_key_ && fold(offset, bytes, span, peer)) return;
+    if (push(key, logs_ ? clock_->now() : 0, 0, offset, bytes, span, peer)) open_key_ = key;
+  }
+
+  /// An event without duration.
+  void instant(Kind kind, Handle object, const Details& details = {}) {
+    if (wants(kind)) record(Started::untimed, kind, object, details);
+  }
+
+  /// Enters a state. Pair it with end() or, to record nothing, leave().
+  Started begin(State state) {
+    if (!attached()) return {};
+    const Started started{wanted_ != 0 ? clock_->now() : Started::untimed,
+                          ring_->state.load(std::memory_order_relaxed)};
+    ring_->state.store(state, std::memory_order_relaxed);
+    return started;
+  }
+  void leave(Started started) {
+    if (attached()) ring_->state.store(started.previous, std::memory_order_relaxed);
+  }
+  /// Leaves the state and records the event, an access included. Returns the time, as now() does.
+  std::int64_t end(Started started, Kind kind, Handle object, const Details& details = {}) {
+    leave(started);
+    return since(started.time_ns, kind, object, details);
+  }
+
+  /// For spans that change no state, such as a lock's hold: take now(), and later call since().
+  std::int64_t now() const { return wanted_ != 0 ? clock_->now() : Started::untimed; }
+  std::int64_t since(std::int64_t start_ns, Kind kind, Handle object, const Details& details = {}) {
+    return wants(kind) ? record(start_ns, kind, object, details) : now();
+  }
+
+  /// Ends a server's begin(State::serve). Busy time is added up, and recorded about once a millisecond.
+  void served(Started started);
+
+  /// The task that later events belong to, or no_task.
+  void set_task(std::int64_t task) {
+    task_ = task;
+    if (logs_) open_key_ = no_key;
+  }
+
+  void pause();
+  void resume();
+
+ private:
+  static constexpr std::uint32_t no_key = ~std::uint32_t{0};
+  static constexpr std::uint32_t longest_run = 1U << 30;
+
+  bool fold(std::uint64_t offset, std::uint64_t bytes, std::uint64_t span, std::int32_t peer) {
+    Record& open = *open_;
+    const std::uint32_t count = open.count.load(std::memory_order_relaxed);
+    if (bytes != open.bytes || count == longest_run) return false;
+    if (logs_) {
+      if (span != open.span || peer != open.peer) return false;
+      const auto step = static_cast<std::int64_t>(offset - last_offset_);
+      if (count == 1) {
+        // Any two accesses are some stride apart. Pairing them by chance would only blur their times.
+        const bool regular = step == last_step_ || step == 0 || static_cast<std::uint64_t>(step) == span;
+        last_step_ = step;
+        if (!regular || step != static_cast<std::int32_t>(step)) return false;
+        open.stride.store(static_cast<std::int32_t>(step), std::memory_order_relaxed);
+      } else if (step != last_step_) {
+        return false;
+      }
+      last_offset_ = offset;
+    }
+    open.count.store(count + 1, std::memory_order_release);
+    return true;
+  }
+
+  bool push(std::uint32_t key, std::int64_t time_ns, std::int64_t duration_ns, std::uint64_t offset,
+            std::uint64_t bytes, std::uint64_t span, std::int32_t peer) {
+    if (head_ == checkpoint_ && !make_room()) [[unlikely]] {
+      return false;
+    }
+    Record& slot = slots_[head_ & slot_mask_];
+    slot.time_ns = time_ns;
+    slot.duration_ns = duration_ns;
+    slot.offset = offset;
+    slot.bytes = bytes;
+    slot.span = span;
+    slot.task = task_;
+    slot.key = key;
+    slot.peer = peer;
+    slot.stride.store(0, std::memory_order_relaxed);
+    slot.count.store(1, std::memory_order_relaxed);
+    ring_->head.store(++head_, std::memory_order_release);
+    open_ = &slot;
+    last_offset_ = offset;
+    return true;
+  }
+
+  std::int64_t record(std::int64_t start_ns, Kind kind, Handle object, const Details& details);
+  void mark(Kind kind, std::int64_t duration_ns);
+  bool make_room();
+  bool wait_for_collector();
+  std::uint64_t free_slots() const;
+
+  KindSet wanted_ = 0;
+  std::uint32_t open_key_ = no_key;
+  bool logs_ = false;
+  Record* open_ = nullptr;
+  std::uint64_t last_offset_ = 0;
+  std::int64_t last_step_ = 0;
+  std::int64_t task_ = no_task;
+  std::uint64_t head_ = 0;
+  std::uint64_t checkpoint_ = 0;  // the head at which to look at the collector's progress again
+  std::uint64_t slot_mask_ = 0;
+  Record* slots_ = nullptr;
+  Ring* ring_ = nullptr;
+  const RunClock* clock_ = nullptr;
+
+  RingSet* rings_ = nullptr;
+  KindSet chosen_ = 0;  // wanted_, when not paused
+  std::vector<std::string> patterns_;
+  std::map<std::string, Handle, std::less<>> regions_;
+  std::uint32_t handles_ = 0;
+  std::int64_t waited_for_core_ns_ = 0;  // at attach()
+  std::int64_t busy_ns_ = 0;
+  std::int64_t busy_recorded_at_ = 0;
+  std::chrono::nanoseconds patience_{};
+  std::uint64_t dead_heartbeat_ = ~std::uint64_t{0};  // the collector was given up on at this beat
+};
+
+}  // namespace plenum::trace

@@ -1,0 +1,50 @@
+#include "trace/record/ring.hpp"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <new>
+
+namespace plenum::trace {
+namespace {
+
+enum DoorbellState : std::uint32_t { collector_awake, collector_asleep, doorbell_rung };
+
+}  // namespace
+
+std::size_t RingSet::bytes_for(std::size_t rings, std::uint32_t capacity) {
+  return sizeof(RingSet) + rings * (sizeof(Ring) + capacity * sizeof(Record));
+}
+
+RingSet& RingSet::create(void* memory, std::size_t rings, Calibration calibration, std::int64_t clock_offset_ns,
+                         std::uint32_t capacity) {
+  auto* set = new (memory) RingSet(rings, capacity, calibration, clock_offset_ns);
+  for (std::size_t i = 0; i < rings; ++i) new (&set->ring(i)) Ring;
+  return *set;
+}
+
+Ring& RingSet::ring(std::size_t index) {
+  return *reinterpret_cast<Ring*>(reinterpret_cast<std::byte*>(this) + bytes_for(index, capacity_));
+}
+
+void RingSet::wake_collector() {
+  if (doorbell_.exchange(doorbell_rung) == collector_asleep) futex_wake(doorbell_);
+}
+
+void RingSet::sleep_collector(std::chrono::nanoseconds at_most) {
+  if (doorbell_.exchange(collector_asleep) != doorbell_rung) futex_wait(doorbell_, collector_asleep, at_most);
+  doorbell_.exchange(collector_awake);
+}
+
+void futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t expected, std::chrono::nanoseconds at_most) {
+  if (at_most.count() <= 0) return;
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(at_most);
+  const timespec timeout{seconds.count(), (at_most - seconds).count()};
+  syscall(SYS_futex, &word, FUTEX_WAIT, expected, &timeout, nullptr, 0);
+}
+
+void futex_wake(std::atomic<std::uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE, 1, nullptr, nullptr, 0); }
+
+}  // namespace plenum::trace

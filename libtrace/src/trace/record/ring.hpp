@@ -1,0 +1,97 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "trace/model/event.hpp"
+#include "trace/record/clock.hpp"
+
+namespace plenum::trace {
+
+/// One slot of a ring. The newest slot stays open: its producer may still set `stride` once and raise `count`, so a
+/// folded run is in shared memory from its first event on and outlives the rank.
+struct alignas(64) Record {
+  std::int64_t time_ns;
+  std::int64_t duration_ns;
+  std::uint64_t offset;
+  std::uint64_t bytes;
+  std::uint64_t span;
+  std::int64_t task;
+  std::uint32_t key;
+  std::int32_t peer;
+  std::atomic<std::int32_t> stride;
+  std::atomic<std::uint32_t> count;
+};
+static_assert(sizeof(Record) == 64);
+
+/// A key packs the producer's number for the object, the kind and the reach.
+constexpr std::uint32_t make_key(std::uint32_t handle, Kind kind, Reach reach) {
+  return handle << 8 | static_cast<std::uint32_t>(kind) << 2 | static_cast<std::uint32_t>(reach);
+}
+constexpr std::uint32_t handle_of(std::uint32_t key) { return key >> 8; }
+constexpr Kind kind_of(std::uint32_t key) { return static_cast<Kind>(key >> 2 & 63); }
+constexpr Reach reach_of(std::uint32_t key) { return static_cast<Reach>(key & 3); }
+inline constexpr std::uint32_t max_handle = (1U << 24) - 1;
+
+/// Not events: slots whose bytes before `key` are a piece of an encoded ObjectInfo. `peer` is the piece's length.
+inline constexpr Kind definition_piece = static_cast<Kind>(62);
+inline constexpr Kind definition_end = static_cast<Kind>(63);
+inline constexpr std::size_t definition_piece_bytes = offsetof(Record, key);
+
+enum class RingPhase : std::uint8_t { unused, open, closed };
+
+/// A queue of records with one producer and one consumer. The slots follow it in memory.
+struct Ring {
+  alignas(64) std::atomic<std::uint64_t> head{0};  // slots published
+  std::atomic<std::uint64_t> dropped{0};
+  std::atomic<std::int64_t> stalled_ns{0};
+  std::atomic<State> state{State::compute};
+  std::atomic<RingPhase> phase{RingPhase::unused};
+  std::atomic<bool> paused{false};
+  alignas(64) std::atomic<std::uint64_t> tail{0};  // slots that may be reused
+  std::atomic<std::uint32_t> producer_waits{0};    // a futex
+
+  Record* slots() { return reinterpret_cast<Record*>(this + 1); }
+};
+
+/// The memory that a collector shares with its producers: a clock, a doorbell, and then a ring for each.
+class alignas(64) RingSet {
+ public:
+  static constexpr std::uint32_t default_capacity = 1U << 15;
+
+  static std::size_t bytes_for(std::size_t rings, std::uint32_t capacity = default_capacity);
+  /// Lays the set out in bytes_for() bytes, aligned to 64. `capacity` is a power of two, at least 8.
+  static RingSet& create(void* memory, std::size_t rings, Calibration calibration, std::int64_t clock_offset_ns = 0,
+                         std::uint32_t capacity = default_capacity);
+
+  Ring& ring(std::size_t index);
+  std::size_t size() const { return rings_; }
+  std::uint32_t capacity() const { return capacity_; }
+  RunClock& clock() { return clock_; }
+
+  /// Ends the collector's current or next sleep.
+  void wake_collector();
+  void sleep_collector(std::chrono::nanoseconds at_most);
+
+  /// The collector's sign of life, which tells a stalled producer whether waiting can help.
+  void beat() { heartbeat_.fetch_add(1, std::memory_order_relaxed); }
+  std::uint64_t heartbeat() const { return heartbeat_.load(std::memory_order_relaxed); }
+
+ private:
+  RingSet(std::size_t rings, std::uint32_t capacity, Calibration calibration, std::int64_t clock_offset_ns)
+      : clock_(calibration, clock_offset_ns), rings_(rings), capacity_(capacity) {}
+
+  RunClock clock_;
+  std::size_t rings_;
+  std::uint32_t capacity_;
+  alignas(64) std::atomic<std::uint32_t> doorbell_{0};
+  std::atomic<std::uint64_t> heartbeat_{0};
+};
+
+/// Sleeps while `word` holds `expected`, across processes.
+void futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t expected, std::chrono::nanoseconds at_most);
+void futex_wake(std::atomic<std::uint32_t>& word);
+
+}  // namespace plenum::trace
