@@ -1,0 +1,174 @@
+#pragma once
+
+// The type-erased objects behind the public handles.
+
+#include <plenum/detail/type.hpp>
+#include <plenum/dsm/index.hpp>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace plenum::detail {
+
+/// Every array has four dimensions here: those that the user did not ask for come last, with extent 1.
+using Coordinates = std::array<std::size_t, 4>;
+
+struct Bounds {
+  Coordinates begin{0, 0, 0, 0}, end{1, 1, 1, 1};
+};
+
+template <std::size_t N>
+Coordinates coordinates_of(const Index<N>& index, std::size_t padding = 0) {
+  Coordinates result{padding, padding, padding, padding};
+  if constexpr (N == 1) {
+    result[0] = index;
+  } else {
+    for (std::size_t d = 0; d < N; ++d) result[d] = index[d];
+  }
+  return result;
+}
+
+template <std::size_t N>
+Bounds bounds_of(const Box<N>& box) {
+  Bounds result;
+  if constexpr (N == 1) {
+    result.begin[0] = box.begin;
+    result.end[0] = box.end;
+  } else {
+    for (std::size_t d = 0; d < N; ++d) {
+      result.begin[d] = box[d].begin;
+      result.end[d] = box[d].end;
+    }
+  }
+  return result;
+}
+
+/// What a write does to each element. The first six are the values of Op.
+enum class Action : std::uint8_t { sum, min, max, bit_and, bit_or, bit_xor, put, fill };
+
+enum class ViewMode : std::uint8_t { read, write, update };
+
+/// An open view, which closes when it is destroyed.
+struct OpenView {
+  virtual ~OpenView() = default;
+  void* data = nullptr;
+  Coordinates strides{};
+};
+
+/// A run of elements, by row-major offset, that can be loaded or stored with no further question.
+struct Window {
+  std::size_t begin = 0, size = 0;
+  bool holds(std::size_t offset) const { return offset - begin < size; }
+};
+
+class ArrayCore {
+ public:
+  virtual ~ArrayCore() = default;
+
+  virtual Range local_range() const = 0;
+  virtual void get(const Coordinates& index, void* out) = 0;
+  virtual void put(const Coordinates& index, const void* value, Action) = 0;
+  virtual void get(const Bounds&, void* out, std::size_t count) = 0;
+  /// Action::fill takes one value, and ignores `count`.
+  virtual void put(const Bounds&, const void* values, std::size_t count, Action) = 0;
+  /// `indices` holds `dimensions` numbers for each of `index_count` elements.
+  virtual void gather(const std::size_t* indices, std::size_t index_count, void* out, std::size_t count) = 0;
+  virtual void scatter(const std::size_t* indices, std::size_t index_count, const void* values, std::size_t count,
+                       Action) = 0;
+  virtual void fetch_add(const Coordinates& index, const void* value, void* old) = 0;
+  virtual bool compare_exchange(const Coordinates& index, void* expected, const void* desired) = 0;
+  virtual std::unique_ptr<OpenView> view(const Bounds&, ViewMode) = 0;
+  virtual void prefetch(const Bounds&) = 0;
+
+  Type type;
+  std::size_t dimensions = 1;
+  Coordinates shape{};
+
+  // A load from `readable` counts only if the high half of `*guard` still equals `version` after it.
+  std::byte* base = nullptr;
+  Window readable, writable;
+  const std::atomic<std::uint64_t>* guard = nullptr;
+  std::uint64_t version = 0;
+};
+
+class VariableCore {
+ public:
+  struct Snapshot {
+    std::uint64_t version;
+    std::span<const std::byte> value;  ///< valid until the next call on this variable
+  };
+
+  virtual ~VariableCore() = default;
+  virtual Snapshot load() = 0;
+  virtual void store(std::span<const std::byte> value) = 0;
+  virtual void fetch_add(const void* value, void* old) = 0;
+  /// Stores `value` if the variable is still as in `seen`. If not, it brings `seen` up to date.
+  virtual bool replace(Snapshot& seen, std::span<const std::byte> value) = 0;
+  /// Sleeps until the variable is no longer at `version`.
+  virtual Snapshot watch(std::uint64_t version) = 0;
+
+  Type type;
+};
+
+enum class LockMode : std::uint8_t { none, shared, exclusive };
+
+class MutexCore {
+ public:
+  virtual ~MutexCore() = default;
+  virtual void lock(LockMode) = 0;
+  virtual bool try_lock(LockMode) = 0;
+  virtual void unlock(LockMode) = 0;
+};
+
+struct ArraySpec {
+  Type type;
+  std::size_t dimensions = 1;
+  Coordinates shape{1, 1, 1, 1}, block{0, 1, 1, 1};
+  Home home = Home::blocked;
+};
+
+class GroupCore {
+ public:
+  virtual ~GroupCore() = default;
+  virtual int rank() const = 0;
+  virtual int size() const = 0;
+  /// The communicator's Fortran handle, which keeps MPI out of this header.
+  virtual int comm() = 0;
+  virtual std::shared_ptr<GroupCore> split(std::string_view name) = 0;
+  virtual std::shared_ptr<GroupCore> split(Locality) = 0;
+  virtual std::shared_ptr<GroupCore> survivors() = 0;
+  virtual void barrier() = 0;
+  virtual void allreduce(const Type&, void* value, Op) = 0;
+  virtual std::vector<std::byte> broadcast(const Type&, std::span<const std::byte> value, int root) = 0;
+  virtual std::shared_ptr<ArrayCore> array(std::string_view name, const ArraySpec&) = 0;
+  virtual std::shared_ptr<VariableCore> variable(std::string_view name, const Type&, std::span<const std::byte>) = 0;
+  virtual std::shared_ptr<MutexCore> mutex(std::string_view name) = 0;
+};
+
+/// Lets Plenum's own libraries make handles and look behind them.
+struct Access {
+  template <class Handle, class Core>
+  static Handle make(std::shared_ptr<Core> core) {
+    return Handle(std::move(core));
+  }
+  template <class Handle>
+  static const auto& core(const Handle& handle) {
+    return handle.core_;
+  }
+};
+
+/// A shared pointer that a move copies, so that a handle is never left empty.
+template <class Core>
+struct Reference : std::shared_ptr<Core> {
+  explicit Reference(std::shared_ptr<Core> core) : std::shared_ptr<Core>(std::move(core)) {}
+  Reference(const Reference&) = default;
+  Reference& operator=(const Reference&) = default;
+};
+
+}  // namespace plenum::detail

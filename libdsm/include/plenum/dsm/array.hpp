@@ -1,0 +1,139 @@
+#pragma once
+
+#include <plenum/detail/core.hpp>
+#include <plenum/dsm/index.hpp>
+#include <plenum/dsm/view.hpp>
+
+#include <atomic>
+#include <cstring>
+#include <span>
+#include <utility>
+
+namespace plenum {
+
+/// A handle to a shared array: row-major, zero-filled at first, and plain memory under release consistency.
+/// An index out of bounds or a span of the wrong size is a UsageError, and then nothing is written.
+template <class T, std::size_t N = 1>
+class Array {
+  static_assert(N >= 1 && N <= 4, "an Array has 1 to 4 dimensions");
+  static_assert(std::is_trivially_copyable_v<T>, "an Array holds trivially copyable elements: use a Variable for this");
+  static_assert(alignof(T) <= 64, "an Array's elements are aligned to at most 64 bytes");
+  static_assert(detail::check_shareable<T>());
+
+ public:
+  Index<N> shape() const {
+    return [this]<std::size_t... D>(std::index_sequence<D...>) { return Index<N>(core_->shape[D]...); }
+    (std::make_index_sequence<N>());
+  }
+
+  /// This rank's even share of dimension 0; empty for an outsider.
+  Range local_range() const { return core_->local_range(); }
+
+  T get(Index<N> index) const {
+    detail::ArrayCore& core = *core_;
+    const std::size_t offset = offset_of(index);
+    if (core.readable.holds(offset)) [[likely]] {
+      detail::Uninitialised<T> hit;
+      std::memcpy(static_cast<void*>(&hit.value), core.base + offset * sizeof(T), sizeof(T));
+      std::atomic_thread_fence(std::memory_order_acquire);
+      if (core.guard->load(std::memory_order_relaxed) >> 32 == core.version) [[likely]]
+        return hit.value;
+    }
+    detail::Uninitialised<T> miss;
+    core.get(detail::coordinates_of<N>(index), &miss.value);
+    return miss.value;
+  }
+
+  void put(Index<N> index, const T& value) const {
+    detail::ArrayCore& core = *core_;
+    const std::size_t offset = offset_of(index);
+    if (core.writable.holds(offset)) [[likely]] {
+      std::memcpy(core.base + offset * sizeof(T), &value, sizeof(T));
+    } else {
+      core.put(detail::coordinates_of<N>(index), &value, detail::Action::put);
+    }
+  }
+
+  /// Copies a box out or in, in row-major order. The span has exactly the box's size.
+  void get(Box<N> box, std::span<T> out) const { core_->get(detail::bounds_of<N>(box), out.data(), out.size()); }
+  void put(Box<N> box, std::span<const T> values) const {
+    core_->put(detail::bounds_of<N>(box), values.data(), values.size(), detail::Action::put);
+  }
+  void fill(Box<N> box, const T& value) const {
+    core_->put(detail::bounds_of<N>(box), &value, 1, detail::Action::fill);
+  }
+
+  /// Combines values into elements, atomically with other accumulates and atomics.
+  void accumulate(Index<N> index, const T& value, Op op = Op::sum) const {
+    core_->put(detail::coordinates_of<N>(index), &value, action_of(op));
+  }
+  void accumulate(Box<N> box, std::span<const T> values, Op op = Op::sum) const {
+    core_->put(detail::bounds_of<N>(box), values.data(), values.size(), action_of(op));
+  }
+
+  /// Accesses scattered elements, with one message for each home. Repeated indices take effect in order.
+  void gather(std::span<const Index<N>> indices, std::span<T> out) const {
+    core_->gather(flat(indices), indices.size(), out.data(), out.size());
+  }
+  void scatter(std::span<const Index<N>> indices, std::span<const T> values) const {
+    core_->scatter(flat(indices), indices.size(), values.data(), values.size(), detail::Action::put);
+  }
+  void scatter_accumulate(std::span<const Index<N>> indices, std::span<const T> values, Op op = Op::sum) const {
+    core_->scatter(flat(indices), indices.size(), values.data(), values.size(), action_of(op));
+  }
+
+  /// Adds atomically and returns the old value. It orders no other element.
+  T fetch_add(Index<N> index, T value) const {
+    static_assert(detail::is_number<T>, "atomics need an arithmetic type of up to 8 bytes");
+    T old;
+    core_->fetch_add(detail::coordinates_of<N>(index), &value, &old);
+    return old;
+  }
+
+  /// Stores `desired` if the element has the bits of `expected`, or else sets `expected` to the element.
+  bool compare_exchange(Index<N> index, T& expected, T desired) const {
+    static_assert(detail::is_number<T>, "atomics need an arithmetic type of up to 8 bytes");
+    return core_->compare_exchange(detail::coordinates_of<N>(index), &expected, &desired);
+  }
+
+  View<const T, N> read(Box<N> box) const { return {*core_, detail::bounds_of<N>(box), detail::ViewMode::read}; }
+  /// Fetches nothing: the caller writes every element of the box.
+  View<T, N> write(Box<N> box) const { return {*core_, detail::bounds_of<N>(box), detail::ViewMode::write}; }
+  View<T, N> update(Box<N> box) const { return {*core_, detail::bounds_of<N>(box), detail::ViewMode::update}; }
+
+  /// Starts to copy a box into this domain, and returns at once.
+  void prefetch(Box<N> box) const { core_->prefetch(detail::bounds_of<N>(box)); }
+
+ private:
+  friend struct detail::Access;
+  explicit Array(std::shared_ptr<detail::ArrayCore> core) : core_(std::move(core)) {}
+
+  // Out of bounds, this gives an offset that no window holds.
+  std::size_t offset_of(const Index<N>& index) const {
+    if constexpr (N == 1) {
+      return index;
+    } else {
+      std::size_t offset = 0;
+      for (std::size_t d = 0; d < N; ++d) {
+        if (index[d] >= core_->shape[d]) [[unlikely]]
+          return ~std::size_t{0};
+        offset = offset * core_->shape[d] + index[d];
+      }
+      return offset;
+    }
+  }
+
+  static detail::Action action_of(Op op) {
+    static_assert(detail::is_combinable<T>, "accumulates need an arithmetic type of up to 8 bytes, or a complex one");
+    return static_cast<detail::Action>(op);
+  }
+
+  static const std::size_t* flat(std::span<const Index<N>> indices) {
+    static_assert(sizeof(Index<N>) == N * sizeof(std::size_t));
+    return reinterpret_cast<const std::size_t*>(indices.data());
+  }
+
+  detail::Reference<detail::ArrayCore> core_;
+};
+
+}  // namespace plenum

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+namespace plenum {
+
+/// The indices from `begin` up to, but not including, `end`. It may be empty.
+struct Range {
+  constexpr Range(std::integral auto first, std::integral auto last)
+      : begin(static_cast<std::size_t>(first)), end(static_cast<std::size_t>(last)) {}
+  constexpr std::size_t size() const { return end > begin ? end - begin : 0; }
+  friend constexpr bool operator==(const Range&, const Range&) = default;
+
+  std::size_t begin, end;
+};
+
+/// An index or a shape in N dimensions. It takes exactly N integers, of any type.
+template <std::size_t N>
+struct Point {
+  constexpr Point() = default;
+  template <std::integral... I>
+  requires(sizeof...(I) == N) constexpr Point(I... values) : values_{static_cast<std::size_t>(values)...} {}
+  constexpr std::size_t operator[](std::size_t dimension) const { return values_[dimension]; }
+  friend constexpr bool operator==(const Point&, const Point&) = default;
+
+ private:
+  std::array<std::size_t, N> values_{};
+};
+
+/// A box in N dimensions: one Range for each.
+template <std::size_t N>
+struct Ranges {
+  constexpr Ranges(Range a, Range b) requires(N == 2) : ranges_{a, b} {}
+  constexpr Ranges(Range a, Range b, Range c) requires(N == 3) : ranges_{a, b, c} {}
+  constexpr Ranges(Range a, Range b, Range c, Range d) requires(N == 4) : ranges_{a, b, c, d} {}
+  constexpr Range operator[](std::size_t dimension) const { return ranges_[dimension]; }
+
+ private:
+  std::array<Range, N> ranges_;
+};
+
+template <std::size_t N>
+using Index = std::conditional_t<N == 1, std::size_t, Point<N>>;
+template <std::size_t N>
+using Box = std::conditional_t<N == 1, Range, Ranges<N>>;
+
+/// How an accumulate or a reduction combines values. The bitwise ones need an integer type.
+enum class Op { sum, min, max, bit_and, bit_or, bit_xor };
+
+/// Where an array's blocks live: in even runs over the group's ranks, dealt out over its domains in turn, or all in
+/// the domain of its rank 0.
+enum class Home { blocked, cyclic, first };
+
+/// The shape of the blocks that domains copy and invalidate, and their homes. Plenum chooses each extent left at zero.
+template <std::size_t N>
+struct Layout {
+  Index<N> block{};
+  Home home = Home::blocked;
+};
+
+/// The parts of a machine that a group can be split by.
+enum class Locality { node, numa, domain };
+
+}  // namespace plenum

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+namespace plenum::dsm {
+
+using Clock = std::chrono::steady_clock;
+
+/// One end of a conversation: a compute rank, by its rank in the world group, or a domain's server.
+struct Peer {
+  static constexpr int server = -1;
+  int domain = 0;
+  int rank = server;
+
+  bool is_server() const { return rank == server; }
+  friend bool operator==(const Peer&, const Peer&) = default;
+};
+
+/// How a compute rank left: by closing, by an exception, or by dying or falling silent under `survive`.
+enum class Departure : std::uint8_t { none, closed, failed, lost };
+
+/// Where a compute rank runs. Nodes, NUMA nodes and domains are numbered over the whole job.
+struct Seat {
+  int domain = 0, node = 0, numa = 0;
+  int local = 0;  ///< its position among its domain's compute ranks
+};
+
+/// What every rank and server knows of the job. It never changes.
+struct Job {
+  std::vector<Seat> seats;  ///< by rank in the world group
+  int domains = 1;
+  bool survive = false;
+  std::chrono::nanoseconds lease = std::chrono::seconds(10);
+
+  int ranks() const { return static_cast<int>(seats.size()); }
+  Peer peer(int rank) const { return {seats[rank].domain, rank}; }
+};
+
+}  // namespace plenum::dsm

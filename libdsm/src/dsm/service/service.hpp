@@ -1,0 +1,84 @@
+#pragma once
+
+// How the libraries around libdsm run code in every domain's server. port.hpp is the compute ranks' side.
+
+#include "dsm/base/buffer.hpp"
+#include "dsm/base/job.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace plenum::trace {
+class Recorder;
+}
+
+namespace plenum::dsm {
+
+enum class ServiceId : std::uint8_t { pool, tracing };
+inline constexpr std::size_t service_count = 2;
+
+/// Words in the domain's memory, zero at first, that a rank and its server share. They outlive the rank.
+struct alignas(64) Scratch {
+  std::array<std::atomic<std::uint64_t>, 8> words{};
+};
+
+/// What a server does for a service. No call blocks, and none calls the service back before it returns.
+class ServiceHost {
+ public:
+  virtual const Job& job() const = 0;
+  virtual int domain() const = 0;
+
+  /// Sends to this service in any domain, this one included, or to any rank's Port. Messages to one peer keep their
+  /// order, and those to a rank that has left are dropped.
+  virtual void send(Peer to, Bytes message) = 0;
+
+  /// Carries out the writes that Port::held_writes() gave on any rank, or several such logs joined. It calls `visible`
+  /// once every rank of the job would read them.
+  virtual void apply(Bytes held_writes, std::function<void()> visible) = 0;
+
+  /// Under `survive`, has any rank killed. on_departure follows once it is dead.
+  virtual void expel(int rank, std::string_view reason) = 0;
+
+  /// The scratch words of a rank of this domain.
+  virtual Scratch& scratch(int rank) = 0;
+
+  /// The server's recorder, or null if the job is not traced.
+  virtual trace::Recorder* recorder() = 0;
+
+ protected:
+  ~ServiceHost() = default;
+};
+
+/// One instance runs in each domain's server, one call at a time.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  /// A message from a Port of this domain, or from this service in any domain.
+  virtual void on_message(Peer from, Bytes message) = 0;
+
+  /// Any rank of the job has left. Its own server hears of it after the rank's last whole message, and the other
+  /// servers after all that the rank's server had sent them by the end of its own on_departure.
+  virtual void on_departure(int rank, Departure how, const std::string& reason) = 0;
+
+  /// Called before each batch of messages, and whenever the time that it last returned has come. It is called again
+  /// after the batch, so that the batch can change that time.
+  virtual Clock::time_point tick(Clock::time_point /*now*/) { return Clock::time_point::max(); }
+
+  /// Once every rank has left, the server goes on sending until this holds. It receives until all servers are done.
+  virtual bool finished() const { return true; }
+};
+
+using ServiceFactory = std::unique_ptr<Service> (*)(ServiceHost&);
+
+/// Makes every server that starts later run a service. Call it while the program loads, from an object file that is
+/// sure to be linked: server ranks run none of the program's code.
+bool register_service(ServiceId, ServiceFactory);
+ServiceFactory registered_service(ServiceId);
+
+}  // namespace plenum::dsm
