@@ -21,6 +21,7 @@ std::vector<std::string> launch_words(const Job& job) {
   words.insert(words.end(), job.environment.begin(), job.environment.end());
   words.insert(words.end(), {source_file("scripts/launch"), "--mpiexec", mpiexec(), "-n", std::to_string(job.ranks),
                              "--transport", job.transport, "--options", job.options});
+  if (!job.disks.empty()) words.insert(words.end(), {"--disks", job.disks});
   for (const std::string& flag : job.mpirun_flags) words.insert(words.end(), {"--flag", flag});
   words.insert(words.end(), job.command.begin(), job.command.end());
   return words;

@@ -18,10 +18,14 @@ struct Job {
   int ranks = 0;                           ///< 0 starts it without mpirun
   std::string options{};                   ///< PLENUM_OPTIONS
   std::string transport = "memory";        ///< as scripts/launch takes it
+  std::string disks{};  ///< with the transport "nodes": node K sees disks/nodeK as disks/local
   std::vector<std::string> environment{};  ///< NAME=value
   std::vector<std::string> mpirun_flags{};
   std::chrono::seconds timeout{60};
 };
+
+/// The status of a job that needs rights which this user lacks.
+inline constexpr int skipped = 77;
 
 struct Outcome {
   int status = 0;  ///< 128 + the signal's number if one ended it

@@ -1,0 +1,21 @@
+# shellcheck shell=bash disable=SC2034
+# Every Debian or Ubuntu package that the scripts use, by purpose.
+
+build_packages=(
+  g++ cmake ninja-build pkg-config
+  libopenmpi-dev openmpi-bin libhwloc-dev libhdf5-dev libdeflate-dev libboost-serialization-dev
+  libfmt-dev nlohmann-json3-dev libcli11-dev libopenblas-dev
+)
+test_packages=(
+  libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools
+  python3 python3-h5py hdf5-tools iproute2 git make file dpkg-dev
+)
+# Ubuntu has Chromium only as a snap, so the tests that need a browser are skipped there.
+if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
+
+lint_packages=(clang-format clang-tidy shellcheck flake8 mypy)
+bench_packages=(
+  libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev gfortran libotf2-trace-dev python3 python3-matplotlib
+)
+mpich_packages=(mpich libmpich-dev)
+clang_packages=(clang libomp-dev)
