@@ -15,7 +15,7 @@ namespace {
 
 // Calls whichever of the two fits the cell, and neither for an empty one.
 template <class OnText, class OnNumber>
-void visit_cell(const Cell& cell, OnText on_text, OnNumber on_number) {
+void visit_cell(const TableCell& cell, OnText on_text, OnNumber on_number) {
   std::visit(
       [&](const auto& value) {
         using Value = std::decay_t<decltype(value)>;
@@ -50,8 +50,8 @@ class TextTables : public TableWriter {
     for (const TableColumn& column : columns_) hold(heading(column));
   }
 
-  void row(std::initializer_list<Cell> cells) override {
-    for (const Cell& cell : cells) {
+  void row(std::initializer_list<TableCell> cells) override {
+    for (const TableCell& cell : cells) {
       const Unit unit = columns_[held_.size() % columns_.size()].unit;
       std::string shown = "-";
       visit_cell(
@@ -124,16 +124,16 @@ class CsvTables : public TableWriter {
 
   void next_table() override {
     const TableSchema& table = tables_.at(started_++);
-    line_.assign(header_.size(), Cell{});
+    line_.assign(header_.size(), TableCell{});
     if (tables_.size() > 1) line_.front() = table.name;
     places_.clear();
     for (const TableColumn& column : table.columns) places_.push_back(place_of(column.key));
   }
 
-  void row(std::initializer_list<Cell> cells) override {
+  void row(std::initializer_list<TableCell> cells) override {
     auto place = places_.begin();
-    for (const Cell& cell : cells) line_[*place++] = cell;
-    for (const Cell& cell : line_) {
+    for (const TableCell& cell : cells) line_[*place++] = cell;
+    for (const TableCell& cell : line_) {
       visit_cell(
           cell, [&](std::string_view text) { append_csv_field(buffer_, text); },
           [&](auto number) { buffer_ += fmt::to_string(number); });
@@ -155,7 +155,7 @@ class CsvTables : public TableWriter {
   std::size_t started_ = 0;
   std::vector<std::string_view> header_;
   std::vector<std::size_t> places_;
-  std::vector<Cell> line_;
+  std::vector<TableCell> line_;
   std::string buffer_;
 };
 
@@ -170,10 +170,10 @@ class JsonTables : public TableWriter {
     json_.key(tables_.at(started_++).name).begin_array();
   }
 
-  void row(std::initializer_list<Cell> cells) override {
+  void row(std::initializer_list<TableCell> cells) override {
     json_.new_line().begin_object();
     auto column = tables_[started_ - 1].columns.begin();
-    for (const Cell& cell : cells) {
+    for (const TableCell& cell : cells) {
       json_.key(column++->key);
       if (std::holds_alternative<std::monostate>(cell)) json_.null();
       const auto write = [&](auto value) { json_.value(value); };

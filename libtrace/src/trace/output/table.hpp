@@ -28,7 +28,7 @@ struct TableSchema {
 };
 
 /// std::monostate stands for a value that does not apply to the row.
-using Cell = std::variant<std::monostate, std::string_view, std::int64_t, std::uint64_t, double>;
+using TableCell = std::variant<std::monostate, std::string_view, std::int64_t, std::uint64_t, double>;
 
 /// Streams tables in constant memory: as aligned text, as one CSV table, or as one JSON object with an array for each.
 /// Several tables share a CSV header, and a first column, `table`, tells their rows apart.
@@ -41,7 +41,7 @@ class TableWriter {
   virtual void next_table() = 0;
 
   /// One cell for each of the current table's columns.
-  virtual void row(std::initializer_list<Cell> cells) = 0;
+  virtual void row(std::initializer_list<TableCell> cells) = 0;
 
   /// Only JSON has a place for `complete` and `notes`; with the other formats they are the caller's to show.
   virtual void finish(bool complete, const std::vector<std::string>& notes) = 0;
