@@ -1,0 +1,20 @@
+plenum_library(sched
+  src/sched/broker/broker.cpp
+  src/sched/broker/dispatch.cpp
+  src/sched/broker/ledger.cpp
+  src/sched/broker/policy.cpp
+  src/sched/broker/range_set.cpp
+  src/sched/broker/reissue.cpp
+  src/sched/broker/run.cpp
+  src/sched/broker/stores.cpp
+  src/sched/pool.cpp
+  src/sched/protocol/settings.cpp
+  src/sched/protocol/wire.cpp
+  src/sched/server/station.cpp
+  src/sched/worker/agenda.cpp
+  src/sched/worker/bindings.cpp
+  src/sched/worker/loop.cpp
+  src/sched/worker/worker.cpp
+)
+target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE plenum_dsm_internal)
+target_link_libraries(plenum_sched_internal INTERFACE plenum_dsm_internal)

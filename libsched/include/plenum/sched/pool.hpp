@@ -1,0 +1,145 @@
+#pragma once
+
+#include <plenum/detail/workload.hpp>
+#include <plenum/dsm/group.hpp>
+#include <plenum/sched/place.hpp>
+#include <plenum/sched/results.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace plenum {
+
+namespace sched {
+struct PoolState;
+}
+
+/// Where a task of Pool::explore puts the items that it finds.
+template <class Item>
+class Frontier {
+ public:
+  /// The item becomes a task if, and when, the task that pushed it commits.
+  void push(Item item) { detail::append_value(items_, item); }  // NOLINT(performance-unnecessary-value-param)
+
+ private:
+  friend class Pool;
+  explicit Frontier(detail::Blob& items) : items_(items) {}
+
+  detail::Blob& items_;
+};
+
+/// Shares tasks among a group's ranks. Every member makes the same calls in the same order, and every survivor gets
+/// the same result. A task may run more than once, but its result, array writes and pushed items take effect exactly
+/// once. A run waits for no one to start, and returns with its effects visible. If tasks fail, the others finish and
+/// then every rank throws TasksFailed.
+class Pool {
+ public:
+  /// Takes the options policy, min_chunk, duplicates, attempts and task_timeout. Waits for no one.
+  explicit Pool(Group group, std::string_view options = {});
+
+  /// Runs task(i) for each i below n.
+  template <class F>
+  void for_each(std::size_t n, F task) {
+    detail::Tasks work([&task](std::size_t i, auto, auto&) { static_cast<void>(task(i)); });
+    check(run(detail::RunKind::for_each, n, {}, work));
+  }
+
+  /// Returns task(i) for each i below n. The results are plain data or Boost-serialisable.
+  template <class F>
+  std::vector<ResultOf<F>> map(std::size_t n, F task) {
+    using R = ResultOf<F>;
+    std::vector<R> values;
+    check(collect(n, task, [&](std::size_t, R value) {
+      if (values.empty()) values.reserve(n);
+      values.push_back(std::move(value));
+    }));
+    return values;
+  }
+
+  /// Like map, but reports failed tasks beside the others' results, and does not throw for them.
+  template <class F>
+  Partial<ResultOf<F>> try_map(std::size_t n, F task) {
+    using R = ResultOf<F>;
+    Partial<R> result;
+    result.failures = collect(n, task, [&](std::size_t i, R value) {
+      result.values.resize(n);
+      result.values[i].emplace(std::move(value));
+    });
+    result.values.resize(n);
+    return result;
+  }
+
+  /// Combines task(0) to task(n - 1) in order, over a tree fixed by n: the bits depend on no worker, policy or fault.
+  /// `combine` must be associative but for rounding, and need not be commutative.
+  template <class T, class F, class Combine>
+  T reduce(std::size_t n, T identity, F task, Combine combine) {
+    static_assert(detail::check_shareable<T>());
+    static_assert(detail::holds_result<T, ResultOf<F>>(),
+                  "the identity's type narrows the task's result: give the identity that type, such as 0.0 for 0");
+    detail::Reduction<T, F, Combine> work(task, combine);
+    check(run(detail::RunKind::reduce, n, detail::type_of<T>(), work));
+    return work.finish(std::move(identity));
+  }
+
+  /// Runs task(item, frontier) for each root, and for each item that a task pushes. Every member gives the same roots.
+  /// In a TaskFailure the roots count from 0, and pushed items follow in the order in which they were committed.
+  template <class Item, class F>
+  void explore(std::vector<Item> roots, F task) {
+    static_assert(detail::check_shareable<Item>());
+    detail::Blob items;
+    for (const auto& root : roots) detail::append_value<Item>(items, root);
+    detail::Tasks work([&task](std::size_t, std::span<const std::byte> bytes, detail::Blob& out) {
+      Item item = detail::decode<Item>(bytes);
+      Frontier<Item> frontier(out);
+      if constexpr (std::is_invocable_v<F&, Item&, Frontier<Item>&>) {
+        task(item, frontier);
+      } else {
+        task(std::move(item), frontier);
+      }
+    });
+    check(run(detail::RunKind::explore, roots.size(), detail::type_of<Item>(), work, std::move(items)));
+  }
+  template <class Item, class F>
+  void explore(std::initializer_list<Item> roots, F task) {
+    explore(std::vector<Item>(roots), std::move(task));
+  }
+
+  /// This pool, with task i of each run tied to place(i), which must be the same on every member. In explore only the
+  /// roots are tied. A task waits for its place while others go ahead, and fails alone if no member lives there.
+  [[nodiscard]] Pool bind(std::function<Place(std::size_t)> place) const;
+
+  /// Has this rank call report(done, total) between its tasks, about ten times a second, and at the end of each run.
+  /// Other ranks need not ask for it. An empty function turns it off.
+  void on_progress(std::function<void(std::size_t done, std::size_t total)> report);
+
+  /// Of the last run.
+  PoolStats stats() const;
+
+ private:
+  template <class F, class Store>
+  std::vector<TaskFailure> collect(std::size_t n, F& task, Store store) {
+    using R = ResultOf<F>;
+    static_assert(!std::is_void_v<R>, "the task returns nothing: use for_each");
+    static_assert(detail::check_shareable<R>());
+    detail::Mapping<R, F, Store> work(task, store);
+    return run(detail::RunKind::map, n, detail::type_of<R>(), work);
+  }
+
+  /// Results and subtrees reach `work` in the order of the tasks.
+  std::vector<TaskFailure> run(detail::RunKind, std::size_t n, const detail::Type&, detail::Workload& work,
+                               detail::Blob roots = {});
+  static void check(std::vector<TaskFailure> failures);
+
+  detail::Reference<sched::PoolState> state_;
+  std::function<Place(std::size_t)> place_;
+};
+
+}  // namespace plenum

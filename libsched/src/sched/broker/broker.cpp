@@ -1,0 +1,223 @@
+#include "sched/broker/broker.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+namespace plenum::sched {
+namespace {
+
+std::string describe_call(const Spec& spec) {
+  constexpr std::array names{"for_each", "map", "reduce", "explore"};
+  return fmt::format("{} with {} {}", names.at(static_cast<std::size_t>(spec.kind)), spec.tasks,
+                     spec.kind == RunKind::explore ? "roots" : "tasks");
+}
+
+/// Empty if two members made the same call.
+std::string disagreement(Endpoint first, const Spec& a, Endpoint second, const Spec& b) {
+  std::string how;
+  if (a.kind != b.kind || a.tasks != b.tasks) {
+    how = fmt::format("rank {} called {}, but rank {} called {}", first, describe_call(a), second, describe_call(b));
+  } else if (a.value_size != b.value_size || a.value_type != b.value_type) {
+    how = fmt::format("ranks {} and {} gave results or items of different types", first, second);
+  } else if (a.settings != b.settings) {
+    how = fmt::format("ranks {} and {} gave the pool different options", first, second);
+  } else if (a.bindings != b.bindings) {
+    how = fmt::format("ranks {} and {} bound the tasks to different places", first, second);
+  } else {
+    return {};
+  }
+  return fmt::format("ranks disagree on a run of '{}': {}; every member must make the same calls in the same order",
+                     a.path, how);
+}
+
+std::uint64_t bytes_to_keep(const Outcome& outcome) {
+  constexpr std::uint64_t bookkeeping = 1024;
+  std::uint64_t bytes = bookkeeping + outcome.values.size() + outcome.order.size() * sizeof(Interval);
+  for (const Subtree& tree : outcome.subtrees) bytes += sizeof tree + tree.value.size();
+  for (const Failure& failure : outcome.failures) bytes += sizeof failure + failure.reason.size();
+  return bytes;
+}
+
+}  // namespace
+
+void Broker::receive(Endpoint worker, ToBroker message, Time now) {
+  Record* record = nullptr;
+  if (auto* opening = std::get_if<Join>(&message)) {
+    const std::uint64_t group = opening->group;
+    join(worker, *opening, now);
+    return tidy(group, now);
+  }
+  if (const auto* applied = std::get_if<Applied>(&message)) {
+    record = running_.at(applied->run);
+    record->run->applied();
+  } else if (const auto seat = seats_.find(worker); seat != seats_.end()) {
+    record = seat->second.record;
+    work(worker, message, seat->second, now);
+  } else {
+    // It was sent before the worker had heard that its run is over.
+    const auto* late = std::get_if<Report>(&message);
+    if (late != nullptr && late->stage != 0) out_.send(worker, Verdict{.stage = late->stage});
+    return;
+  }
+  // A worker that has died gets nothing more: its departure follows.
+  if (std::holds_alternative<Crashed>(message)) return;
+  advance(*record, now);
+  if (!record->run) tidy(record->group, now);
+}
+
+void Broker::work(Endpoint worker, ToBroker& message, Seat seat, Time now) {
+  Run& run = *seat.record->run;
+  if (auto* report = std::get_if<Report>(&message)) {
+    run.report(seat.slot, *report, now);
+  } else if (auto* fold = std::get_if<Fold>(&message)) {
+    run.folded(*fold);
+  } else if (const auto* crash = std::get_if<Crashed>(&message)) {
+    run.crashed(seat.slot, *crash);
+  } else if (const auto* overrun = std::get_if<Overran>(&message)) {
+    run.overran(seat.slot, overrun->task);
+  } else if (std::holds_alternative<Watch>(message)) {
+    run.watch(seat.slot);
+  } else {
+    run.leave(seat.slot);
+    run.strike_off(worker, false);
+    seats_.erase(worker);
+    out_.finish({&worker, 1}, {});
+  }
+}
+
+void Broker::join(Endpoint worker, Join& join, Time now) {
+  Team& team = team_of(join);
+  std::uint64_t& joins = team.joins.at(worker);
+  if (joins == team.opened && team.kept_bytes > limits_.kept_bytes) {
+    if (team.waiting.empty() && limits_.patience != never) team.expel_at = now + limits_.patience;
+    team.waiting.emplace_back(worker, std::move(join));
+    return;
+  }
+  Record& record = joins == team.opened ? open(team, worker, join) : team.records.at(joins);
+  ++joins;
+  --record.awaited;
+
+  const std::string misuse = disagreement(record.opener, record.spec, worker, join.spec);
+  if (record.run) {
+    if (!misuse.empty()) record.run->call_off(misuse);
+    seats_[worker] = {&record, record.run->enter(worker, now)};
+    advance(record, now);
+  } else if (misuse.empty()) {
+    out_.finish({&worker, 1}, record.outcome);
+  } else {
+    out_.finish({&worker, 1}, {.misuse = misuse});
+  }
+}
+
+Broker::Team& Broker::team_of(const Join& join) {
+  const auto [it, fresh] = teams_.try_emplace(join.group);
+  Team& team = it->second;
+  if (!fresh) return team;
+  for (const Interval members : join.members) {
+    for (Endpoint member = members.begin; member < members.end; ++member) {
+      if (departed_.contains(member)) {
+        team.absent.push_back(member);
+      } else {
+        team.joins[member] = 0;
+      }
+    }
+  }
+  return team;
+}
+
+Broker::Record& Broker::open(Team& team, Endpoint worker, Join& join) {
+  Record fresh{next_id_++, join.group, join.spec, worker, team.joins.size()};
+  Record& record = team.records.emplace(team.opened++, std::move(fresh)).first->second;
+  record.run = std::make_unique<Run>(record.id, join, team.absent, limits_, out_);
+  running_[record.id] = &record;
+  return record;
+}
+
+void Broker::advance(Record& record, Time now) {
+  record.run->advance(now);
+  if (!record.run->finished()) return;
+  const std::vector<Endpoint> workers = record.run->workers();
+  record.outcome = record.run->take_outcome();
+  record.run.reset();
+  running_.erase(record.id);
+  record.bytes = bytes_to_keep(record.outcome);
+  teams_.at(record.group).kept_bytes += record.bytes;
+  for (const Endpoint worker : workers) seats_.erase(worker);
+  out_.finish(workers, record.outcome);
+}
+
+/// Forgets what every member has fetched, and lets in those who waited for that.
+void Broker::tidy(std::uint64_t group, Time now) {
+  Team& team = teams_.at(group);
+  for (auto it = team.records.begin(); it != team.records.end() && it->second.awaited == 0;) {
+    if (it->second.run) {
+      ++it;
+      continue;
+    }
+    team.kept_bytes -= it->second.bytes;
+    it = team.records.erase(it);
+    if (team.expel_at != never) team.expel_at = now + limits_.patience;
+  }
+  if (team.waiting.empty() || team.kept_bytes <= limits_.kept_bytes) team.expel_at = never;
+  if (!team.waiting.empty() && team.kept_bytes <= limits_.kept_bytes) {
+    for (auto& [worker, opening] : std::exchange(team.waiting, {})) join(worker, opening, now);
+    return tidy(group, now);
+  }
+  if (team.records.empty()) teams_.erase(group);
+}
+
+void Broker::depart(Endpoint worker, bool lost, Time now) {
+  departed_.insert(worker);
+  const Record* current = nullptr;
+  if (const auto seat = seats_.find(worker); seat != seats_.end()) {
+    current = seat->second.record;
+    current->run->leave(seat->second.slot);
+    seats_.erase(seat);
+  }
+  std::vector<std::uint64_t> groups;
+  for (auto& [group, team] : teams_) {
+    const auto joins = team.joins.extract(worker);
+    if (!joins) continue;
+    groups.push_back(group);
+    team.absent.push_back(worker);
+    std::erase_if(team.waiting, [&](const auto& entry) { return entry.first == worker; });
+    for (auto& [number, record] : team.records) {
+      const bool awaited = number >= joins.mapped();
+      if (awaited) --record.awaited;
+      if (!record.run || !(awaited || &record == current)) continue;
+      record.run->strike_off(worker, lost);
+      advance(record, now);
+    }
+  }
+  for (const std::uint64_t group : groups) tidy(group, now);
+}
+
+Time Broker::tick(Time now) {
+  Time next = never;
+  // Time alone finishes no run, so this loop removes none.
+  for (const auto& [id, record] : running_) {
+    if (record->run->deadline() <= now) record->run->advance(now);
+    next = std::min(next, record->run->deadline());
+  }
+  for (auto& [group, team] : teams_) {
+    if (team.expel_at <= now) {
+      expel_stragglers(team);
+      team.expel_at = now + limits_.patience;
+    }
+    next = std::min(next, team.expel_at);
+  }
+  return next;
+}
+
+void Broker::expel_stragglers(Team& team) {
+  std::uint64_t fewest = team.opened;
+  for (const auto& [member, joins] : team.joins) fewest = std::min(fewest, joins);
+  for (const auto& [member, joins] : team.joins) {
+    if (joins == fewest && joins < team.opened) out_.expel(member, "it fell too far behind its pool's runs");
+  }
+}
+
+}  // namespace plenum::sched

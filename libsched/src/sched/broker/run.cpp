@@ -1,0 +1,196 @@
+// How a run's tasks become done.
+
+#include "sched/broker/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace plenum::sched {
+
+Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits& limits, Outbox& out)
+    : id_(id),
+      spec_(opening.spec),
+      out_(out),
+      ledger_(spec_.settings.attempts, opening.bindings.size() + 1),
+      subtrees_(limits.subtree_bytes) {
+  lanes_.push_back({{{}, opening.members, {}}, count(opening.members), Chunker(spec_.settings)});
+  RangeSet bound;
+  for (Binding& binding : opening.bindings) {
+    for (const Interval tasks : binding.tasks) {
+      ledger_.add(tasks, lanes_.size());
+      bound.insert(tasks);
+    }
+    const std::uint64_t workers = count(binding.workers);
+    lanes_.push_back({std::move(binding), workers, Chunker(spec_.settings)});
+  }
+  for (const Interval tasks : bound.gaps({0, spec_.tasks})) ledger_.add(tasks, 0);
+  if (spec_.kind == RunKind::explore) items_.add(0, ValueList(std::move(opening.roots), spec_.value_size));
+
+  for (const Lane& lane : lanes_) {
+    if (lane.workers == 0) fail_lane(lane);
+  }
+  for (const Endpoint member : absent) strike_off(member, false);
+}
+
+Slot Run::enter(Endpoint worker, Time now) {
+  Hand& hand = hands_.emplace_back(Hand{.worker = worker, .since = now});
+  for (LaneId lane = 1; lane < lanes_.size(); ++lane) {
+    if (contains(lanes_[lane].binding.workers, worker)) hand.lanes.push_back(lane);
+  }
+  // What fewer workers can do comes first.
+  std::ranges::sort(hand.lanes, {}, [&](LaneId lane) { return std::pair(lanes_[lane].workers, lane); });
+  hand.lanes.push_back(0);
+  return askers_.emplace_back(hands_.size() - 1);
+}
+
+void Run::report(Slot slot, Report& report, Time now) {
+  Hand& hand = hands_[slot];
+  const std::uint64_t ran = count(report.ran), released = count(report.released);
+  hand.owed -= ran + released;
+  hand.since = now;
+  if (ran > 0) set_speed(hand, ran, report.busy);
+  outcome_.stats.duplicates -= std::min<std::uint64_t>(outcome_.stats.duplicates, released);
+  for (const Interval tasks : report.released) release(slot, tasks);
+
+  const bool first = !called_off() &&
+                     std::ranges::none_of(report.ran, [&](Interval tasks) { return ledger_.done().intersects(tasks); });
+  for (const Interval tasks : report.ran) {
+    out_.note(first ? Event::committed : Event::superseded, spec_, tasks, hand.worker);
+    first ? complete(tasks, &hand) : release(slot, tasks);
+  }
+  if (first) commit(slot, report);
+  if (report.stage != 0) out_.send(hand.worker, Verdict{report.stage, id_, first});
+  // An earlier request may have had to wait for this report.
+  if (report.wants_more || hungry_.contains(slot)) askers_.push_back(slot);
+}
+
+void Run::commit(Slot slot, Report& report) {
+  const Endpoint worker = hands_[slot].worker;
+  if (report.stage != 0) ++unapplied_;
+  for (Failure& failure : report.failures) {
+    out_.note(Event::failed, spec_, {failure.task, failure.task + 1}, worker);
+    outcome_.failures.push_back(std::move(failure));
+  }
+  if (spec_.kind == RunKind::explore) push_items(std::move(report.values));
+  if (spec_.kind == RunKind::map) {
+    for (const Interval tasks : report.ran) extend(outcome_.order, tasks);
+    if (outcome_.values.empty()) {
+      outcome_.values = std::move(report.values);
+    } else {
+      outcome_.values.insert(outcome_.values.end(), report.values.begin(), report.values.end());
+    }
+  }
+  if (spec_.kind == RunKind::reduce && outcome_.failures.empty()) {
+    subtrees_.add(std::move(report.subtrees));
+    if (subtrees_.wants_fold() && !finished()) out_.send(worker, Fold{subtrees_.start_fold()});
+  }
+}
+
+void Run::push_items(Blob items) {
+  ValueList list(std::move(items), spec_.value_size);
+  const Interval tasks{ledger_.total(), ledger_.total() + list.size()};
+  if (tasks.empty()) return;
+  items_.add(tasks.begin, std::move(list));
+  ledger_.add(tasks, 0);
+}
+
+void Run::complete(Interval tasks, const Hand* finisher) {
+  ended_.clear();
+  ledger_.complete(tasks, ended_);
+  items_.drop(tasks);
+  for (const auto& [slot, part] : ended_) {
+    Hand& hand = hands_[slot];
+    hand.unqueue(part);
+    if (&hand != finisher) out_.send(hand.worker, Recall{{part}});
+  }
+}
+
+void Run::release(Slot slot, Interval tasks) {
+  ended_.clear();
+  ledger_.release(tasks, slot, ended_);
+  for (const Ledger::Holding& holding : ended_) hands_[slot].unqueue(holding.tasks);
+}
+
+void Run::fail(std::uint64_t task, std::string reason, Endpoint worker) {
+  complete({task, task + 1}, nullptr);
+  out_.note(Event::failed, spec_, {task, task + 1}, worker);
+  outcome_.failures.push_back({task, std::move(reason)});
+}
+
+void Run::crashed(Slot slot, const Crashed& crash) {
+  const std::uint32_t deaths = ledger_.charge(crash.task, slot);
+  if (deaths < spec_.settings.attempts) return;
+  const std::string workers = deaths == 1 ? "its worker" : fmt::format("{} workers", deaths);
+  fail(crash.task,
+       crash.timed_out ? fmt::format("it ran for longer than task_timeout, and cost {}", workers)
+                       : fmt::format("{} died while running it", workers),
+       hands_[slot].worker);
+}
+
+void Run::overran(Slot slot, std::uint64_t task) {
+  if (ledger_.done().intersects({task, task + 1})) return;
+  const std::uint64_t attempts = spec_.settings.duplicates ? spec_.settings.attempts : 1;
+  if (++overruns_[task] < std::min(attempts, lanes_[ledger_.segment(task).lane].workers)) return;
+  fail(task, "it ran for longer than task_timeout", hands_[slot].worker);
+}
+
+void Run::leave(Slot slot) {
+  Hand& hand = hands_[slot];
+  for (const Interval tasks : hand.queue) out_.note(Event::lost, spec_, tasks, hand.worker);
+  // Only the ledger knows what it held passively.
+  for (const Interval tasks : hand.may_take() ? Intervals(hand.queue) : Intervals{{0, ledger_.total()}}) {
+    release(slot, tasks);
+  }
+  if (hand.ran > 0) --measured_;
+  speed_sum_ -= hand.speed();
+  hand.present = false;
+  hungry_.erase(slot);
+  std::erase(askers_, slot);
+  std::erase(watchers_, slot);
+}
+
+void Run::strike_off(Endpoint member, bool lost) {
+  if (lost) {
+    ++outcome_.stats.workers_lost;
+    out_.note(Event::worker_lost, spec_, {}, member);
+  }
+  for (Lane& lane : lanes_) {
+    if (contains(lane.binding.workers, member) && --lane.workers == 0) fail_lane(lane);
+  }
+  if (lanes_[0].workers == 0) call_off("every worker has left the run");
+}
+
+void Run::fail_lane(const Lane& lane) {
+  const std::string reason = fmt::format("it is bound to {}, where the pool has no worker", lane.binding.place);
+  for (const Interval bound : lane.binding.tasks) {
+    for (const Interval tasks : ledger_.done().gaps(bound)) {
+      complete(tasks, nullptr);
+      for (std::uint64_t task = tasks.begin; task < tasks.end; ++task) outcome_.failures.push_back({task, reason});
+    }
+  }
+}
+
+void Run::call_off(const std::string& misuse) {
+  if (!called_off()) outcome_.misuse = misuse;
+}
+
+std::vector<Endpoint> Run::workers() const {
+  std::vector<Endpoint> present;
+  for (const Hand& hand : hands_) {
+    if (hand.present) present.push_back(hand.worker);
+  }
+  return present;
+}
+
+Outcome Run::take_outcome() {
+  if (called_off()) return {.misuse = outcome_.misuse};
+  outcome_.stats.tasks = ledger_.total();
+  if (outcome_.failures.empty()) outcome_.subtrees = subtrees_.take();
+  std::ranges::sort(outcome_.failures, {}, &Failure::task);
+  return std::move(outcome_);
+}
+
+}  // namespace plenum::sched

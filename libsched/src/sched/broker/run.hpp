@@ -1,0 +1,96 @@
+#pragma once
+
+#include "sched/broker/hand.hpp"
+#include "sched/broker/ledger.hpp"
+#include "sched/broker/outbox.hpp"
+#include "sched/broker/policy.hpp"
+#include "sched/broker/stores.hpp"
+#include "sched/protocol/messages.hpp"
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace plenum::sched {
+
+/// One run of a pool: hands out its tasks and decides which copies commit. Call advance() after each other change.
+class Run {
+ public:
+  /// `absent` are the members that have left already.
+  Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits&, Outbox&);
+
+  Slot enter(Endpoint worker, Time now);
+  void report(Slot, Report& report, Time now);
+  void folded(Fold& fold) { subtrees_.end_fold(std::move(fold.subtrees)); }
+  void watch(Slot slot) { watchers_.push_back(slot); }
+  void applied() { --unapplied_; }
+  void crashed(Slot, const Crashed&);
+  void overran(Slot, std::uint64_t task);
+  /// Takes back all that a worker holds.
+  void leave(Slot);
+  /// A member will do no more tasks, whether it has entered or not.
+  void strike_off(Endpoint member, bool lost);
+  void call_off(const std::string& misuse);
+
+  /// Hands out what it can, and does what has come due.
+  void advance(Time now);
+  Time deadline() const { return std::min(review_at_, watchers_.empty() ? never : progress_at_); }
+
+  /// Whether all tasks are done and their writes visible.
+  bool finished() const { return unapplied_ == 0 && (called_off() || ledger_.done().size() == ledger_.total()); }
+  std::vector<Endpoint> workers() const;
+  Outcome take_outcome();
+
+ private:
+  struct Lane {
+    Binding binding;
+    std::uint64_t workers;
+    Chunker chunker;
+  };
+
+  // run.cpp
+  bool called_off() const { return !outcome_.misuse.empty(); }
+  void push_items(Blob items);
+  void commit(Slot, Report& report);
+  void complete(Interval tasks, const Hand* finisher);
+  void release(Slot, Interval tasks);
+  void fail(std::uint64_t task, std::string reason, Endpoint worker);
+  void fail_lane(const Lane& lane);
+
+  // dispatch.cpp
+  bool serve(Slot, Time now);
+  void grant(Slot, Intervals tasks, bool copy, Time now);
+  void set_speed(Hand& hand, std::uint64_t tasks, Time busy);
+  double mean_speed() const { return measured_ > 0 ? speed_sum_ / static_cast<double>(measured_) : 0; }
+
+  // reissue.cpp
+  void review(Time now);
+  Time due(const Hand& hand) const;
+  std::uint64_t spare(const Hand& hand, Time now) const;
+  bool take_over(Slot idle, Slot busy, Time now);
+  bool race(Slot idle, Slot busy, Time now);
+
+  std::uint64_t id_;
+  Spec spec_;
+  Outbox& out_;
+  Ledger ledger_;
+  std::vector<Lane> lanes_;
+  std::vector<Hand> hands_;
+  ItemStore items_;
+  SubtreeStore subtrees_;
+  Outcome outcome_;
+
+  std::set<Slot> hungry_;     // have asked, and got nothing yet
+  std::vector<Slot> askers_;  // since the last advance()
+  std::vector<Slot> watchers_;
+  std::map<std::uint64_t, std::uint64_t> overruns_;  // copies, by task
+  std::vector<Ledger::Holding> ended_;               // reused
+  std::uint64_t unapplied_ = 0;
+  std::uint64_t measured_ = 0;
+  double speed_sum_ = 0;
+  Time review_at_ = never, next_review_{}, progress_at_{};
+};
+
+}  // namespace plenum::sched

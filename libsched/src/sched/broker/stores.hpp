@@ -1,0 +1,48 @@
+#pragma once
+
+// What the broker keeps for a run beside its ledger. It never looks inside a value.
+
+#include "sched/protocol/messages.hpp"
+#include "sched/protocol/value_list.hpp"
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace plenum::sched {
+
+/// The items of the tasks of an explore that are not done.
+class ItemStore {
+ public:
+  /// The items become the tasks from `first` on.
+  void add(std::uint64_t first, ValueList items);
+  void append_to(Blob& out, Interval tasks) const;
+  /// Call it once for each task.
+  void drop(Interval tasks);
+
+ private:
+  struct Batch {
+    std::uint64_t first, wanted;
+    ValueList items;
+  };
+  std::map<std::uint64_t, Batch> batches_;  // by end
+};
+
+/// The committed subtrees of a reduce. Only workers can combine them, so one is asked to whenever they have piled up.
+class SubtreeStore {
+ public:
+  explicit SubtreeStore(std::uint64_t budget) : budget_(budget), fold_at_(budget) {}
+
+  void add(std::vector<Subtree> trees);
+  bool wants_fold() const { return bytes_ > fold_at_ && trees_.size() > 1; }
+  /// The store keeps its own, in case the worker never answers.
+  std::vector<Subtree> start_fold();
+  void end_fold(std::vector<Subtree> trees);
+  std::vector<Subtree> take();
+
+ private:
+  std::map<std::uint64_t, Subtree> trees_;  // by end
+  std::uint64_t bytes_ = 0, budget_, fold_at_;
+};
+
+}  // namespace plenum::sched

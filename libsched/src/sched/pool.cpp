@@ -1,0 +1,137 @@
+#include <plenum/sched/pool.hpp>
+
+#include "dsm/service/port.hpp"
+#include "dsm/service/service.hpp"
+#include "sched/server/station.hpp"
+#include "sched/worker/bindings.hpp"
+#include "sched/worker/loop.hpp"
+#include "sched/worker/worker.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+namespace plenum {
+
+namespace sched {
+
+struct PoolState {
+  PoolState(const Group& group, std::string_view options)
+      : settings(parse_settings(options)),
+        port(detail::Access::core(group), dsm::ServiceId::pool),
+        members(endpoints(port.members())),
+        path(port.group_path().empty() ? "pool" : port.group_path() + "/pool") {
+    if (port.recorder() != nullptr) traced = port.recorder()->define({.type = trace::ObjectType::pool, .path = path});
+  }
+
+  Settings settings;
+  dsm::Port port;
+  Intervals members;
+  std::string path;
+  trace::Handle traced;
+  ProgressCallback progress;
+  PoolStats stats{};
+};
+
+namespace {
+
+/// Far above any real run, and low enough that no sum of task numbers overflows. A negative count lands above it.
+constexpr std::uint64_t most_tasks = std::uint64_t{1} << 48;
+/// Every rank holds all of a map's results, and a place for each bound task.
+constexpr std::uint64_t most_listed_tasks = std::uint64_t{1} << 34;
+
+std::unique_ptr<dsm::Service> make_station(dsm::ServiceHost& host) {
+  return std::make_unique<Station>(host, Limits{.patience = host.job().survive ? host.job().lease : never});
+}
+
+// It stands beside Pool so that a static link, too, keeps it in every program that has a pool.
+[[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::pool, make_station);
+
+/// Marks this rank as being in a run of any pool.
+class RunScope {
+ public:
+  explicit RunScope(dsm::Port& port) : mark_(port.client_state()) {
+    if (mark_) {
+      throw UsageError(
+          "a pool's run is collective, and cannot start in a task or a progress callback: use explore "
+          "for work that makes more work");
+    }
+    mark_ = std::make_shared<bool>();
+  }
+  RunScope(const RunScope&) = delete;
+  RunScope& operator=(const RunScope&) = delete;
+  ~RunScope() { mark_.reset(); }
+
+ private:
+  std::shared_ptr<void>& mark_;
+};
+
+std::string summarise(const std::vector<TaskFailure>& failures) {
+  constexpr std::size_t most_named = 3;
+  std::string text = fmt::format("{} {} failed", failures.size(), failures.size() == 1 ? "task" : "tasks");
+  for (std::size_t i = 0; i < std::min(failures.size(), most_named); ++i) {
+    text += fmt::format("{} task {}: {}", i == 0 ? ":" : ";", failures[i].task, failures[i].reason);
+  }
+  return failures.size() > most_named ? text + "; ..." : text;
+}
+
+}  // namespace
+}  // namespace sched
+
+TasksFailed::TasksFailed(std::vector<TaskFailure> failures)
+    : Error(sched::summarise(failures)), failures_(std::make_shared<std::vector<TaskFailure>>(std::move(failures))) {}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): handles are passed by value
+Pool::Pool(Group group, std::string_view options) : state_(std::make_shared<sched::PoolState>(group, options)) {}
+
+Pool Pool::bind(std::function<Place(std::size_t)> place) const {
+  Pool bound = *this;
+  bound.place_ = std::move(place);
+  return bound;
+}
+
+void Pool::on_progress(std::function<void(std::size_t, std::size_t)> report) { state_->progress = std::move(report); }
+
+PoolStats Pool::stats() const { return state_->stats; }
+
+void Pool::check(std::vector<TaskFailure> failures) {
+  if (!failures.empty()) throw TasksFailed(std::move(failures));
+}
+
+std::vector<TaskFailure> Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type,
+                                   detail::Workload& work, detail::Blob roots) {
+  using namespace sched;
+  PoolState& pool = *state_;
+  dsm::Port& port = pool.port;
+  const RunScope scope(port);
+  if (const std::uint64_t most = kind == RunKind::map || place_ ? most_listed_tasks : most_tasks; n > most) {
+    throw UsageError(fmt::format("'{}' was given {} tasks, and such a run takes at most {}{}", pool.path, n, most,
+                                 static_cast<std::int64_t>(n) < 0 ? ": was the number negative?" : ""));
+  }
+
+  Join join{.group = port.group_id(),
+            .members = pool.members,
+            .spec = {.kind = kind,
+                     .tasks = n,
+                     .value_size = type.size,
+                     .value_type = type.name + static_cast<std::uint64_t>(type.scalar),
+                     .settings = pool.settings,
+                     .path = pool.path},
+            .roots = std::move(roots)};
+  if (place_) bind_tasks(join, place_, port.members(), port.job());
+  const std::uint64_t serial = join.spec.serial = port.next_serial();
+
+  port.publish();
+  Worker worker(std::move(join), work,
+                {port.held_writes(), port.scratch().words[running_word],
+                 [&port](dsm::Bytes message) { port.send(message); }, port.recorder()});
+  const ProgressCallback progress = pool.progress;
+  Loop(port, worker, pool.traced, serial).run(progress);
+  pool.stats = worker.stats();
+  std::vector<TaskFailure> failures = worker.conclude();
+  if (progress) progress(pool.stats.tasks, pool.stats.tasks);
+  return failures;
+}
+
+}  // namespace plenum

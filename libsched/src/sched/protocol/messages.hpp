@@ -1,0 +1,158 @@
+#pragma once
+
+// What workers and the broker say to each other. A worker is in one run at a time, messages keep their order, and each
+// Join is answered by exactly one Outcome, the last message of that run. So no message needs to name its run.
+
+#include "sched/protocol/interval.hpp"
+#include "sched/protocol/settings.hpp"
+
+#include <plenum/detail/workload.hpp>
+#include <plenum/sched/results.hpp>
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+namespace plenum::sched {
+
+using detail::Blob;
+using detail::RunKind;
+using detail::Subtree;
+
+/// A worker's address. A compute rank's is its rank in the world group.
+using Endpoint = std::uint32_t;
+
+/// What all members must agree on.
+struct Spec {
+  RunKind kind = RunKind::for_each;
+  std::uint64_t tasks = 0;       ///< or roots
+  std::uint64_t value_size = 0;  ///< of a result or an item; 0 if each comes after its length
+  std::uint64_t value_type = 0;
+  std::uint64_t bindings = 0;  ///< a hash
+  Settings settings{};
+  std::string path{};  ///< with `serial`, the run's name in traces
+  std::uint64_t serial = 0;
+
+  auto fields() { return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial); }
+};
+
+/// Tasks that only some workers may run. Both lists are sorted.
+struct Binding {
+  Intervals tasks, workers;
+  std::string place;
+
+  auto fields() { return std::tie(tasks, workers, place); }
+};
+
+struct Failure {
+  std::uint64_t task = 0;
+  std::string reason;
+
+  auto fields() { return std::tie(task, reason); }
+};
+
+// From a worker.
+
+/// Enters the group's next run, or opens it, and asks for a chunk.
+struct Join {
+  std::uint64_t group = 0;
+  Intervals members{};  ///< sorted endpoints; the first one's server is the broker
+  Spec spec{};
+  std::vector<Binding> bindings{};
+  Blob roots{};
+
+  auto fields() { return std::tie(group, members, spec, bindings, roots); }
+};
+
+/// A slice, which commits whole or not at all. A worker accounts for each task that it was granted exactly once, in
+/// `ran` or in `released`.
+struct Report {
+  Intervals ran{}, released{};
+  Time busy{};
+  bool wants_more = false;
+  Blob values{};  ///< results in the order of `ran`, or pushed items
+  std::vector<Subtree> subtrees{};
+  std::vector<Failure> failures{};
+  std::uint64_t stage = 0;  ///< under which the worker's server keeps the slice's array writes; 0 if there are none
+
+  auto fields() { return std::tie(ran, released, busy, wants_more, values, subtrees, failures, stage); }
+};
+
+/// From the broker, committed subtrees to combine; from a worker, what became of them.
+struct Fold {
+  std::vector<Subtree> subtrees;
+
+  auto fields() { return std::tie(subtrees); }
+};
+
+/// Asks for one Progress.
+struct Watch {};
+/// Gives up the run and all its tasks.
+struct Leave {};
+
+// From a worker's server, on its behalf.
+
+/// The writes of a committed slice are visible everywhere.
+struct Applied {
+  std::uint64_t run = 0;
+};
+/// The worker has died in this task.
+struct Crashed {
+  std::uint64_t task = 0;
+  bool timed_out = false;
+};
+/// The worker has been in this task for longer than task_timeout, and cannot be killed.
+struct Overran {
+  std::uint64_t task = 0;
+};
+
+using ToBroker = std::variant<Join, Report, Fold, Watch, Leave, Applied, Crashed, Overran>;
+
+// To a worker.
+
+struct Grant {
+  Intervals tasks{};
+  Blob items{};
+  bool copy = false;
+
+  auto fields() { return std::tie(tasks, items, copy); }
+};
+
+/// Others have done these tasks or will do them, so the worker should release those that it has not started.
+struct Recall {
+  Intervals tasks;
+
+  auto fields() { return std::tie(tasks); }
+};
+
+struct Progress {
+  std::uint64_t done = 0, total = 0;
+};
+
+/// For the worker's server: apply the staged writes and answer with Applied, or drop them.
+struct Verdict {
+  std::uint64_t stage = 0, run = 0;
+  bool commit = false;
+};
+
+/// From the worker's server: it no longer holds this many bytes of the worker's writes.
+struct Settled {
+  std::uint64_t bytes = 0;
+};
+
+struct Outcome {
+  Intervals order{};  ///< the tasks whose results are in `values`, failed ones aside
+  Blob values{};
+  std::vector<Subtree> subtrees{};  ///< sorted
+  std::vector<Failure> failures{};  ///< sorted
+  PoolStats stats{};
+  std::string misuse{};  ///< if not empty, why the run was called off
+
+  auto fields() { return std::tie(order, values, subtrees, failures, stats, misuse); }
+};
+
+using ToWorker = std::variant<Grant, Recall, Fold, Progress, Verdict, Settled, Outcome>;
+
+}  // namespace plenum::sched

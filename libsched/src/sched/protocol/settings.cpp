@@ -1,0 +1,41 @@
+#include "sched/protocol/settings.hpp"
+
+#include "dsm/options/parser.hpp"
+
+#include <vector>
+
+namespace plenum::sched {
+namespace {
+
+std::vector<dsm::Option> option_table(Settings& settings) {
+  using Text = const std::string&;
+  return {
+      {"policy", "`static`, `self`, `guided`, `factoring`, `adaptive`", "`adaptive`", "how chunks are sized",
+       [&](Text value) {
+         settings.policy = Policy(dsm::parse_choice(value, {"static", "self", "guided", "factoring", "adaptive"}));
+       }},
+      {"min_chunk", "1 or more", "1", "the fewest tasks in a chunk, while that many are unassigned",
+       [&](Text value) { settings.min_chunk = dsm::parse_count(value, 1, std::uint64_t{1} << 62); }},
+      {"duplicates", "bool", "`true`", "whether idle workers take copies of unfinished tasks",
+       [&](Text value) { settings.duplicates = dsm::parse_bool(value); }},
+      {"attempts", "1 to 1000000", "3", "the most copies of one task that are running or have died",
+       [&](Text value) { settings.attempts = dsm::parse_count(value, 1, 1'000'000); }},
+      {"task_timeout", "duration", "none", "how long one task may run",
+       [&](Text value) { settings.task_timeout = dsm::parse_duration(value); }},
+  };
+}
+
+}  // namespace
+
+Settings parse_settings(std::string_view text) {
+  Settings settings;
+  dsm::parse_options(text, option_table(settings), "pool options");
+  return settings;
+}
+
+std::string describe_settings() {
+  Settings unused;
+  return dsm::describe_options(option_table(unused));
+}
+
+}  // namespace plenum::sched

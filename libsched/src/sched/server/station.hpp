@@ -1,0 +1,81 @@
+#pragma once
+
+#include "dsm/service/service.hpp"
+#include "sched/broker/broker.hpp"
+#include "sched/protocol/messages.hpp"
+#include "trace/record/recorder.hpp"
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+namespace plenum::sched {
+
+/// The scratch word in which a worker keeps the number of its running task plus one, or 0 between tasks.
+inline constexpr std::size_t running_word = 0;
+
+/// The pool's part of one domain's server: the broker of the groups whose lowest rank is in this domain, and the agent
+/// of this domain's workers.
+///
+/// As their agent it keeps a slice's array writes while the broker decides, and then applies or drops them. The writes
+/// never pass through another domain's broker, and once a Report has arrived its worker's death changes nothing.
+/// It reads no clock: time comes from tick().
+class Station final : public dsm::Service, private Outbox {
+ public:
+  Station(dsm::ServiceHost& host, const Limits& limits) : host_(host), broker_(*this, limits) {}
+
+  void on_message(dsm::Peer from, dsm::Bytes message) override;
+  void on_departure(int rank, dsm::Departure how, const std::string& reason) override;
+  dsm::Clock::time_point tick(dsm::Clock::time_point now) override;
+
+  /// Whether it keeps no run, outcome or writes.
+  bool empty() const { return broker_.empty() && stages_.empty(); }
+
+ private:
+  /// A worker of this domain.
+  struct Client {
+    int broker = 0;           // the domain of its last run's broker
+    std::uint64_t joins = 0;  // so far
+    bool in_run = false;
+  };
+  struct Stage {
+    dsm::Buffer writes;
+    int broker;
+    std::uint64_t joins;
+  };
+  /// Watches one worker's tasks for task_timeout.
+  struct Timer {
+    Time limit;
+    std::uint64_t word = 0;
+    Time since{};
+    bool expired = false;
+  };
+
+  void from_worker(Endpoint worker, dsm::Bytes bytes);
+  void to_broker(int domain, Endpoint worker, ToBroker message);
+  void to_local_worker(Endpoint worker, const ToWorker& message);
+  void deliver_outcome(std::span<const Endpoint> workers, dsm::Bytes message);
+  void carry_out(Endpoint worker, const Verdict& verdict);
+  void settle(Endpoint worker, std::uint64_t joins, std::uint64_t bytes);
+  Time check_timers();
+  std::uint64_t running(Endpoint worker);
+
+  void send(Endpoint worker, ToWorker message) override;
+  void finish(std::span<const Endpoint> workers, const Outcome& outcome) override;
+  void expel(Endpoint worker, std::string_view reason) override;
+  void note(Event event, const Spec& spec, Interval tasks, Endpoint worker) override;
+
+  dsm::ServiceHost& host_;
+  Broker broker_;
+  Time now_{};
+  std::unordered_map<Endpoint, Client> clients_;
+  std::unordered_map<std::uint64_t, Stage> stages_;
+  std::uint64_t last_stage_ = 0;
+  std::map<Endpoint, Timer> timers_;
+  std::map<std::string, trace::Handle> traced_;
+  dsm::Buffer buffer_;
+};
+
+}  // namespace plenum::sched

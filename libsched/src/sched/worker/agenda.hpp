@@ -1,0 +1,54 @@
+#pragma once
+
+#include "sched/protocol/messages.hpp"
+#include "sched/protocol/value_list.hpp"
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+
+namespace plenum::sched {
+
+/// A worker's side of the protocol in one run: which tasks it runs next, and when it reports and asks for more.
+class Agenda {
+ public:
+  /// Neighbouring tasks of one chunk.
+  struct Batch {
+    Interval tasks;
+    std::shared_ptr<const ValueList> items;  ///< null but in an explore
+    std::uint64_t first_item;
+    std::uint64_t chunk;
+    bool copy;
+  };
+
+  explicit Agenda(const Spec& spec) : explores_(spec.kind == RunKind::explore), item_size_(spec.value_size) {}
+
+  void take(Grant& grant);
+  void recall(const Recall& recall);
+
+  bool has_work() const { return !queue_.empty(); }
+  /// Where the next tasks come from.
+  const Batch& front() const { return queue_.front(); }
+  /// As many of them as may run without a look at the clock and the inbox.
+  Interval next() const { return {front().tasks.begin, front().tasks.begin + std::min(stride_, front().tasks.size())}; }
+  /// The first `tasks` of them have run.
+  void ran(std::uint64_t tasks, Time busy);
+
+  bool report_due() const;
+  /// Ends the slice. The caller adds what its tasks produced.
+  Report report();
+
+ private:
+  bool should_ask() const;
+
+  bool explores_;
+  std::uint64_t item_size_;
+  std::deque<Batch> queue_;
+  std::uint64_t queued_ = 0, chunks_ = 0;
+  bool asked_ = true;  // a Join asks
+  Report slice_;
+  std::uint64_t stride_ = 1;
+  double task_seconds_ = 0;  // as last measured
+};
+
+}  // namespace plenum::sched

@@ -1,0 +1,77 @@
+#include "sched/worker/loop.hpp"
+
+#include <plenum/error.hpp>
+
+#include <utility>
+
+namespace plenum::sched {
+namespace {
+
+class TaskScope {
+ public:
+  explicit TaskScope(dsm::Port& port) : port_(port) { port.enter_tasks(); }
+  TaskScope(const TaskScope&) = delete;
+  TaskScope& operator=(const TaskScope&) = delete;
+  ~TaskScope() { port_.leave_tasks(); }
+
+ private:
+  dsm::Port& port_;
+};
+
+}  // namespace
+
+void Loop::run(const ProgressCallback& progress) {
+  try {
+    work(progress);
+  } catch (...) {
+    // The outcome must not be left in the inbox for the next run. If the port itself has failed, this throws too.
+    worker_.leave();
+    while (!worker_.finished()) worker_.receive(wait());
+    throw;
+  }
+}
+
+void Loop::work(const ProgressCallback& progress) {
+  if (progress) worker_.watch();
+  while (!worker_.finished()) {
+    if (!arrived_) arrived_ = port_.poll();
+    if (!arrived_ && worker_.report_due()) {
+      worker_.report();
+    } else if (!arrived_ && worker_.can_compute()) {
+      compute();
+    } else if (const auto news = worker_.receive(wait())) {
+      progress(news->done, news->total);
+      worker_.watch();
+    }
+  }
+}
+
+/// Runs neighbouring tasks until there is something to read or to say.
+void Loop::compute() {
+  const TaskScope scope(port_);
+  const Interval batch = worker_.agenda().front().tasks;
+  const bool copy = worker_.agenda().front().copy;
+  const trace::Started started = recorder_ != nullptr ? recorder_->begin(trace::State::task) : trace::Started{};
+  std::uint64_t done = 0;
+  for (auto start = dsm::Clock::now(); !arrived_; arrived_ = port_.poll()) {
+    const std::uint64_t tasks = worker_.compute();
+    const auto end = dsm::Clock::now();
+    worker_.computed(tasks, end - std::exchange(start, end));
+    done += tasks;
+    if (done == batch.size() || worker_.report_due()) break;
+  }
+  if (recorder_ == nullptr) return;
+  recorder_->end(started, trace::Kind::chunk, pool_,
+                 {.offset = batch.begin, .bytes = serial_, .span = done, .peer = copy ? 1 : 0});
+}
+
+dsm::Buffer Loop::wait() {
+  if (arrived_) return *std::exchange(arrived_, {});
+  if (recorder_ == nullptr) return port_.receive();
+  const trace::Started started = recorder_->begin(trace::State::pool);
+  dsm::Buffer message = port_.receive();
+  recorder_->end(started, trace::Kind::pool_wait, pool_, {.bytes = serial_});
+  return message;
+}
+
+}  // namespace plenum::sched

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "dsm/service/port.hpp"
+#include "sched/worker/worker.hpp"
+#include "trace/record/recorder.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+namespace plenum::sched {
+
+using ProgressCallback = std::function<void(std::size_t done, std::size_t total)>;
+
+/// Drives a worker with a real port and clock.
+class Loop {
+ public:
+  /// `pool` and `serial` name the run in traces.
+  Loop(dsm::Port& port, Worker& worker, trace::Handle pool, std::uint64_t serial)
+      : port_(port), worker_(worker), recorder_(port.recorder()), pool_(pool), serial_(serial) {}
+
+  /// Returns once the worker has the outcome. If the callback throws, the rank leaves the run to the others first.
+  void run(const ProgressCallback& progress);
+
+ private:
+  void work(const ProgressCallback& progress);
+  void compute();
+  dsm::Buffer wait();
+
+  dsm::Port& port_;
+  Worker& worker_;
+  trace::Recorder* recorder_;
+  trace::Handle pool_;
+  std::uint64_t serial_;
+  std::optional<dsm::Buffer> arrived_;
+};
+
+}  // namespace plenum::sched

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "dsm/base/buffer.hpp"
+#include "dsm/service/port.hpp"
+#include "sched/protocol/messages.hpp"
+#include "sched/worker/agenda.hpp"
+#include "trace/record/recorder.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace plenum::sched {
+
+/// What a worker's tasks touch beside the workload.
+struct Workbench {
+  dsm::HeldWrites& writes;
+  std::atomic<std::uint64_t>& running;  ///< see running_word
+  std::function<void(dsm::Bytes)> send;
+  trace::Recorder* recorder = nullptr;
+};
+
+/// One rank's part in one run. It neither waits nor reads a clock: its driver feeds it messages, lets it compute and
+/// tells it how long that took.
+class Worker {
+ public:
+  /// Joins the run.
+  Worker(Join join, detail::Workload& work, Workbench bench);
+
+  /// Returns the progress, if that is what the message was.
+  std::optional<Progress> receive(dsm::Bytes message);
+  /// Asks for the next Progress.
+  void watch() { send(Watch{}); }
+  /// Stops computing. The outcome still comes, and may be empty.
+  void leave();
+
+  /// Whether it has tasks, and its server room for their writes.
+  bool can_compute() const { return !left_ && agenda_.has_work() && unsettled_ < most_unsettled; }
+  const Agenda& agenda() const { return agenda_; }
+  /// Runs the next few tasks and returns their number. Call computed() next.
+  std::uint64_t compute();
+  void computed(std::uint64_t tasks, Time busy) { agenda_.ran(tasks, busy); }
+
+  bool report_due() const { return !left_ && (agenda_.report_due() || slice_full()); }
+  void report();
+
+  bool finished() const { return outcome_.has_value(); }
+  const PoolStats& stats() const { return outcome_->stats; }
+  /// Gives the run's results to the workload and returns its failures. Throws UsageError if the run was called off.
+  std::vector<TaskFailure> conclude();
+
+ private:
+  static constexpr std::uint64_t slice_bytes = std::uint64_t{4} << 20;
+  static constexpr std::uint64_t most_unsettled = std::uint64_t{32} << 20;
+
+  bool slice_full() const { return values_.size() + bench_.writes.log.size() >= slice_bytes; }
+  void send(const ToBroker& message, dsm::Bytes writes = {});
+  void fail(std::uint64_t task, std::size_t values_before, const char* reason);
+  void fold(const Fold& request);
+  void keep_results();
+
+  Spec spec_;
+  detail::Workload& work_;
+  Workbench bench_;
+  Agenda agenda_;
+  Blob values_;
+  std::vector<Failure> failures_;
+  std::uint64_t unsettled_ = 0;
+  bool left_ = false;
+  std::optional<Outcome> outcome_;
+  dsm::Buffer buffer_;
+};
+
+}  // namespace plenum::sched
