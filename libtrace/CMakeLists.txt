@@ -1,17 +1,33 @@
 plenum_library(trace
+  src/trace/model/batch.cpp
   src/trace/model/catalog.cpp
   src/trace/model/event.cpp
   src/trace/model/event_table.cpp
   src/trace/model/settings.cpp
   src/trace/model/spelling.cpp
   src/trace/model/summary.cpp
+  src/trace/model/tally.cpp
   src/trace/model/wire.cpp
   src/trace/output/json_writer.cpp
   src/trace/output/sink.cpp
   src/trace/output/table.cpp
   src/trace/output/text.cpp
+  src/trace/read/cursor.cpp
+  src/trace/read/inventory.cpp
+  src/trace/read/locate.cpp
+  src/trace/read/trace.cpp
   src/trace/record/clock.cpp
   src/trace/record/recorder.cpp
   src/trace/record/ring.cpp
+  src/trace/store/disk_log.cpp
+  src/trace/store/file.cpp
+  src/trace/store/hdf5.cpp
+  src/trace/store/journal.cpp
+  src/trace/store/layout.cpp
+  src/trace/store/packing.cpp
+  src/trace/store/sealed_reader.cpp
+  src/trace/store/sealed_writer.cpp
+  src/trace/store/store.cpp
+  src/trace/store/trace_writer.cpp
 )
 target_link_libraries(plenum_trace PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate)

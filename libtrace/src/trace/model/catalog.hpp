@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "trace/model/event.hpp"
@@ -55,6 +56,7 @@ class Catalog {
   const std::vector<ObjectInfo>& objects() const { return objects_; }
   const ObjectInfo& operator[](std::uint32_t index) const { return objects_[index]; }
   std::size_t size() const { return objects_.size(); }
+  std::vector<ObjectInfo> take() && { return std::move(objects_); }
 
  private:
   std::vector<ObjectInfo> objects_;
@@ -70,6 +72,7 @@ struct RankInfo {
   std::string host{};
   std::int64_t clock_offset_ns = 0;  // what was added to its node's clock to align it
   std::int64_t stalled_ns = 0;       // spent waiting for room in its ring
+  std::uint64_t lost = 0;            // events that reached no manager, and so are in no total
   bool closed = false;               // ended normally
 
   bool operator==(const RankInfo&) const = default;

@@ -36,6 +36,7 @@ struct EventTable {
 
   /// Row i, with Event's defaults for absent columns.
   Event row(std::size_t i) const;
+  void set(std::size_t i, const Event& event);
   void push_back(const Event& event);
   /// Appends rows [first, first + n) of a table that has every column.
   void append(const EventTable& other, std::size_t first, std::size_t n);
@@ -61,6 +62,10 @@ constexpr void for_each_column(Visit&& visit) {
   visit(10U, "stride", &EventTable::stride, &Event::stride);
   visit(11U, "task", &EventTable::task, &Event::task);
   visit(12U, "peer", &EventTable::peer, &Event::peer);
+}
+
+inline void EventTable::set(std::size_t i, const Event& event) {
+  for_each_column([&](unsigned, const char*, auto values, auto field) { (this->*values)[i] = event.*field; });
 }
 
 }  // namespace plenum::trace

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "trace/model/event_table.hpp"
+#include "trace/model/summary.hpp"
+#include "trace/model/wire.hpp"
+
+namespace plenum::trace {
+
+/// What a source has learnt since its previous batch. It passes from collector to store, from relay to manager, and
+/// into the journal. Objects are numbered from 1 in the order in which the source's batches list them.
+struct Batch {
+  std::vector<ObjectInfo> objects;
+  std::vector<RankInfo> ranks;  // those that changed
+  std::vector<Total> totals;    // of all its events, whether or not they are among the rows
+  std::uint64_t dropped = 0;
+  std::int64_t end_ns = 0;
+  EventTable rows;
+
+  bool empty() const { return objects.empty() && ranks.empty() && totals.empty() && dropped == 0; }
+  /// Keeps the rows' memory.
+  void clear();
+
+  bool operator==(const Batch&) const = default;
+};
+
+/// The most rows that a batch may hold.
+inline constexpr std::size_t max_batch_rows = std::size_t{1} << 16;
+
+/// Appends the batch to `out`. Each column takes only the bytes that the spread of its values needs.
+void encode_batch(const Batch& batch, Bytes& out);
+
+/// Throws Corrupt unless the batch is valid after `known_objects`, which counts "no object". Of the rows it reads
+/// only `columns`.
+void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch);
+
+}  // namespace plenum::trace

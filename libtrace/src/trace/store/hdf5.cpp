@@ -1,0 +1,62 @@
+#include "trace/store/hdf5.hpp"
+
+namespace plenum::trace::hdf5 {
+
+Silence::Silence() {
+  H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Silence::~Silence() {
+  H5Eclear2(H5E_DEFAULT);
+  H5Eset_auto2(H5E_DEFAULT, handler_, data_);
+}
+
+Id integer_type(std::size_t bytes, bool is_signed) {
+  const hid_t unsigned_type = bytes == 1 ? H5T_NATIVE_UINT8 : bytes == 4 ? H5T_NATIVE_UINT32 : H5T_NATIVE_UINT64;
+  Id type(H5Tcopy(unsigned_type), "an integer type");
+  if (is_signed) check(H5Tset_sign(type, H5T_SGN_2), "an integer type");
+  return type;
+}
+
+Id string_type() {
+  Id type(H5Tcopy(H5T_C_S1), "a string type");
+  check(H5Tset_size(type, H5T_VARIABLE), "a string type");
+  check(H5Tset_cset(type, H5T_CSET_UTF8), "a string type");
+  return type;
+}
+
+Id create_group(hid_t parent, const char* name) {
+  return {H5Gcreate2(parent, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), name};
+}
+
+Id create_dataset(hid_t parent, const char* name, hid_t type, std::size_t length, hid_t properties) {
+  const hsize_t extent = length;
+  const Id space(H5Screate_simple(1, &extent, nullptr), name);
+  return {H5Dcreate2(parent, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT), name};
+}
+
+Id open_dataset(hid_t parent, const std::string& name) {
+  return {H5Dopen2(parent, name.c_str(), H5P_DEFAULT), name.c_str()};
+}
+
+std::size_t length_of(hid_t dataset) {
+  const Id space(H5Dget_space(dataset), "a dataset's extent");
+  return static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space), "a dataset's extent"));
+}
+
+void write_raw_attribute(hid_t parent, const char* name, hid_t type, const void* value) {
+  const Id space(H5Screate(H5S_SCALAR), name);
+  const Id attribute(H5Acreate2(parent, name, type, space, H5P_DEFAULT, H5P_DEFAULT), name);
+  check(H5Awrite(attribute, type, value), name);
+}
+
+void read_raw_attribute(hid_t parent, const char* name, hid_t type, void* value) {
+  const Id attribute(H5Aopen(parent, name, H5P_DEFAULT), name);
+  const Id space(H5Aget_space(attribute), name);
+  if (H5Sget_simple_extent_npoints(space) != 1)
+    throw Corrupt(std::string("the attribute ") + name + " is not one value");
+  check(H5Aread(attribute, type, value), name);
+}
+
+}  // namespace plenum::trace::hdf5

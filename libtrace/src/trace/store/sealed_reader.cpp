@@ -1,0 +1,112 @@
+#include <libdeflate.h>
+
+#include <algorithm>
+
+#include "trace/model/tally.hpp"
+#include "trace/store/file.hpp"
+#include "trace/store/hdf5.hpp"
+#include "trace/store/schema.hpp"
+#include "trace/store/sealed_file.hpp"
+
+namespace plenum::trace {
+namespace {
+
+hdf5::Id open_hdf5(const std::filesystem::path& path) {
+  const hdf5::Id access(H5Pcreate(H5P_FILE_ACCESS), "file properties");
+  // This driver takes no lock. A sealed file needs none, and many cluster file systems refuse them.
+  hdf5::check(H5Pset_fapl_stdio(access), "file properties");
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+  if (file < 0) throw Corrupt("it is truncated, or not an HDF5 file");
+  return {file, "the file"};
+}
+
+/// Says what a file without a seal is instead.
+[[noreturn]] void reject_unsealed(const std::filesystem::path& path) {
+  const hdf5::Id file = open_hdf5(path);
+  if (H5Aexists(file, "format_version") <= 0)
+    throw Corrupt("it is an HDF5 file, but not a Plenum trace: it has no format_version");
+  std::uint64_t version = 0;
+  hdf5::read_attribute(file, "format_version", version);
+  if (version > format_version) throw NewerFormat(path, version);
+  throw Corrupt("it has been truncated or changed since it was sealed");
+}
+
+std::uint32_t checksum_of(const File& file, std::uint64_t size) {
+  Bytes piece(std::min<std::uint64_t>(size, std::uint64_t{1} << 18));
+  std::uint32_t checksum = 0;
+  for (std::uint64_t done = 0; done < size; done += piece.size()) {
+    piece.resize(std::min<std::uint64_t>(piece.size(), size - done));
+    checksum = libdeflate_crc32(checksum, piece.data(), file.read(done, piece));
+  }
+  return checksum;
+}
+
+void verify_seal(const std::filesystem::path& path) {
+  const File file = File::open(path);
+  const std::uint64_t size = file.size();
+  schema::Seal seal;
+  if (size < sizeof seal) throw Corrupt("it is truncated");
+  file.read(size - sizeof seal, std::as_writable_bytes(std::span(&seal, 1)));
+  if (seal.signature != schema::Seal{}.signature || seal.version != format_version) reject_unsealed(path);
+  if (seal.checksum != checksum_of(file, size - sizeof seal))
+    throw Corrupt("it is corrupt: its checksum does not match");
+}
+
+}  // namespace
+
+SealedOutline read_sealed_outline(const std::filesystem::path& path) {
+  const hdf5::Silence silence;
+  verify_seal(path);
+  const hdf5::Id file = open_hdf5(path);
+  SealedOutline outline;
+  Segment& segment = outline.segment;
+  schema::attributes(segment, [&](const char* name, auto& value) { hdf5::read_attribute(file, name, value); });
+  schema::tables(segment, outline.pages, [&](const char* table, auto& rows) {
+    const hdf5::Id group(H5Gopen2(file, table, H5P_DEFAULT), table);
+    rows.clear();
+    schema::columns(rows, [&](const char* name, auto field) { hdf5::read_field(group, name, rows, field); });
+  });
+  segment.summary.managers = {segment.manager};
+  validate(segment.summary);
+  return outline;
+}
+
+struct SealedRows::Handles {
+  hdf5::Id file;
+  std::array<hdf5::Id, column_count> datasets;
+  std::size_t rows = 0;
+  Bytes packed;
+};
+
+SealedRows::SealedRows(const std::filesystem::path& path) : handles_(std::make_unique<Handles>()) {
+  const hdf5::Silence silence;
+  handles_->file = open_hdf5(path);
+  hdf5::read_attribute(handles_->file, "rows", handles_->rows);
+}
+
+SealedRows::~SealedRows() = default;
+
+std::size_t SealedRows::page_count() const { return (handles_->rows + page_rows - 1) / page_rows; }
+
+void SealedRows::read(std::size_t page, ColumnSet columns, Unpacker& unpacker, EventTable& table) {
+  const hdf5::Silence silence;
+  Handles& h = *handles_;
+  const hsize_t first = page * page_rows;
+  table.resize(std::min(h.rows, page_rows), columns);
+  for_each_column([&](unsigned number, const char* name, auto values, auto) {
+    const std::span into(table.*values);
+    if (into.empty()) return;
+    hdf5::Id& dataset = h.datasets[number];
+    if (dataset < 0) dataset = hdf5::open_dataset(h.file, std::string("events/") + name);
+    hsize_t size = 0;
+    hdf5::check(H5Dget_chunk_storage_size(dataset, &first, &size), name);
+    if (size == 0 || size > 2 * into.size_bytes() + 1024) throw Corrupt("a column has an impossible size");
+    h.packed.resize(std::max<std::size_t>(h.packed.size(), size));
+    std::uint32_t skipped_filters = 0;
+    hdf5::check(H5Dread_chunk(dataset, H5P_DEFAULT, &first, &skipped_filters, h.packed.data()), name);
+    unpacker.unpack(number, ByteView(h.packed).first(size), sizeof into[0], std::as_writable_bytes(into));
+  });
+  table.resize(std::min<std::size_t>(h.rows - first, page_rows), columns);
+}
+
+}  // namespace plenum::trace
