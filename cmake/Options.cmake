@@ -1,5 +1,4 @@
 include(CMakeDependentOption)
-include(GNUInstallDirs)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" ON)
@@ -8,6 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
+  set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries are installed, under the prefix")
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -16,9 +16,18 @@ endif()
 
 option(PLENUM_WERROR "Treat compiler warnings as errors" OFF)
 set(PLENUM_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+option(PLENUM_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PLENUM_BUILD_APPS "Build the apps and tools" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(PLENUM_BUILD_BENCHMARKS "Build the benchmarks" ON "PROJECT_IS_TOP_LEVEL;PLENUM_BUILD_APPS" OFF)
 
 if(PLENUM_BUILD_TESTS AND NOT PLENUM_BUILD_APPS)
   message(FATAL_ERROR "The tests run the apps: set PLENUM_BUILD_APPS=ON or BUILD_TESTING=OFF")
+endif()
+
+if(PLENUM_INSTALL)
+  include(GNUInstallDirs)
+  # Installed files find each other by relative paths, so an install can be moved.
+  file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  list(APPEND CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/${libraries_from_programs})
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
