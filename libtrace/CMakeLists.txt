@@ -1,4 +1,6 @@
 plenum_library(trace
+  src/trace/manage/collector.cpp
+  src/trace/manage/post.cpp
   src/trace/model/batch.cpp
   src/trace/model/catalog.cpp
   src/trace/model/event.cpp
@@ -12,6 +14,11 @@ plenum_library(trace
   src/trace/output/sink.cpp
   src/trace/output/table.cpp
   src/trace/output/text.cpp
+  src/trace/query/connection.cpp
+  src/trace/query/digest.cpp
+  src/trace/query/engine.cpp
+  src/trace/query/exchange.cpp
+  src/trace/query/query.cpp
   src/trace/read/cursor.cpp
   src/trace/read/inventory.cpp
   src/trace/read/locate.cpp

@@ -139,6 +139,8 @@ void note_missing_managers(Summary& summary) {
   note_up_to(summary.run.managers);
 }
 
+}  // namespace
+
 void note_ranks(Summary& summary) {
   std::vector<int> ranks;
   std::vector<int> domains;
@@ -159,8 +161,6 @@ void note_ranks(Summary& summary) {
   if (!domains.empty())
     summary.problems.push_back(fmt::format("domains whose server did not close normally: {}", format_runs(domains)));
 }
-
-}  // namespace
 
 Inventory take_inventory(const std::vector<fs::path>& manager_folders) {
   InventoryTaker taker;

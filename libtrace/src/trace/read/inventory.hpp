@@ -26,6 +26,9 @@ struct Inventory {
 /// Reads every segment's totals. A damaged one becomes a problem; NewerFormat and a mix of runs are thrown.
 Inventory take_inventory(const std::vector<std::filesystem::path>& manager_folders);
 
+/// Adds a problem for ranks that lost events and, once the run is over, for those that did not close.
+void note_ranks(Summary& summary);
+
 /// Adds the problems that show only in the whole run: missing managers, and ranks that did not close. Throws
 /// UsageError, listing the problems, if no manager contributed.
 void conclude(Summary& summary);

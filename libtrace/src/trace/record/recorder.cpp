@@ -27,12 +27,14 @@ void Recorder::attach(RingSet& rings, std::size_t index, std::int32_t rank, cons
   slots_ = ring_->slots();
   slot_mask_ = rings.capacity() - 1;
   clock_ = &rings.clock();
-  head_ = checkpoint_ = ring_->head.load();
+  head_ = checkpoint_ = 0;
   logs_ = settings.mode == Mode::events;
   patterns_ = settings.objects;
   patience_ = patience;
   waited_for_core_ns_ = waited_for_core_ns();
   chosen_ = settings.mode != Mode::sample && settings.ranks.contains(rank) ? settings.kinds : 0;
+  // Page faults belong to the start of the job, not to its first events.
+  if (logs_ && chosen_ != 0) std::memset(static_cast<void*>(slots_), 0, rings.capacity() * sizeof(Record));
   ring_->state.store(is_server(rank) ? State::idle : State::compute);
   if (settings.paused) {
     pause();
@@ -48,8 +50,8 @@ void Recorder::close(bool normally) {
   if (busy_ns_ > 0) mark(Kind::serve, std::exchange(busy_ns_, 0));
   if (normally) {
     mark(Kind::rank_end, std::max<std::int64_t>(0, waited_for_core_ns() - waited_for_core_ns_));
-    ring_->phase.store(RingPhase::closed);
   }
+  ring_->phase.store(normally ? RingPhase::closed : RingPhase::failed);
   rings_->wake_collector();
   wanted_ = chosen_ = 0;
   ring_ = nullptr;

@@ -46,8 +46,8 @@ class Recorder {
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
-  /// Starts to record into ring `index` of `rings`, which must outlive close(). `patience` is how long a silent
-  /// collector is waited for.
+  /// Starts to record into the unused ring `index` of `rings`, which must outlive close(). `patience` is how long a
+  /// silent collector is waited for.
   void attach(RingSet& rings, std::size_t index, std::int32_t rank, const Settings& settings,
               std::chrono::nanoseconds patience = std::chrono::seconds(10));
   /// Detaches. Only a rank that ends `normally` leaves the trace complete.

@@ -40,7 +40,7 @@ inline constexpr Kind definition_piece = static_cast<Kind>(62);
 inline constexpr Kind definition_end = static_cast<Kind>(63);
 inline constexpr std::size_t definition_piece_bytes = offsetof(Record, key);
 
-enum class RingPhase : std::uint8_t { unused, open, closed };
+enum class RingPhase : std::uint8_t { unused, open, closed, failed };
 
 /// A queue of records with one producer and one consumer. The slots follow it in memory.
 struct Ring {

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "trace/model/batch.hpp"
+#include "trace/model/settings.hpp"
+#include "trace/model/tally.hpp"
+#include "trace/record/ring.hpp"
+
+namespace plenum::trace {
+
+/// The consumer of a set of rings: turns their records into batches.
+class Collector {
+ public:
+  enum class Rings { all, servers };
+  static constexpr std::size_t batch_rows = std::size_t{1} << 14;
+
+  /// `ranks` says who writes into each ring.
+  Collector(RingSet& rings, const std::vector<RankInfo>& ranks, const Settings& settings);
+
+  /// Replaces `batch` with what is new. True if it stopped early, at batch_rows records.
+  bool collect(Batch& batch, Rings which = Rings::all);
+  /// How many calls of collect() are sure to take all that the rings hold now.
+  std::size_t batches_to_empty() const;
+
+  /// Notes what each rank is doing now, for the next batch.
+  void sample();
+
+  /// A server ends after the ranks of its domain, so then nothing more will be recorded.
+  bool servers_ended() const;
+
+ private:
+  struct Source {
+    Ring* ring = nullptr;
+    RankInfo info;
+    bool sampled = false;
+    std::uint64_t next = 0;        // the first record not yet read
+    std::uint32_t open_count = 0;  // what has been taken of the one before it; 0 if that was no event
+    std::int64_t looked_at_ns = 0;
+    std::int64_t latest_ns = 0;
+    std::vector<std::uint32_t> objects{no_object};  // by handle
+    std::uint32_t defining = 0;                     // the handle that `definition` belongs to
+    Bytes definition;
+  };
+  struct Sample {
+    std::size_t source;
+    std::int64_t time_ns;
+    State state;
+  };
+
+  std::size_t drain(Source& source, std::size_t limit, Batch& batch);
+  void take_event(Source& source, const Record& record, std::uint32_t first, std::int64_t time_ns, Batch& batch);
+  void take_definition(Source& source, const Record& record, Batch& batch);
+  void take_samples(Batch& batch);
+  void emit(Source& source, Event& event, Batch& batch);
+
+  RingSet& rings_;
+  std::vector<Source> sources_;
+  std::size_t turn_ = 0;
+  bool logs_;
+  Tally tally_;
+  std::size_t rows_ = 0;
+  std::uint32_t objects_ = 0;
+  std::vector<Sample> samples_;
+  std::array<std::uint32_t, state_count> state_objects_{};
+};
+
+}  // namespace plenum::trace

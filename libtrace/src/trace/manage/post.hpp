@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <random>
+#include <thread>
+
+#include "trace/manage/collector.hpp"
+#include "trace/query/connection.hpp"
+#include "trace/query/exchange.hpp"
+#include "trace/store/store.hpp"
+
+namespace plenum::trace {
+
+/// A thread that drains one set of rings and answers queries. As a manager it stores what it and its relays collect;
+/// as a relay, on a node without a manager, it sends that on. It reaches other posts through a server that connects
+/// to it as its link, and so never calls MPI.
+class Post final : Exchange::Host {
+ public:
+  /// `producers` says who writes into each ring. A manager creates its folder here, or throws ResourceError.
+  /// `warn` is called from the thread.
+  Post(RingSet& rings, const std::vector<RankInfo>& producers, const Settings& settings, Supervision supervision,
+       std::int32_t number, std::function<void(const std::string&)> warn);
+  ~Post();
+
+  /// Waits until its servers and relays have ended, but no longer than `patience`. Then it seals the files.
+  void finish(std::chrono::nanoseconds patience);
+  /// Its servers and relays have ended, so finish() will not wait.
+  bool ended() const { return ended_.load(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void run();
+  void serve();
+  bool pass_on_batch(Collector::Rings which);
+  void attend_clients();
+  void attend_link();
+  void say_farewell();
+  Clock::time_point sample_if_due(Clock::time_point now);
+
+  void send(Message message) override;
+  void reply(std::uint64_t client, const Summary& summary) override;
+  void flush() override;
+  Summary totals() override { return store_->summary(); }
+
+  RingSet& rings_;
+  Supervision supervision_;
+  std::int32_t number_;
+  std::function<void(const std::string&)> warn_;
+  Collector collector_;
+  Exchange exchange_;
+  Batch batch_;
+  std::optional<Store> store_;  // a manager's
+  int credit_ = 8;              // a relay's: batches that it may send before the manager has stored them
+
+  std::optional<Listener> listener_;
+  std::map<std::uint64_t, Connection> clients_;
+  std::uint64_t next_client_ = 0;
+  std::optional<Connection> link_;
+  std::vector<Message> awaiting_link_;
+
+  Clock::time_point next_sample_ = Clock::time_point::max();
+  std::minstd_rand jitter_;
+  std::atomic<Clock::time_point> deadline_{Clock::time_point::max()};
+  std::atomic<bool> ended_{false};
+  bool failed_ = false;
+  std::thread thread_;
+};
+
+}  // namespace plenum::trace
