@@ -26,6 +26,7 @@ plenum_library(trace
   src/trace/record/clock.cpp
   src/trace/record/recorder.cpp
   src/trace/record/ring.cpp
+  src/trace/record/ring_memory.cpp
   src/trace/store/disk_log.cpp
   src/trace/store/file.cpp
   src/trace/store/hdf5.cpp

@@ -1,5 +1,11 @@
 plenum_app(plenum-trace
   SOURCES
+    gather.cpp
     main.cpp
-  LIBRARIES plenum_trace_internal
+    readers.cpp
+    summary.cpp
+    summary_output.cpp
+    watch.cpp
+  LIBRARIES plenum_trace_internal MPI::MPI_C
 )
+target_compile_definitions(plenum-trace PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

@@ -7,5 +7,8 @@ int main(int argc, char** argv) {
   // A closed pipe then shows as an error of write(), which the commands take as a quiet end.
   std::signal(SIGPIPE, SIG_IGN);
   CommandLine line("plenum-trace", "Shows what a Plenum job did, from the trace that the option trace=DIR records.");
+  add_summary_command(line);
+  add_watch_command(line);
+  add_gather_command(line);
   return line.run(argc, argv);
 }

@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <fstream>
-
 #include "samples.hpp"
 #include "support/scratch.hpp"
 #include "trace/store/layout.hpp"
@@ -46,8 +44,6 @@ std::vector<Event> by_rank(std::vector<Event> events) {
   std::stable_sort(events.begin(), events.end(), [](const Event& a, const Event& b) { return a.rank < b.rank; });
   return events;
 }
-
-void overwrite(const fs::path& path, const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
 
 TEST(Reader, ReturnsWhatWasWrittenWhetherSealedOrNot) {
   std::uint64_t seed = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <random>
 #include <string>
@@ -67,6 +68,10 @@ Counts counts_of(const Rows& rows, const std::vector<ObjectInfo>& objects) {
 }
 
 inline Counts counts_of(const Summary& summary) { return counts_of(summary.totals, summary.objects); }
+
+inline void overwrite(const std::filesystem::path& path, const std::string& bytes) {
+  std::ofstream(path, std::ios::binary) << bytes;
+}
 
 inline std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> files;

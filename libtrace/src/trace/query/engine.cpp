@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
 
 #include "trace/query/connection.hpp"
 #include "trace/query/exchange.hpp"
 #include "trace/read/inventory.hpp"
 #include "trace/read/locate.hpp"
-#include "trace/store/layout.hpp"
 
 namespace plenum::trace {
 
@@ -31,20 +29,17 @@ std::optional<Summary> ask_post(const std::string& run, std::int32_t post, const
   return std::nullopt;
 }
 
-std::optional<Summary> ask_running_job(const std::vector<std::filesystem::path>& manager_folders, const Query& query) {
-  std::string run;
-  std::vector<std::int32_t> posts;
-  for (const std::filesystem::path& given : manager_folders) {
-    std::error_code error;
-    const std::filesystem::path folder = std::filesystem::canonical(given, error);
-    const std::optional<std::int32_t> manager = manager_number(folder);
-    if (run.empty()) run = folder.parent_path().filename();
-    if (!manager || run != folder.parent_path().filename()) return std::nullopt;
-    posts.push_back(*manager);
+std::optional<Summary> ask_running_job(const std::vector<std::filesystem::path>& paths, const Query& query) {
+  LocatedRun run;
+  try {
+    run = locate_run(paths);
+  } catch (const UsageError&) {
+    return std::nullopt;  // not laid out as a job writes it
   }
-  const auto listening = std::find_if(posts.begin(), posts.end(),
-                                      [&](std::int32_t post) { return Connection::to_post(run, post).has_value(); });
-  return listening == posts.end() ? std::nullopt : ask_post(run, *listening, query);
+  for (const auto& manager : run.managers) {
+    if (Connection::to_post(run.name, manager.first)) return ask_post(run.name, manager.first, query);
+  }
+  return std::nullopt;
 }
 
 Summary read_part(const std::vector<std::filesystem::path>& manager_folders, const Query& query) {
@@ -74,9 +69,8 @@ Summary merge_parts(const std::vector<Summary>& parts, const Query& query) {
 }
 
 Summary answer(const std::vector<std::filesystem::path>& paths, const Query& query) {
-  const std::vector<std::filesystem::path> folders = locate_managers(paths);
-  if (std::optional<Summary> live = ask_running_job(folders, query)) return std::move(*live);
-  Summary summary = take_inventory(folders).summary;
+  if (std::optional<Summary> live = ask_running_job(paths, query)) return std::move(*live);
+  Summary summary = take_inventory(locate_managers(paths)).summary;
   conclude(summary);
   narrow(summary, query);
   return summary;

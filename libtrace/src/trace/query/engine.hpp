@@ -13,8 +13,8 @@ namespace plenum::trace {
 /// Asks a running job through one of its posts on this node. Nothing if that post does not answer.
 std::optional<Summary> ask_post(const std::string& run, std::int32_t post, const Query& query);
 
-/// Asks the job that is writing to these managers' folders, if it still runs on this node.
-std::optional<Summary> ask_running_job(const std::vector<std::filesystem::path>& manager_folders, const Query& query);
+/// Asks the job that is writing to these paths, if it still runs on this node.
+std::optional<Summary> ask_running_job(const std::vector<std::filesystem::path>& paths, const Query& query);
 
 /// The part of the answer that these folders hold.
 Summary read_part(const std::vector<std::filesystem::path>& manager_folders, const Query& query);

@@ -86,6 +86,24 @@ std::vector<fs::path> locate_managers(const std::vector<fs::path>& paths) {
   return managers;
 }
 
+LocatedRun locate_run(const std::vector<fs::path>& paths) {
+  LocatedRun run;
+  for (const fs::path& given : locate_managers(paths)) {
+    std::error_code error;
+    const fs::path folder = fs::canonical(given, error);
+    const std::optional<std::int32_t> manager = manager_number(folder);
+    if (!manager)
+      throw UsageError(fmt::format("{} is not a trace directory, a run's folder or a manager's", given.string()));
+    const std::string name = folder.parent_path().filename();
+    if (!run.managers.empty() && name != run.name) {
+      throw UsageError(fmt::format("the folders hold the runs {} and {}: name the folders of one run", run.name, name));
+    }
+    run.name = name;
+    run.managers.emplace(*manager, folder);
+  }
+  return run;
+}
+
 std::vector<std::uint32_t> list_segments(const fs::path& manager_folder) {
   std::set<std::uint32_t> sequences;
   // A listing may miss a segment that is sealed meanwhile under both of its names, but not twice.
