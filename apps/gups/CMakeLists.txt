@@ -1,0 +1,1 @@
+plenum_app(plenum-gups SOURCES main.cpp LIBRARIES Plenum::dsm)
