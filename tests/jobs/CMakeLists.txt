@@ -1,0 +1,21 @@
+plenum_executable(job-scenario SOURCES scenario.cpp LIBRARIES Plenum::dsm)
+plenum_test(jobs SOURCES apps_test.cpp bad_input_test.cpp command_line_test.cpp leftovers_test.cpp
+            LIBRARIES plenum_jacobi_stencil
+            DEPENDS job-scenario plenum-ep plenum-jacobi plenum-gups plenum-trace example-first example-groups)
+
+plenum_mpi_test(jobs_on_ranks SOURCES edge_cases_test.cpp litmus_test.cpp LIBRARIES Plenum::dsm)
+
+plenum_layout(two_domains RANKS 2 OPTIONS servers=2,embed=true,cache=256MiB)
+plenum_layout(two_ranks RANKS 2)
+plenum_mpi_test(jobs_at_scale SOURCES scale_test.cpp LIBRARIES Plenum::dsm
+                LAYOUTS two_ranks two_domains TIMEOUT 900 LABELS long)
+set_property(TEST jobs_at_scale.two_ranks jobs_at_scale.two_domains PROPERTY RUN_SERIAL ON)
+
+# Each app's status says whether it verified.
+plenum_layout(one_rank RANKS 1)
+plenum_layout(three_ranks RANKS 3)
+plenum_layout(five_ranks RANKS 5)
+set(layouts alone one_rank two_ranks three_ranks one_domain five_ranks servers tcp nodes)
+plenum_mpi_test(ep COMMAND plenum-ep --class S LAYOUTS ${layouts})
+plenum_mpi_test(jacobi COMMAND plenum-jacobi --size 301 --iterations 40 LAYOUTS ${layouts})
+plenum_mpi_test(gups COMMAND plenum-gups --log-size 17 LAYOUTS alone three_ranks servers tcp nodes)

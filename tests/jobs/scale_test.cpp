@@ -1,0 +1,126 @@
+// Checks that need several GiB or a quiet machine. Rank 0's domain is home to the arrays, and the last rank uses them.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <fstream>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "support/ranks.hpp"
+#include "support/scratch.hpp"
+
+namespace plenum::test {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr Layout<1> at_rank_0{.home = Home::first};
+
+bool is_last(const Group& world) { return world.rank() == world.size() - 1; }
+
+std::size_t peak_resident_bytes() {
+  const std::string status = read_file("/proc/self/status");
+  return 1024 * std::stoull(status.substr(status.find("VmHWM:") + 6));
+}
+
+// First, before other tests have grown the heap.
+TEST(Scale, SweepingTenTimesTheCacheStaysWithinIt) {
+  constexpr std::size_t cache = 256 * mebibyte;
+  on_compute_ranks([](Runtime& runtime) {
+    const Group world = runtime.world();
+    const bool remote = world.split(Locality::domain).size() < world.size();
+    const auto words = world.array<std::uint64_t>("words", 10 * cache / 8, at_rank_0);
+    if (world.leads()) words.fill({0, words.shape()}, 3);
+    world.barrier();
+    if (is_last(world)) {
+      constexpr std::size_t piece = mebibyte / 8;
+      std::size_t threes = 0;
+      for (std::size_t begin = 0; begin < words.shape(); begin += piece) {
+        const auto view = words.read({begin, begin + piece});
+        threes += std::count(view.data(), view.data() + piece, 3U);
+      }
+      EXPECT_EQ(threes, words.shape());
+    }
+    world.barrier();
+    const std::size_t allowed = (remote && is_last(world) ? cache : 10 * cache) + 64 * mebibyte;
+    std::cout << "rank " << world.rank() << " peaked at " << peak_resident_bytes() / mebibyte << " MiB\n";
+    EXPECT_LE(peak_resident_bytes(), allowed);
+  });
+}
+
+TEST(Scale, OneCallMovesOverTwoToTheThirtyOneElements) {
+  on_compute_ranks([](Runtime& runtime) {
+    const Group world = runtime.world();
+    constexpr std::size_t size = (std::size_t{1} << 31U) + 3 * mebibyte + 5;
+    const auto pattern = [](std::size_t i) { return static_cast<std::uint8_t>(i ^ (i >> 12U) ^ (i >> 28U)); };
+    const auto bytes = world.array<std::uint8_t>("bytes", size, at_rank_0);
+    std::vector<std::uint8_t> buffer(is_last(world) ? size : 0);
+
+    for (std::size_t i = 0; i < buffer.size(); ++i) buffer[i] = pattern(i);
+    if (is_last(world)) bytes.put({0, size}, buffer);
+    world.barrier();
+    for (std::size_t i = size - 1; i > mebibyte; i -= mebibyte + 1) EXPECT_EQ(bytes.get(i), pattern(i)) << i;
+    world.barrier();
+
+    if (is_last(world)) {
+      std::fill(buffer.begin(), buffer.end(), 0);
+      bytes.get({0, size}, buffer);
+      std::size_t wrong = 0;
+      for (std::size_t i = 0; i < size; ++i) wrong += buffer[i] != pattern(i);
+      EXPECT_EQ(wrong, 0U);
+      bytes.fill({1, size}, 9);
+    }
+    world.barrier();
+    if (world.leads()) {
+      const auto all = bytes.read({0, size});
+      EXPECT_EQ(static_cast<std::size_t>(std::count(all.data(), all.data() + size, 9)), size - 1);
+    }
+  });
+}
+
+// Compares ten small jobs with one large one, so that both sides are equally exposed to the machine's noise.
+template <class Work>
+void expect_linear_time(std::size_t small, const Work& work) {
+  on_compute_ranks([&](Runtime& runtime) {
+    const Group world = runtime.world();
+    const auto seconds = [&](int times, std::size_t count) {
+      world.barrier();
+      const auto start = std::chrono::steady_clock::now();
+      for (int time = 0; time < times; ++time) work(world, count);
+      return world.allreduce(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), Op::max);
+    };
+    std::vector<double> ratios(5);
+    for (double& ratio : ratios) ratio = 10 * seconds(1, 10 * small) / seconds(10, small);
+    std::sort(ratios.begin(), ratios.end());
+    if (world.leads()) std::cout << "ten times the work took " << ratios[2] << " times as long\n";
+    EXPECT_LE(ratios[2], 12);
+  });
+}
+
+TEST(Scale, TenTimesTheObjects) {
+  expect_linear_time(2000, [](const Group& world, std::size_t count) {
+    std::vector<Array<int>> arrays;
+    for (std::size_t k = 0; k < count; ++k) {
+      arrays.push_back(world.array<int>("array " + std::to_string(k), 16, at_rank_0));
+      if (is_last(world)) arrays.back().put(0, 1);
+    }
+    world.barrier();
+    for (const Array<int>& array : arrays) EXPECT_EQ(array.get(0), 1);
+  });
+}
+
+TEST(Scale, TenTimesTheElements) {
+  expect_linear_time(2 * mebibyte, [](const Group& world, std::size_t count) {
+    const auto values = world.array<std::uint64_t>("values", count, at_rank_0);
+    for (std::size_t i = 0; is_last(world) && i < count; ++i) values.put(i, i);
+    world.barrier();
+    std::uint64_t sum = 0;
+    for (std::size_t i = 0; i < count; ++i) sum += values.get(i);
+    EXPECT_EQ(sum, count * (count - 1) / 2);
+  });
+}
+
+}  // namespace
+}  // namespace plenum::test
