@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# check.sh WAY BUILD: gets Plenum as a user would, outside the checkout, then builds and runs the first program.
+set -euo pipefail
+source_directory=$(realpath "$(dirname "$0")/../..")
+way=$1 build=$2
+scratch=$(mktemp -d -t plenum-package-XXXXXX)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+cp -r "$source_directory/tests/package/consumer" .
+cp "$source_directory/apps/examples/first.cpp" consumer
+
+fail() {
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# With a server rank, which must have the broker although it never makes a pool.
+runs() {
+  local output
+  output=$("$source_directory/scripts/launch" -n 3 --options servers=1 "${@:2}")
+  grep -qx "$1" <<<"$output" || fail "$2 printed: $output"
+}
+first_program_runs() { runs '999 squared is 998001' "$1"; }
+
+apps_run() {
+  local app
+  for app in "$1"/bin/*; do "$app" --version; done
+  runs verified "$1/bin/plenum-jacobi" --size 32 --iterations 4
+  if ldd "$1"/bin/* | grep libplenum | grep -vF "$1"; then fail "the apps use libraries from outside $1"; fi
+}
+
+builds_with_cmake() {
+  cmake -S consumer -B "$1" -G Ninja --log-level=WARNING "${@:2}"
+  cmake --build "$1"
+  first_program_runs "$1/first"
+}
+
+builds_with_pkg_config() {
+  local flags
+  read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum)"
+  "$CXX" -std=c++20 -Wall -Wextra -Werror consumer/first.cpp -o first "${flags[@]}"
+  first_program_runs ./first
+}
+
+moved_install() {
+  cmake --install "$build" --prefix "$scratch/before" >/dev/null
+  mv before "after the move"
+  local prefix="$scratch/after the move" header library
+  builds_with_cmake out "-DCMAKE_PREFIX_PATH=$prefix" -DPLENUM_VERSION=0.1
+  apps_run "$prefix"
+  if cmake out -DPLENUM_VERSION=9 &>/dev/null; then fail "version 9 was found"; fi
+
+  if grep -rE '#include [<"](fmt|nlohmann|CLI|hdf5|hwloc)' "$prefix/include"; then fail "a private dependency leaks"; fi
+  for header in "$prefix"/include/plenum/*.hpp; do
+    OMPI_CC=$CXX MPICH_CC=$CXX "$MPICC" -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX -I "$prefix/include" \
+      -include "$header" -x c++ /dev/null
+  done
+  shopt -s nullglob
+  for library in "$prefix"/lib/libplenum_*.so; do
+    [[ $(objdump -p "$library") =~ SONAME\ +libplenum_[a-z]+\.so\.[0-9] ]] || fail "$library has no version"
+    if nm -D --defined-only "$library" | grep -vE ' (_Z[A-Z]+(hn[0-9]+_N)?6plenum|_*plenum|PLENUM_)'; then
+      fail "$library exports foreign symbols"
+    fi
+  done
+}
+
+tarball_with_pkg_config() {
+  cpack --config "$build/CPackConfig.cmake" -G TGZ -B packages
+  mkdir unpacked
+  tar -xf packages/plenum-*.tar.gz -C unpacked --strip-components=1
+  builds_with_pkg_config "$scratch/unpacked"
+  apps_run "$scratch/unpacked"
+}
+
+# Unpacked, not installed: a test leaves the machine as it was.
+deb() {
+  if ! command -v dpkg-deb >/dev/null || ! dpkg-query -S "$(realpath "$MPICC")" &>/dev/null; then
+    echo "skipped: a .deb needs dpkg, and an MPI that came from a package"
+    exit 77
+  fi
+  cpack --config "$build/CPackConfig.cmake" -G DEB -B packages
+  [[ $(dpkg-deb --field packages/plenum_*.deb Depends) == *libhwloc* ]] || fail "the package lacks its dependencies"
+  dpkg-deb --extract packages/plenum_*.deb root
+  builds_with_cmake out "-DCMAKE_PREFIX_PATH=$scratch/root/usr"
+  apps_run "$scratch/root/usr"
+}
+
+fetch_content_static() {
+  git init -q -b main repository
+  tar -C "$source_directory" -c --exclude=./build --exclude=./.git . | tar -x -C repository
+  git -C repository add .
+  git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm snapshot
+  builds_with_cmake out "-DPLENUM_URL=file://$scratch/repository" "-DMPI_C_COMPILER=$MPICC" -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPLENUM_INSTALL=ON
+  if grep -E '"file".*/(apps|tests|benchmarks)/' out/compile_commands.json; then fail "more than the libraries was built"; fi
+  if grep -E '"command".*-W.*/first\.dir/' out/compile_commands.json; then fail "Plenum's flags reach the user"; fi
+  if grep -E '^(BUILD_TESTING|BUILD_SHARED_LIBS|CMAKE_BUILD_TYPE):.*=.' out/CMakeCache.txt; then
+    fail "Plenum changed the user's settings"
+  fi
+
+  cmake --install out --prefix "$scratch/static" >/dev/null
+  [[ -f static/lib/libplenum_dsm.a ]] || fail "no static library was installed"
+  builds_with_cmake installed "-DCMAKE_PREFIX_PATH=$scratch/static"
+  builds_with_pkg_config "$scratch/static"
+}
+
+"$way"
