@@ -32,7 +32,14 @@ void produce_into(const std::filesystem::path& path, const std::string& name,
 
 }  // namespace
 
-void write_standard_output(std::string_view text) { write_stream(stdout, "standard output", text); }
+void write_standard_output(std::string_view text) {
+  try {
+    write_stream(stdout, "standard output", text);
+  } catch (const Error&) {
+    std::clearerr(stdout);  // the exception reports it, so the check at exit must not
+    throw;
+  }
+}
 
 void write_output(const std::filesystem::path& path, const std::function<void(const Sink&)>& produce) {
   if (path == "-") return produce(write_standard_output);

@@ -71,6 +71,13 @@ std::string with_three_digits(double value, std::string_view unit) {
   return fmt::format("{:.{}f} {}", value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2, unit);
 }
 
+// Short code in backquotes and short indices in brackets count as one word.
+std::string_view first_word(std::string_view text, std::size_t longest) {
+  std::size_t closed = 0;
+  if (text.front() == '`' || text.front() == '[') closed = text.find(text.front() == '`' ? '`' : ']', 1);
+  return text.substr(0, text.find(' ', closed > longest ? 0 : closed));
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -78,6 +85,16 @@ std::string printable(std::string_view text) {
   std::string out;
   for_each_character(text, [&](const Character& character) { append_visible(out, character); });
   return out;
+}
+
+std::string shortened(std::string_view text, std::size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  const auto inside_character = [&](std::size_t i) { return (static_cast<unsigned char>(text[i]) & 0xc0U) == 0x80U; };
+  std::size_t head = most_bytes / 2;
+  std::size_t tail = text.size() - most_bytes / 2;
+  while (head > 0 && inside_character(head)) --head;
+  while (tail < text.size() && inside_character(tail)) ++tail;
+  return fmt::format("{}...{}", text.substr(0, head), text.substr(tail));
 }
 
 std::size_t display_width(std::string_view text) {
@@ -165,7 +182,7 @@ std::string wrap(std::string_view text, std::string_view indent, std::size_t wid
   std::string out;
   std::size_t column = 0;
   while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find(' '));
+    const std::string_view word = first_word(text, width / 2);
     const std::size_t word_width = display_width(word);
     if (column > 0 && column + 1 + word_width > width) {
       out += '\n';

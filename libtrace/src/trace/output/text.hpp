@@ -10,6 +10,9 @@ namespace plenum::trace {
 /// `text` for one line of a terminal: control characters, direction overrides and stray bytes become visible escapes.
 std::string printable(std::string_view text);
 
+/// `text`, with its middle left out if it is longer than `most_bytes`.
+std::string shortened(std::string_view text, std::size_t most_bytes = 200);
+
 /// The terminal columns that printable text takes.
 std::size_t display_width(std::string_view text);
 

@@ -1,0 +1,148 @@
+#include "trace/views/usage.hpp"
+
+#include <numeric>
+
+namespace plenum::trace {
+namespace {
+
+constexpr std::size_t index_of(Activity activity) { return static_cast<std::size_t>(activity); }
+
+Activity activity_of(Kind kind) {
+  switch (kind) {
+    case Kind::serve: return Activity::busy;
+    case Kind::lock_wait: return Activity::lock;
+    case Kind::barrier: return Activity::barrier;
+    case Kind::wait:
+    case Kind::pool_wait: return Activity::idle;
+    default: return Activity::data;
+  }
+}
+
+Activity activity_of_state(std::string_view state) {
+  if (state == name_of(State::access)) return Activity::data;
+  if (state == name_of(State::lock)) return Activity::lock;
+  if (state == name_of(State::barrier)) return Activity::barrier;
+  return state == name_of(State::pool) || state == name_of(State::idle) ? Activity::idle : Activity::busy;
+}
+
+}  // namespace
+
+TimeUsage::TimeUsage(const Summary& summary, const Selection& selection, const TimeBins& bins)
+    : selection_(selection),
+      slots_(summary),
+      bins_(bins),
+      ranks_(slots_.size() + 1, Rank{.end_ns = summary.end_ns}),
+      waited_(bins.size()),
+      served_(bins.size()) {
+  if (summary.rows == 0) add_totals(summary);
+}
+
+void TimeUsage::add_totals(const Summary& summary) {
+  for (const Total& total : summary.totals) {
+    ActivityTimes& times = ranks_[slots_.of(total.rank)].times;
+    if (total.kind == Kind::sample) {
+      times[index_of(activity_of_state(summary.objects[total.object].path))] +=
+          static_cast<std::int64_t>(total.count) * summary.run.sample_interval_ns;
+    } else if (total.kind == Kind::serve ||
+               (contains(waiting_kinds, total.kind) && selection_.has_object(total.object))) {
+      times[index_of(activity_of(total.kind))] += total.duration_ns;
+    }
+  }
+}
+
+void TimeUsage::add(const EventTable& table) {
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    const Kind kind = table.kind[i];
+    const std::int64_t end = table.time_ns[i];
+    if (kind == Kind::rank_begin || kind == Kind::rank_end) {
+      Rank& rank = ranks_[slots_.of(table.rank[i])];
+      (kind == Kind::rank_begin ? rank.begin_ns : rank.end_ns) = end;
+      continue;
+    }
+    if (table.duration_ns[i] <= 0 || !contains(kinds, kind)) continue;
+    const bool serves = kind == Kind::serve;
+    if (serves != is_server(table.rank[i]) || !selection_.has_rank(table.rank[i])) continue;
+    if (!serves && !selection_.has_object(table.object[i])) continue;
+    std::int64_t& total = ranks_[slots_.of(table.rank[i])].times[index_of(activity_of(kind))];
+    std::vector<std::int64_t>& series = serves ? served_ : waited_;
+    bins_.spread(end - table.duration_ns[i], end, [&](std::size_t bin, std::int64_t ns) {
+      series[bin] += ns;
+      total += ns;
+    });
+  }
+}
+
+ActivityTimes TimeUsage::times(std::size_t slot) const {
+  const Rank& rank = ranks_[slot];
+  ActivityTimes times = rank.times;
+  const std::int64_t alive = bins_.clamp(rank.end_ns) - bins_.clamp(rank.begin_ns);
+  const std::int64_t rest = alive - std::accumulate(times.begin(), times.end(), std::int64_t{0});
+  times[index_of(slot < slots_.servers() ? Activity::idle : Activity::busy)] += std::max<std::int64_t>(rest, 0);
+  return times;
+}
+
+std::vector<double> TimeUsage::busy_shares(bool servers) const {
+  std::vector<std::int64_t> alive(bins_.size());
+  std::int64_t counted = 0;
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    if ((slot < slots_.servers()) != servers || !selection_.has_rank(slots_.rank(slot))) continue;
+    ++counted;
+    bins_.spread(ranks_[slot].begin_ns, ranks_[slot].end_ns,
+                 [&](std::size_t bin, std::int64_t ns) { alive[bin] += ns; });
+  }
+  std::vector<double> shares(bins_.size());
+  for (std::size_t bin = 0; bin < shares.size(); ++bin) {
+    const std::int64_t whole = counted * (bins_.clamp(bins_.begin_ns(bin + 1)) - bins_.begin_ns(bin));
+    const std::int64_t busy = servers ? served_[bin] : alive[bin] - waited_[bin];
+    if (whole > 0) shares[bin] = std::clamp(static_cast<double>(busy) / static_cast<double>(whole), 0.0, 1.0);
+  }
+  return shares;
+}
+
+MemoryUsage::MemoryUsage(const Summary& summary, const Selection& selection, const TimeBins& bins)
+    : selection_(selection), slots_(summary), bins_(bins) {
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    if (slots_.domain(slot) >= 0 && selection.has_rank(slots_.rank(slot))) changes_[slots_.domain(slot)];
+  }
+  constexpr std::size_t most_instants = std::size_t{1} << 20U;
+  steps_ = std::clamp<std::size_t>(most_instants / (bins.size() * (changes_.size() + 1)), 1, 64);
+  for (auto& [domain, changes] : changes_) changes.resize(bins.size() * steps_ + 1);
+}
+
+void MemoryUsage::add(const EventTable& table) {
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    const Kind kind = table.kind[i];
+    if (!contains(kinds, kind) || table.time_ns[i] > bins_.to_ns() || !selection_.has_object(table.object[i])) continue;
+    const auto domain = changes_.find(slots_.domain(slots_.of(table.rank[i])));
+    if (domain == changes_.end()) continue;
+    // Instant 0 is the start of the selected time, and a change shows from the first instant after it.
+    std::size_t instant = 0;
+    if (table.time_ns[i] > bins_.from_ns()) {
+      const std::size_t bin = bins_.of(table.time_ns[i]);
+      const std::size_t step = (table.time_ns[i] - bins_.begin_ns(bin)) * steps_ / bins_.width_ns();
+      instant = bin * steps_ + std::min(step + 1, steps_);
+    }
+    const auto bytes = static_cast<std::int64_t>(table.bytes[i] * table.count[i]);
+    MemoryLevel& change = domain->second[instant];
+    (kind == Kind::home_alloc || kind == Kind::home_free ? change.homes : change.copies) +=
+        kind == Kind::home_alloc || kind == Kind::copy_alloc ? bytes : -bytes;
+  }
+}
+
+std::map<std::int32_t, std::vector<MemoryLevel>> MemoryUsage::peaks() const {
+  std::map<std::int32_t, std::vector<MemoryLevel>> all;
+  for (const auto& [domain, changes] : changes_) {
+    std::vector<MemoryLevel>& peaks = all[domain];
+    peaks.resize(bins_.size());
+    MemoryLevel level = changes.front();
+    for (std::size_t instant = 1; instant < changes.size(); ++instant) {
+      level.homes += changes[instant].homes;
+      level.copies += changes[instant].copies;
+      MemoryLevel& peak = peaks[(instant - 1) / steps_];
+      peak = {std::max(peak.homes, level.homes), std::max(peak.copies, level.copies)};
+    }
+  }
+  return all;
+}
+
+}  // namespace plenum::trace
