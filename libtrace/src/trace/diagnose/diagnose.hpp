@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trace/diagnose/excerpts.hpp"
+#include "trace/diagnose/phases.hpp"
+#include "trace/diagnose/pool_runs.hpp"
+#include "trace/output/json_writer.hpp"
+#include "trace/views/views.hpp"
+
+namespace plenum::trace {
+
+/// Takes every row of a trace once, in bounded memory, and then says what to fix.
+class Diagnoser {
+ public:
+  Diagnoser(const Summary& summary, const Network& network, std::size_t room = Excerpts::default_room);
+  Diagnoser(const Diagnoser&) = delete;
+  Diagnoser& operator=(const Diagnoser&) = delete;
+
+  /// The columns that add() reads for this trace.
+  ColumnSet columns() const;
+  void add(const EventTable& table);
+  Diagnosis finish();
+
+ private:
+  RunFacts facts_;
+  Excerpts excerpts_;
+  Phases phases_;
+  PoolRuns pool_runs_;
+};
+
+/// Writes the fields of a finding into an open JSON object.
+void write_finding(JsonWriter& json, const Summary& summary, const Finding& finding);
+
+/// Writes the findings on the request's objects and ranks, and returns the notes.
+std::vector<std::string> print_diagnosis(Trace& trace, const ViewRequest& request, const Network& network);
+
+}  // namespace plenum::trace

@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "trace/diagnose/detectors.hpp"
+#include "trace/output/text.hpp"
+
+namespace plenum::trace {
+namespace {
+
+struct LockTotals {
+  std::uint64_t locks = 0;
+  double waited = 0;
+  double held = 0;
+};
+
+// Of each wait, the part until another rank let go. The rest is the way to the lock's home, and no rank's fault.
+void add_contended_waits(const Excerpt& excerpt, CostBySlot& costs) {
+  const Touch* last_hold = nullptr;
+  const double scale = static_cast<double>(excerpt.rows) / static_cast<double>(excerpt.touches.size());
+  for (const Touch& touch : excerpt.touches) {
+    if (touch.kind == Kind::lock_hold) last_hold = &touch;
+    if (touch.kind != Kind::lock_wait || last_hold == nullptr || last_hold->slot == touch.slot) continue;
+    const bool both_shared = touch.offset == 1 && last_hold->offset == 1;
+    const std::int64_t behind = last_hold->time_ns - (touch.time_ns - touch.duration_ns);
+    if (!both_shared && behind > 0) costs[touch.slot].measured += to_seconds(behind) * scale;
+  }
+}
+
+}  // namespace
+
+void examine_mutex(const RunFacts& facts, std::uint32_t object, std::span<const Excerpt> excerpts,
+                   std::vector<Finding>& findings) {
+  std::map<std::size_t, LockTotals> by_slot;
+  LockTotals all;
+  for (const Total& total : facts.totals(object)) {
+    if (total.kind != Kind::lock_wait && total.kind != Kind::lock_hold) continue;
+    for (LockTotals* sums : {&all, &by_slot[facts.slots().of(total.rank)]}) {
+      (total.kind == Kind::lock_wait ? sums->waited : sums->held) += to_seconds(total.duration_ns);
+      sums->locks += total.kind == Kind::lock_wait ? total.count : 0;
+    }
+  }
+  if (by_slot.size() < 2 || all.locks == 0) return;
+
+  CostBySlot costs;
+  for (const Excerpt& excerpt : excerpts) {
+    if (!excerpt.touches.empty()) add_contended_waits(excerpt, costs);
+  }
+  Finding finding{.fault = Fault::lock_contention, .object = object};
+  constexpr std::uint64_t least_locks = 64;
+  std::size_t regulars = 0;
+  for (const auto& [slot, own] : by_slot) {
+    Cost& cost = costs[slot];
+    cost.measured = std::min(own.waited, facts.summary().rows > 0 ? cost.measured : all.held - own.held);
+    // On a cluster, ranks that lock this often would also queue behind each hand-over of the lock.
+    if (facts.one_domain() && own.locks >= least_locks && regulars++ > 0) {
+      cost.modelled =
+          static_cast<double>(std::min(own.locks, all.locks - own.locks)) * facts.network().round_trip_seconds;
+    }
+    finding.ranks.push_back(facts.slots().rank(slot));
+  }
+  if (!facts.price(finding, costs)) return;
+
+  const double mean_hold = all.held / static_cast<double>(all.locks);
+  finding.summary =
+      fmt::format("{} queue for {}", ranks_phrase(finding.ranks), quoted_path(facts.summary().objects[object]));
+  finding.evidence.push_back(
+      fmt::format("They lock it {} times and wait {} in all.", format_count(all.locks), format_seconds(all.waited)));
+  finding.evidence.push_back(fmt::format("A hold lasts {} on average, and holds add up to {:.0f}% of the run.",
+                                         format_seconds(mean_hold),
+                                         100 * all.held / std::max(facts.run_seconds(), 1e-9)));
+  finding.advice = mean_hold > 4 * facts.network().round_trip_seconds
+                       ? "Do the work before `lock()` and only publish its result under the mutex. Readers can use "
+                         "`lock_shared()`, and separate data can have separate mutexes."
+                       : "The holds are short, so take the mutex less often: lock once for a batch of changes, or "
+                         "replace it with `accumulate()`, which needs no lock.";
+  findings.push_back(std::move(finding));
+}
+
+}  // namespace plenum::trace
