@@ -39,3 +39,5 @@ plenum_library(trace
   src/trace/store/trace_writer.cpp
 )
 target_link_libraries(plenum_trace PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate)
+
+include(analysis.cmake)

@@ -1,11 +1,13 @@
 plenum_app(plenum-trace
   SOURCES
+    analysis.cpp
+    analysis_options.cpp
     gather.cpp
     main.cpp
     readers.cpp
     summary.cpp
     summary_output.cpp
     watch.cpp
-  LIBRARIES plenum_trace_internal MPI::MPI_C
+  LIBRARIES plenum_analysis MPI::MPI_C
 )
 target_compile_definitions(plenum-trace PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

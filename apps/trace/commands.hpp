@@ -9,4 +9,10 @@ void add_summary_command(Command& line);
 void add_watch_command(Command& line);
 void add_gather_command(Command& line);
 
+/// accesses, history, usage and tasks.
+void add_view_commands(Command& parent);
+void add_diagnose_command(Command& parent);
+void add_report_command(Command& parent);
+void add_export_command(Command& parent);
+
 }  // namespace plenum::app

@@ -10,5 +10,9 @@ int main(int argc, char** argv) {
   add_summary_command(line);
   add_watch_command(line);
   add_gather_command(line);
+  add_view_commands(line);
+  add_diagnose_command(line);
+  add_report_command(line);
+  add_export_command(line);
   return line.run(argc, argv);
 }
