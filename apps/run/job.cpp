@@ -1,0 +1,181 @@
+#include "job.hpp"
+
+#include "supervisor.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+#include <system_error>
+
+namespace plenum::launcher {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// After a fatal report, lets the rank that knows the cause print it.
+constexpr auto last_words = 1s;
+/// For mpirun to end once its ranks have, or once it has been asked to.
+constexpr auto grace = 3s;
+
+/// Passes the job's standard error on, without the supervisors' reports, and adds those up.
+class Reports {
+ public:
+  void read(std::string_view text) {
+    pending_ += text;
+    while (!pending_.empty()) {
+      pass_on(std::min(pending_.find(report_mark[0]), pending_.size()));
+      if (!pending_.starts_with(report_mark)) {
+        if (report_mark.starts_with(pending_)) return;
+        pass_on(1);
+        continue;
+      }
+      const std::size_t end = pending_.find('\n');
+      if (end == std::string::npos) return;
+      add(pending_.substr(report_mark.size(), end - report_mark.size()));
+      pending_.erase(0, end + 1);
+    }
+  }
+
+  std::uint64_t count = 0, succeeded = 0;
+  bool fatal = false;
+  Result result;
+
+ private:
+  void pass_on(std::size_t size) {
+    std::fwrite(pending_.data(), 1, size, stderr);
+    pending_.erase(0, size);
+  }
+
+  void add(const std::string& report) {
+    char letter = 0;
+    int status = 0, rank = 0;
+    std::istringstream(report) >> letter >> status >> rank;
+    const auto ending = static_cast<Ending>(letter);
+    ++count;
+    if (ending == Ending::succeeded) {
+      ++succeeded;
+    } else if (ending == Ending::lost) {
+      result.lost.push_back(rank);
+    } else if (result.status == 0) {
+      result.status = status;
+      if (status > 128) {
+        fmt::print(stderr, "plenum-run: rank {} died of signal {} {}\n", rank, status - 128,
+                   ending == Ending::fatal ? "before the job could survive that" : "after its runtime had closed");
+      }
+    }
+    fatal |= ending == Ending::fatal;
+  }
+
+  std::string pending_;
+};
+
+class Job {
+ public:
+  Job(const Request& request, const Command& command, bool quiet_output) : request_(request) {
+    Words words = command.words;
+    if (!command.options.empty()) setenv("PLENUM_OPTIONS", command.options.c_str(), 1);
+    std::array<int, 2> ends{-1, -1};
+    if (request.survive) {
+      setenv(wants_reports, "1", 1);
+      words.insert(words.begin() + 1, {"-x", wants_reports});
+      if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+    }
+    const sigset_t signals = block_signals({SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE});
+    signals_ = signalfd(-1, &signals, SFD_CLOEXEC);
+    if (signals_ < 0) throw std::system_error(errno, std::generic_category(), "signalfd");
+    adopt_orphans();
+    mpirun_ = start(words, SIGTERM, quiet_output ? STDERR_FILENO : -1, ends[1]);
+    errors_ = ends[0];
+    if (ends[1] >= 0) close(ends[1]);
+  }
+
+  Result finish() {
+    while (!status_) wait();
+    end_descendants();
+    while (errors_ >= 0) read_errors();
+
+    Result result = reports_.result;
+    std::ranges::sort(result.lost);
+    if (interrupted_ != 0) result.status = 128 + interrupted_;
+    // Once ranks have reported, they know better than mpirun.
+    if (result.status == 0 && (!request_.survive || reports_.count < request_.ranks)) result.status = *status_;
+    if (result.status == 0 && request_.survive && reports_.succeeded == 0) {
+      fmt::print(stderr, "plenum-run: no rank reported on standard error that it had finished\n");
+      result.status = 1;
+    }
+    return result;
+  }
+
+ private:
+  void wait() {
+    std::array<pollfd, 2> sources{{{signals_, POLLIN, 0}, {errors_, POLLIN, 0}}};
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_.value_or(Clock::now()) - Clock::now());
+    poll(sources.data(), sources.size(), deadline_ ? std::max<int>(left.count(), 0) : -1);
+    if (sources[1].revents != 0) read_errors();
+    if (sources[0].revents != 0) read_signal();
+    if (status_) return;
+    if (deadline_ && Clock::now() >= *deadline_) stop(true);
+    if (!deadline_ && reports_.fatal) deadline_ = Clock::now() + last_words;
+    if (!deadline_ && reports_.count == request_.ranks) deadline_ = Clock::now() + grace;
+  }
+
+  void read_errors() {
+    std::array<char, 65536> block{};
+    const ssize_t size = read(errors_, block.data(), block.size());
+    if (size > 0) return reports_.read({block.data(), static_cast<std::size_t>(size)});
+    close(errors_);
+    errors_ = -1;
+  }
+
+  void read_signal() {
+    signalfd_siginfo info{};
+    if (read(signals_, &info, sizeof info) != sizeof info || info.ssi_signo == SIGPIPE) return;
+    if (info.ssi_signo != SIGCHLD) {
+      interrupted_ = static_cast<int>(info.ssi_signo);
+      // A signal from the terminal has reached mpirun too.
+      return stop(info.ssi_code != SI_KERNEL);
+    }
+    int status = 0;
+    for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (child == mpirun_) status_ = exit_status(status);
+    }
+  }
+
+  /// Asks mpirun to end the job, and insists the second time.
+  void stop(bool signal) {
+    if (signal) kill(mpirun_, stopping_ ? SIGKILL : SIGTERM);
+    stopping_ = true;
+    deadline_ = Clock::now() + grace;
+  }
+
+  const Request& request_;
+  pid_t mpirun_ = 0;
+  int signals_ = -1, errors_ = -1;
+  Reports reports_;
+  std::optional<int> status_;
+  std::optional<Clock::time_point> deadline_;
+  int interrupted_ = 0;
+  bool stopping_ = false;
+};
+
+}  // namespace
+
+Result run_job(const Request& request, const Command& command, bool quiet_output) {
+  return Job(request, command, quiet_output).finish();
+}
+
+}  // namespace plenum::launcher
