@@ -43,6 +43,7 @@ std::size_t Collector::drain(Source& source, std::size_t limit, Batch& batch) {
   const RingPhase phase = ring.phase.load();
   const std::int64_t previous_look = std::exchange(source.looked_at_ns, rings_.clock().now());
   const std::uint64_t head = ring.head.load(std::memory_order_acquire);
+  const std::uint64_t previous_head = std::exchange(source.head_seen, head);
   const std::size_t count = std::min<std::uint64_t>(head - source.next, limit);
   if (logs_ && batch.rows.rows <= rows_ + count) batch.rows.resize(rows_ + count + 1);
 
@@ -52,7 +53,8 @@ std::size_t Collector::drain(Source& source, std::size_t limit, Batch& batch) {
   for (const std::uint64_t end = source.next + count; source.next < end; ++source.next) {
     const Record& record = slots[source.next & mask];
     if (kind_of(record.key) <= Kind::rank_end) {
-      take_event(source, record, 0, record.time_ns, batch);
+      const bool date_it = record.time_ns == undated && source.next >= previous_head;
+      take_event(source, record, 0, date_it ? previous_look : record.time_ns, batch);
     } else {
       take_definition(source, record, batch);
     }
@@ -98,7 +100,7 @@ inline void Collector::take_event(Source& source, const Record& record, std::uin
   emit(source, event, batch);
 }
 
-inline void Collector::emit(Source& source, Event& event, Batch& batch) {
+[[gnu::always_inline]] inline void Collector::emit(Source& source, Event& event, Batch& batch) {
   event.rank = source.info.rank;
   event.time_ns = source.latest_ns = std::max(source.latest_ns, event.time_ns);
   event.duration_ns = std::clamp<std::int64_t>(event.duration_ns, 0, event.time_ns);

@@ -39,6 +39,7 @@ class Collector {
     std::uint64_t next = 0;        // the first record not yet read
     std::uint32_t open_count = 0;  // what has been taken of the one before it; 0 if that was no event
     std::int64_t looked_at_ns = 0;
+    std::uint64_t head_seen = 0;  // then
     std::int64_t latest_ns = 0;
     std::vector<std::uint32_t> objects{no_object};  // by handle
     std::uint32_t defining = 0;                     // the handle that `definition` belongs to

@@ -76,6 +76,9 @@ void Post::finish(std::chrono::nanoseconds patience) {
 
 void Post::run() {
   pthread_setname_np(pthread_self(), "plenum-trace");
+  // So the rank that rings the doorbell keeps its core. A sampler, though, must run when it is due.
+  const sched_param no_priority{};
+  if (supervision_.run.mode != Mode::sample) pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
   try {
     serve();
   } catch (const std::exception& error) {

@@ -10,9 +10,10 @@ namespace {
 
 template <class T>
 bool all_below(const std::vector<T>& values, std::size_t limit) {
-  T largest{};
-  for (const T value : values) largest = value > largest ? value : largest;
-  return static_cast<std::size_t>(largest) < limit;
+  using Number = std::conditional_t<sizeof(T) == 1, std::uint8_t, T>;
+  Number largest = 0;
+  for (const T value : values) largest = std::max(largest, static_cast<Number>(value));
+  return largest < limit;
 }
 
 /// From 0 to 36 years.

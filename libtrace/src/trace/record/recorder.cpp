@@ -59,7 +59,7 @@ void Recorder::close(bool normally) {
 
 void Recorder::pause() {
   wanted_ = 0;
-  open_key_ = no_key;
+  end_run();
   if (attached()) ring_->paused.store(true, std::memory_order_relaxed);
 }
 
@@ -76,7 +76,7 @@ Handle Recorder::define(const ObjectInfo& object) {
   const Handle handle{++handles_};
   const Bytes encoded =
       encode(handle.value < max_handle ? object : ObjectInfo{.type = object.type, .path = "(others)"});
-  open_key_ = no_key;
+  end_run();
   for (std::size_t done = 0; done < encoded.size();) {
     if (head_ == checkpoint_ && !make_room()) break;
     const std::size_t size = std::min(definition_piece_bytes, encoded.size() - done);
@@ -114,14 +114,14 @@ void Recorder::served(Started started) {
 std::int64_t Recorder::record(std::int64_t start_ns, Kind kind, Handle object, const Details& details) {
   const std::int64_t time = clock_->now_ordered();
   if (object.value == Handle::filtered_out) return time;
-  open_key_ = no_key;
+  end_run();
   push(make_key(object.value, kind, details.reach), time, start_ns == Started::untimed ? 0 : time - start_ns,
        details.offset, details.bytes, details.span, details.peer);
   return time;
 }
 
 void Recorder::mark(Kind kind, std::int64_t duration_ns) {
-  open_key_ = no_key;
+  end_run();
   push(make_key(0, kind, Reach::local), clock_->now(), duration_ns, 0, 0, 0, no_peer);
 }
 
@@ -135,7 +135,7 @@ bool Recorder::make_room() {
     const std::int64_t start = clock_->now();
     if (!wait_for_collector()) {
       ring_->dropped.fetch_add(1, std::memory_order_relaxed);
-      open_key_ = no_key;
+      end_run();
       return false;
     }
     stalled_ns = clock_->now() - start;

@@ -68,7 +68,7 @@ class Recorder {
     if (!wants(kind) || object.value == Handle::filtered_out) return;
     const std::uint32_t key = make_key(object.value, kind, reach);
     if (key == open_key_ && fold(offset, bytes, span, peer)) return;
-    if (push(key, logs_ ? clock_->now() : 0, 0, offset, bytes, span, peer)) open_key_ = key;
+    if (push(key, stamp(kind), 0, offset, bytes, span, peer)) open_key_ = key;
   }
 
   /// An event without duration.
@@ -115,6 +115,29 @@ class Recorder {
   static constexpr std::uint32_t no_key = ~std::uint32_t{0};
   static constexpr std::uint32_t longest_run = 1U << 30;
 
+  /// Reading the clock costs more than all the rest. So while accesses to arrays follow each other within a
+  /// microsecond, only one in 16 is dated here, and the collector dates the others.
+  std::int64_t stamp(Kind kind) {
+    constexpr std::int64_t dense_gap_ns = 1000;
+    constexpr unsigned dense_after = 8;
+    if (!logs_) return undated;
+    if (undated_left_ > 0 && !contains(kinds_of(Kind::load, Kind::store, Kind::wait), kind)) {
+      --undated_left_;
+      return undated;
+    }
+    const std::int64_t time = clock_->now();
+    dense_stamps_ = time - last_stamp_ns_ < dense_gap_ns ? dense_stamps_ + 1 : 0;
+    last_stamp_ns_ = time;
+    undated_left_ = dense_stamps_ >= dense_after ? 15 : 0;
+    return time;
+  }
+
+  /// The next access gets a slot and a time of its own.
+  void end_run() {
+    open_key_ = no_key;
+    undated_left_ = 0;
+  }
+
   bool fold(std::uint64_t offset, std::uint64_t bytes, std::uint64_t span, std::int32_t peer) {
     Record& open = *open_;
     const std::uint32_t count = open.count.load(std::memory_order_relaxed);
@@ -143,6 +166,7 @@ class Recorder {
       return false;
     }
     Record& slot = slots_[head_ & slot_mask_];
+    __builtin_prefetch(&slots_[(head_ + 16) & slot_mask_], 1);
     slot.time_ns = time_ns;
     slot.duration_ns = duration_ns;
     slot.offset = offset;
@@ -171,6 +195,9 @@ class Recorder {
   Record* open_ = nullptr;
   std::uint64_t last_offset_ = 0;
   std::int64_t last_step_ = 0;
+  std::int64_t last_stamp_ns_ = 0;
+  unsigned dense_stamps_ = 0;
+  unsigned undated_left_ = 0;
   std::int64_t task_ = no_task;
   std::uint64_t head_ = 0;
   std::uint64_t checkpoint_ = 0;  // the head at which to look at the collector's progress again

@@ -26,6 +26,9 @@ struct alignas(64) Record {
 };
 static_assert(sizeof(Record) == 64);
 
+/// The `time_ns` of a record whose producer did not read the clock.
+inline constexpr std::int64_t undated = 0;
+
 /// A key packs the producer's number for the object, the kind and the reach.
 constexpr std::uint32_t make_key(std::uint32_t handle, Kind kind, Reach reach) {
   return handle << 8 | static_cast<std::uint32_t>(kind) << 2 | static_cast<std::uint32_t>(reach);
