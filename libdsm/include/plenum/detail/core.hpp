@@ -2,6 +2,7 @@
 
 // The type-erased objects behind the public handles.
 
+#include <plenum/detail/function_ref.hpp>
 #include <plenum/detail/type.hpp>
 #include <plenum/dsm/index.hpp>
 
@@ -10,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -99,19 +101,17 @@ class ArrayCore {
 
 class VariableCore {
  public:
-  struct Snapshot {
-    std::uint64_t version;
-    std::span<const std::byte> value;  ///< valid until the next call on this variable
-  };
+  /// An encoded value, valid until the next call on this variable.
+  using Value = std::span<const std::byte>;
 
   virtual ~VariableCore() = default;
-  virtual Snapshot load() = 0;
-  virtual void store(std::span<const std::byte> value) = 0;
+  virtual Value load() = 0;
+  virtual void store(Value) = 0;
   virtual void fetch_add(const void* value, void* old) = 0;
-  /// Stores `value` if the variable is still as in `seen`. If not, it brings `seen` up to date.
-  virtual bool replace(Snapshot& seen, std::span<const std::byte> value) = 0;
-  /// Sleeps until the variable is no longer at `version`.
-  virtual Snapshot watch(std::uint64_t version) = 0;
+  /// Atomically replaces the value with what `next` makes of it, if anything. `next` is called again after a race.
+  virtual void modify(FunctionRef<std::optional<Value>(Value)> next) = 0;
+  /// Sleeps until the value is one that `wanted` accepts.
+  virtual void wait(FunctionRef<bool(Value)> wanted) = 0;
 
   Type type;
 };

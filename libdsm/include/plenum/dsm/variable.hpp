@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -17,7 +18,7 @@ class Variable {
   static_assert(detail::check_shareable<T>());
 
  public:
-  T load() const { return detail::decode<T>(core_->load().value); }
+  T load() const { return detail::decode<T>(core_->load()); }
 
   void store(const T& value) const {
     std::vector<std::byte> bytes;
@@ -30,12 +31,14 @@ class Variable {
   T update(F change) const {
     static_assert(std::is_void_v<std::invoke_result_t<F&, T&>>,
                   "update's function must change its T& argument and return nothing: a returned value would be lost");
-    for (auto seen = core_->load();;) {
-      T value = detail::decode<T>(seen.value);
-      change(value);
-      std::vector<std::byte> bytes;
-      if (core_->replace(seen, detail::encode(value, bytes))) return value;
-    }
+    std::optional<T> value;
+    std::vector<std::byte> bytes;
+    core_->modify([&](Value seen) {
+      change(value.emplace(detail::decode<T>(seen)));
+      bytes.clear();
+      return std::optional(detail::encode(*value, bytes));
+    });
+    return std::move(*value);
   }
 
   /// Adds, and returns the old value.
@@ -51,25 +54,27 @@ class Variable {
   bool compare_exchange(T& expected, T desired) const {
     std::vector<std::byte> bytes;
     const auto encoded = detail::encode(desired, bytes);
-    for (auto seen = core_->load();;) {
-      T value = detail::decode<T>(seen.value);
-      if (!same(value, expected)) {
-        expected = std::move(value);
-        return false;
-      }
-      if (core_->replace(seen, encoded)) return true;
-    }
+    bool equal = false;
+    core_->modify([&](Value seen) -> std::optional<Value> {
+      T value = detail::decode<T>(seen);
+      equal = same(value, expected);
+      if (equal) return encoded;
+      expected = std::move(value);
+      return std::nullopt;
+    });
+    return equal;
   }
 
   /// Sleeps until the value differs from `old`, and returns it.
   T wait(const T& old) const {
-    for (auto seen = core_->load();; seen = core_->watch(seen.version)) {
-      T value = detail::decode<T>(seen.value);
-      if (!same(value, old)) return value;
-    }
+    std::optional<T> value;
+    core_->wait([&](Value seen) { return !same(value.emplace(detail::decode<T>(seen)), old); });
+    return std::move(*value);
   }
 
  private:
+  using Value = detail::VariableCore::Value;
+
   friend struct detail::Access;
   explicit Variable(std::shared_ptr<detail::VariableCore> core) : core_(std::move(core)) {}
 

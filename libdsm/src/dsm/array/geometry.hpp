@@ -1,0 +1,165 @@
+#pragma once
+
+#include "dsm/base/even_split.hpp"
+#include "dsm/protocol/descriptor.hpp"
+
+#include <plenum/detail/core.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace plenum::dsm {
+
+using detail::Bounds;
+using detail::Coordinates;
+
+/// Consecutive elements, by row-major offset.
+struct Run {
+  std::uint64_t offset, count;
+};
+
+/// Consecutive blocks.
+struct BlockSpan {
+  std::uint64_t first, count;
+  std::uint64_t end() const { return first + count; }
+};
+
+inline void add_block(std::vector<BlockSpan>& spans, std::uint64_t block) {
+  if (!spans.empty() && spans.back().end() == block) {
+    ++spans.back().count;
+  } else {
+    spans.push_back({block, 1});
+  }
+}
+
+template <class F>
+void for_each_block(const std::vector<BlockSpan>& spans, F visit) {
+  for (const BlockSpan& span : spans) {
+    for (std::uint64_t block = span.first; block < span.end(); ++block) visit(block);
+  }
+}
+
+inline std::uint64_t volume(const Bounds& box) {
+  std::uint64_t count = 1;
+  for (std::size_t d = 0; d < 4; ++d) count *= box.end[d] - box.begin[d];
+  return count;
+}
+
+inline Bounds intersection(Bounds a, const Bounds& b) {
+  for (std::size_t d = 0; d < 4; ++d) {
+    a.begin[d] = std::max(a.begin[d], b.begin[d]);
+    a.end[d] = std::max(a.begin[d], std::min(a.end[d], b.end[d]));
+  }
+  return a;
+}
+
+inline std::uint64_t offset_in(const Coordinates& shape, const Coordinates& index) {
+  return ((index[0] * shape[1] + index[1]) * shape[2] + index[2]) * shape[3] + index[3];
+}
+
+/// Calls visit(offset, count) for each longest run of a box, in order.
+template <class F>
+void for_each_run(const Coordinates& shape, const Bounds& box, F visit) {
+  if (volume(box) == 0) return;
+  Coordinates end = box.end;
+  std::uint64_t count = 1;
+  for (std::size_t d = 4; d-- > 0;) {
+    count *= box.end[d] - box.begin[d];
+    end[d] = box.begin[d] + 1;
+    if (box.end[d] - box.begin[d] != shape[d]) break;
+  }
+  for (std::size_t i = box.begin[0]; i < end[0]; ++i) {
+    for (std::size_t j = box.begin[1]; j < end[1]; ++j) {
+      for (std::size_t k = box.begin[2]; k < end[2]; ++k) visit(offset_in(shape, {i, j, k, box.begin[3]}), count);
+    }
+  }
+}
+
+/// The block shape of a layout, with its zeros replaced so that a block has about 4 KiB.
+Coordinates block_shape(const detail::ArraySpec&);
+
+/// How an array is cut into blocks, and where their homes are. Unless the layout fixes the blocks' extent in
+/// dimension 0, the cutting starts afresh at each rank's share, so that a rank's own rows are all at home.
+/// That leaves a few block numbers with no elements.
+class Geometry {
+ public:
+  /// The longest run around an element that lies in one block.
+  struct Piece {
+    std::uint64_t block, begin, end;
+  };
+
+  explicit Geometry(const Descriptor&);
+
+  const Coordinates& shape() const { return shape_; }
+  std::size_t element_bytes() const { return element_bytes_; }
+  std::uint64_t elements() const { return elements_; }
+  std::uint64_t blocks() const { return blocks_; }
+  std::uint64_t largest_block_bytes() const { return volume({.end = block_}) * element_bytes_; }
+  std::uint64_t bytes_of(std::uint64_t block) const { return volume(box_of(block)) * element_bytes_; }
+  /// About how much of the array a domain is home to.
+  std::uint64_t home_bytes(int domain) const;
+  const std::vector<int>& domains() const { return domains_; }
+
+  Piece piece_at(std::uint64_t offset) const;
+  Bounds box_of(std::uint64_t block) const;
+  /// A block's number on the plain grid of the block shape, which is what traces record.
+  std::uint64_t grid_number(std::uint64_t block) const;
+
+  int home_of(std::uint64_t block) const {
+    return cyclic_ ? domains_[block % domains_.size()] : territory_of(block).domain;
+  }
+
+  /// Calls visit(block, offset, count) for the parts of a run that lie in one block each.
+  template <class F>
+  void for_each_piece(std::uint64_t offset, std::uint64_t count, F visit) const {
+    for (const std::uint64_t end = offset + count; offset < end;) {
+      const Piece piece = piece_at(offset);
+      const std::uint64_t length = std::min(piece.end, end) - offset;
+      visit(piece.block, offset, length);
+      offset += length;
+    }
+  }
+
+  /// Calls visit(span, home) for the blocks that a box touches.
+  template <class F>
+  void for_each_span(const Bounds& box, F visit) const {
+    if (volume(box) == 0) return;
+    for_each_run(grid_, blocks_of(box), [&](std::uint64_t first, std::uint64_t count) {
+      for (const std::uint64_t end = first + count; first < end;) {
+        const std::uint64_t stop = cyclic_ ? first + 1 : std::min(end, territory_of(first).end);
+        visit(BlockSpan{first, stop - first}, home_of(first));
+        first = stop;
+      }
+    });
+  }
+
+ private:
+  /// Consecutive blocks, up to `end`, with one home.
+  struct Territory {
+    std::uint64_t end;
+    int domain;
+  };
+  struct Cut {
+    std::uint64_t number, begin, end;
+  };
+
+  const Territory& territory_of(std::uint64_t block) const {
+    return *std::ranges::upper_bound(territories_, block, {}, &Territory::end);
+  }
+  Cut cut_at(std::size_t dimension, std::uint64_t index) const;
+  Bounds blocks_of(const Bounds& box) const;
+
+  Coordinates shape_, block_, grid_{};
+  std::size_t element_bytes_;
+  std::uint64_t elements_, blocks_ = 0;
+  EvenSplit shares_;
+  std::uint64_t blocks_per_share_ = 0;  // along dimension 0
+  std::size_t last_cut_ = 0;            // blocks span the array in all later dimensions
+  std::uint64_t tail_ = 1;              // the elements in those dimensions
+  std::vector<int> domains_;
+  bool cyclic_;
+  std::vector<Territory> territories_;
+};
+
+}  // namespace plenum::dsm

@@ -1,0 +1,95 @@
+#pragma once
+
+// The words in a domain's memory through which its ranks and its server agree without messages.
+// Fresh memory is zero, and that is each cell's first state.
+
+#include "dsm/base/even_split.hpp"
+#include "dsm/base/job.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace plenum::dsm {
+
+/// The state of the job, as one domain's server knows it.
+struct alignas(64) Board {
+  /// Some write or invalidation from this domain may still be unacknowledged.
+  std::atomic<bool> unsettled;
+  /// The job cannot go on, for `reason`: no call should wait any more.
+  alignas(64) std::atomic<bool> doomed;
+  /// The server has stopped: every rank has left, or a server is lost.
+  std::atomic<bool> stopped;
+  /// The status that the job's failures call for: 0, 1, or 2 for bad usage.
+  std::atomic<int> status;
+  std::atomic<bool> any_lost;
+  std::array<char, 1024> reason;
+
+  void doom(std::string_view why) {
+    if (doomed) return;
+    why.copy(reason.data(), reason.size() - 1);
+    doomed = true;
+  }
+};
+
+/// One for each block of an array that spans domains. At the block's home it lists the domains with a copy
+/// (sharers.hpp), and is 0 if there are none. Elsewhere it describes the copy, with these fields.
+using BlockWord = std::atomic<std::uint64_t>;
+namespace copy_word {
+inline constexpr std::uint64_t pins = (1ULL << 30) - 1;  ///< a pinned copy is not evicted
+inline constexpr std::uint64_t referenced = 1ULL << 30;  ///< read since the server last looked
+inline constexpr std::uint64_t resident = 1ULL << 31;    ///< its pages are charged to the cache
+inline constexpr std::uint64_t valid = 1ULL << 32;
+inline constexpr std::uint64_t version_step = 1ULL << 33;  ///< the high half changes whenever the copy does
+}  // namespace copy_word
+
+struct alignas(64) VariableCell {
+  /// A direct variable's value. For any other, the version that this domain may read from memory, or 0.
+  std::atomic<std::uint64_t> word;
+  std::atomic<std::uint32_t> sleepers;  ///< ranks that wait for a direct variable to change
+  std::atomic<bool> watched;            ///< so does the server, for an outsider
+};
+
+/// A word, followed by one bit for each local rank that holds the mutex shared. A reader sets its bit and then looks
+/// at the word; a writer takes the word and then looks at the bits. Either backs off if it sees the other.
+class MutexCell {
+ public:
+  static constexpr std::uint64_t owner = (1ULL << 32) - 1;  ///< the exclusive holder's local number + 1
+  static constexpr std::uint64_t no_writers = 1ULL << 32;   ///< they must ask the server
+  static constexpr std::uint64_t no_readers = 1ULL << 33;
+  static constexpr std::uint64_t watched = 1ULL << 34;  ///< the server must hear of each unlock
+  static constexpr std::uint64_t away = 1ULL << 35;     ///< another domain is involved, so spinning is useless
+
+  static std::size_t bytes(int local_ranks) { return 8 * (1 + divide_up(local_ranks, 64)); }
+  MutexCell(std::byte* memory, int local_ranks)
+      : words_(reinterpret_cast<std::atomic<std::uint64_t>*>(memory)), count_(bytes(local_ranks) / 8) {}
+
+  std::atomic<std::uint64_t>& word() const { return words_[0]; }
+  void add_reader(int local) const { words_[1 + local / 64] |= 1ULL << local % 64; }
+  void remove_reader(int local) const { words_[1 + local / 64] &= ~(1ULL << local % 64); }
+  bool has_readers() const {
+    for (std::size_t i = 1; i < count_; ++i) {
+      if (words_[i].load() != 0) return true;
+    }
+    return false;
+  }
+
+ private:
+  std::atomic<std::uint64_t>* words_;
+  std::size_t count_;
+};
+
+/// Where a member of a one-domain group announces a collective call. Each has two, for odd and even rounds: no member
+/// can be two rounds ahead of another.
+struct alignas(64) MeetingSlot {
+  static constexpr std::uint8_t spilled = 0xff;  ///< as `size`: the value is too large, so ask the server
+  std::atomic<std::uint64_t> round;
+  std::uint64_t signature, stamp;
+  std::array<std::byte, 32> value;
+  std::uint8_t size;
+  std::atomic<Departure> departure;  ///< set by the server
+};
+
+}  // namespace plenum::dsm

@@ -1,0 +1,321 @@
+#pragma once
+
+// Everything that ranks and servers say to each other. Messages between two peers keep their order.
+
+#include "dsm/array/geometry.hpp"
+#include "dsm/base/buffer.hpp"
+#include "dsm/base/job.hpp"
+#include "dsm/protocol/descriptor.hpp"
+#include "dsm/service/service.hpp"
+
+#include <plenum/detail/core.hpp>
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace plenum::dsm::message {
+
+// Ordering.
+
+/// Answered by Done once the server has read all that came before or, with `fence`, once that is visible everywhere.
+struct Sync {
+  bool fence;
+};
+struct Done {};
+/// Acknowledge the oldest Write or Drop, and the oldest Invalidate, Push or Free.
+struct WriteAck {};
+struct InvalidateAck {};
+
+// Objects and names.
+
+/// A member takes its first handle. Answered by Attached.
+struct Attach {
+  Descriptor object;
+  int group_rank;
+  Bytes initial;
+  auto fields() { return std::tie(object, group_rank, initial); }
+};
+struct Attached {
+  std::uint64_t offset;
+  std::string error;
+  auto fields() { return std::tie(offset, error); }
+};
+/// Every member has attached, so outsiders may find the object.
+struct Publish {
+  ObjectId object;
+};
+struct Detach {
+  ObjectId object;
+};
+/// A domain returns `weight` of the references that the link server counts.
+struct Drop {
+  ObjectId object;
+  std::uint64_t weight;
+};
+struct Free {
+  ObjectId object;
+};
+/// Tells a group's link server that paths which begin with `prefix` may be known to `domain`.
+struct Refer {
+  int link;
+  std::string prefix;
+  int domain;
+  auto fields() { return std::tie(link, prefix, domain); }
+};
+struct Lookup {
+  int domain;
+  std::string path;
+  auto fields() { return std::tie(domain, path); }
+};
+/// If `object.id` is set, the rank now holds a handle. Its own server fills in `offset` and `group_rank`.
+struct Found {
+  int rank = 0;
+  Descriptor object{};
+  bool being_created = false;
+  std::vector<int> referrals{};
+  std::uint64_t offset = 0;
+  int group_rank = -1;
+  auto fields() { return std::tie(rank, object, being_created, referrals, offset, group_rank); }
+};
+
+// Arrays.
+
+/// Writes (ops.hpp) to blocks of one home. The rank's server passes them on.
+struct Write {
+  ObjectId object;
+  int home;
+  Bytes ops;
+  auto fields() { return std::tie(object, home, ops); }
+};
+/// A rank has written these home blocks in place. With `push`, their readers are likely to want them again.
+struct Dirty {
+  ObjectId object;
+  bool push;
+  std::vector<BlockSpan> blocks;
+  auto fields() { return std::tie(object, push, blocks); }
+};
+/// A rank wants copies. All but a prefetch are answered by Done. For a writable view, `box` is kept from refreshes.
+struct Open {
+  enum Purpose : std::uint8_t { read, write, update, prefetch };
+  ObjectId object;
+  Purpose purpose;
+  detail::Bounds box;
+  std::vector<BlockSpan> blocks;
+  auto fields() { return std::tie(object, purpose, box, blocks); }
+};
+struct CloseView {
+  ObjectId object;
+  detail::Bounds box;
+};
+struct Fetch {
+  ObjectId object;
+  std::vector<BlockSpan> blocks;
+  auto fields() { return std::tie(object, blocks); }
+};
+/// Blocks' contents, each in row-major order: Data answers a Fetch, and Push stands in for an Invalidate.
+template <bool pushed>
+struct Contents {
+  ObjectId object;
+  std::vector<BlockSpan> blocks;
+  Bytes bytes;
+  auto fields() { return std::tie(object, blocks, bytes); }
+};
+using Data = Contents<false>;
+using Push = Contents<true>;
+struct Invalidate {
+  ObjectId object;
+  int writer;
+  std::vector<BlockSpan> blocks;
+  auto fields() { return std::tie(object, writer, blocks); }
+};
+/// The sender has declined a Push, and keeps no copy of these.
+struct Unshare {
+  ObjectId object;
+  std::vector<BlockSpan> blocks;
+  auto fields() { return std::tie(object, blocks); }
+};
+/// Reads at the home, and leaves no copy.
+struct Read {
+  ObjectId object;
+  int home;
+  std::vector<Run> runs;
+  auto fields() { return std::tie(object, home, runs); }
+};
+struct ReadReply {
+  int home;
+  Bytes bytes;
+  auto fields() { return std::tie(home, bytes); }
+};
+struct Atomic {
+  ObjectId object;
+  std::uint64_t offset, operand, expected;
+  int home;
+  bool compare;
+};
+struct AtomicReply {
+  std::uint64_t old;
+};
+
+// Variables.
+
+struct VariableOp {
+  enum Kind : std::uint8_t { load, watch, store, add, replace };
+  ObjectId object;
+  int home;
+  Kind kind;
+  bool member;
+  std::uint64_t version;
+  Bytes value;
+  auto fields() { return std::tie(object, home, kind, member, version, value); }
+  bool writes() const { return kind >= store; }
+};
+/// The value that was read or, after an add, the old one.
+struct VariableReply {
+  ObjectId object;
+  int rank;
+  VariableOp::Kind kind;
+  bool member, replaced;
+  std::uint64_t version;
+  Bytes value;
+  auto fields() { return std::tie(object, rank, kind, member, replaced, version, value); }
+};
+struct VariableInvalidate {
+  ObjectId object;
+};
+struct VariableAck {
+  ObjectId object;
+};
+/// A member has written a direct variable that the server watches.
+struct VariableChanged {
+  ObjectId object;
+};
+
+// Mutexes. A domain's ranks may lock while it has the token, which the link server hands around.
+
+struct Lock {
+  ObjectId object;
+  detail::LockMode mode;
+  bool trying;
+};
+struct Locked {
+  enum Outcome : std::uint8_t { granted, busy, owner_lost };
+  Outcome outcome;
+  int lost_rank;
+};
+struct Unlocked {
+  ObjectId object;
+};
+struct TokenRequest {
+  ObjectId object;
+  detail::LockMode mode;
+  bool trying;
+};
+/// `lost_rank` is a rank that left while it held the mutex, if no locker has been told yet, or else -1.
+struct TokenGrant {
+  ObjectId object;
+  detail::LockMode mode;
+  int lost_rank;
+};
+struct TokenDenial {
+  ObjectId object;
+};
+/// If `attempt` is not 0, the holder answers at once: with the token, or with TokenBusy.
+struct TokenRevoke {
+  ObjectId object;
+  std::uint64_t attempt;
+};
+struct TokenBusy {
+  ObjectId object;
+  std::uint64_t attempt;
+};
+struct TokenReturn {
+  ObjectId object;
+  int lost_rank;
+};
+
+// Groups.
+
+/// Answered by Attached, with the meeting slots of a one-domain group.
+struct Join {
+  GroupId group;
+  std::vector<int> members;
+  auto fields() { return std::tie(group, members); }
+};
+/// A rank has dropped its last handle to the group, perhaps because an exception is unwinding.
+struct Quit {
+  GroupId group;
+  Departure how;
+};
+
+/// What some of a group's members brought to one collective call.
+struct Tally {
+  struct Call {
+    int rank;
+    std::string text;
+    auto fields() { return std::tie(rank, text); }
+  };
+  struct Absence {
+    int rank;
+    Departure how;
+  };
+
+  std::uint64_t stamp = 0;
+  std::vector<Call> calls{};  ///< empty if no member is left, and two if they disagree
+  std::vector<Absence> absences{};
+  std::vector<std::byte> values{};  ///< a packed rank and Bytes for each member that brought a value
+  auto fields() { return std::tie(stamp, calls, absences, values); }
+};
+/// From a rank, or from a domain for its part of the tree. A root's goes to the other root.
+struct Arrive {
+  GroupId group;
+  std::uint64_t round;
+  Tally tally;
+  auto fields() { return std::tie(group, round, tally); }
+};
+struct Proceed {
+  GroupId group;
+  Tally tally;
+  auto fields() { return std::tie(group, tally); }
+};
+
+// The job.
+
+/// A rank tells its server, which tells all others. `status` is the exit status that a failure calls for, and
+/// `consequence` marks a failure that only followed from another.
+struct Depart {
+  int rank = 0;
+  Departure how = Departure::closed;
+  int status = 0;
+  bool consequence = false;
+  std::string reason{};
+  auto fields() { return std::tie(rank, how, status, consequence, reason); }
+};
+struct Expel {
+  int rank;
+  std::string reason;
+  auto fields() { return std::tie(rank, reason); }
+};
+struct Heartbeat {};
+/// A server is lost, so the job ends at once.
+struct Abandon {
+  std::string reason;
+  auto fields() { return std::tie(reason); }
+};
+/// The sender's last message.
+struct Goodbye {};
+struct ForService {
+  ServiceId service;
+  Bytes bytes;
+  auto fields() { return std::tie(service, bytes); }
+};
+
+/// A message's tag is its position here.
+using All =
+    std::tuple<Sync, Done, WriteAck, InvalidateAck, Attach, Attached, Publish, Detach, Drop, Free, Refer, Lookup, Found,
+               Write, Dirty, Open, CloseView, Fetch, Data, Push, Invalidate, Unshare, Read, ReadReply, Atomic,
+               AtomicReply, VariableOp, VariableReply, VariableInvalidate, VariableAck, VariableChanged, Lock, Locked,
+               Unlocked, TokenRequest, TokenGrant, TokenDenial, TokenRevoke, TokenBusy, TokenReturn, Join, Quit, Arrive,
+               Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService>;
+
+}  // namespace plenum::dsm::message
