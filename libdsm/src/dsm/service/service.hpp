@@ -50,6 +50,9 @@ class ServiceHost {
   /// The server's recorder, or null if the job is not traced.
   virtual trace::Recorder* recorder() = 0;
 
+  /// Makes the server tick soon. Unlike the other calls, it may come from any thread of the server's process.
+  virtual void wake() = 0;
+
  protected:
   ~ServiceHost() = default;
 };

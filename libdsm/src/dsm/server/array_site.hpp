@@ -1,0 +1,42 @@
+#pragma once
+
+#include "dsm/array/storage.hpp"
+#include "dsm/server/context.hpp"
+#include "dsm/server/sharers.hpp"
+
+namespace plenum::dsm {
+
+/// An array in one of its member domains.
+struct ArraySite {
+  ArraySite(Context& context, const Descriptor& array, trace::Handle traced_as)
+      : id(array.id),
+        type(array.spec.type),
+        geometry(array),
+        storage(array, geometry, context.heap.segment().page_bytes()),
+        memory(context.heap, storage.bytes),
+        handle(traced_as) {}
+
+  std::byte* element(std::uint64_t offset) const { return memory.data() + storage.data_offset + offset * type.size; }
+
+  const ObjectId id;
+  const detail::Type type;
+  const Geometry geometry;
+  const ArrayStorage storage;
+  const Heap::Piece memory;
+  const trace::Handle handle;
+  BlockWord* const words = reinterpret_cast<BlockWord*>(memory.data());  ///< only if the array spans domains
+  Sharers sharers{words};
+  std::uint64_t resident_blocks = 0, resident_bytes = 0;  ///< of copies
+};
+
+using ArraySites = std::unordered_map<ObjectId, ArraySite>;
+
+inline void record_copy(Context& context, trace::Kind kind, const ArraySite& site, std::uint64_t block, int peer) {
+  if (!context.recorder.wants(kind)) return;
+  const std::uint64_t bytes = site.geometry.bytes_of(block);
+  if (bytes == 0) return;
+  context.recorder.instant(kind, site.handle,
+                           {.offset = site.geometry.grid_number(block), .bytes = bytes, .peer = peer});
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,166 @@
+#include "dsm/server/copies.hpp"
+
+#include "dsm/array/ops.hpp"
+
+namespace plenum::dsm {
+namespace {
+
+/// Bounds the buffers that a huge view or prefetch needs on both sides.
+constexpr std::uint64_t most_bytes_under_way = std::uint64_t{4} << 20;
+
+bool has(const BlockWord& word, std::uint64_t flag) { return (word.load(std::memory_order_relaxed) & flag) != 0; }
+
+}  // namespace
+
+void Copies::write(const message::Write& write) {
+  const ArraySite* site = find_in(sites_, write.object);
+  if (site != nullptr && site->resident_blocks > 0) {
+    Activity& activity = activities_[site->id];
+    for_each_op(write.ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
+      const std::uint64_t block = site->geometry.piece_at(op.offset).block;
+      if (!has(site->words[block], copy_word::resident)) return;
+      perform(site->type, op.action, site->element(op.offset), values, op.count);
+      if (Fetching* fetching = find_in(activity.fetching, block))
+        append_op(fetching->unseen, op, values, site->type.size);
+    });
+  }
+  context_.fence.send_write(write.home, write);
+}
+
+void Copies::on(Peer from, const message::Open& open) {
+  requests_.push_back(std::make_shared<Request>(Request{from, open}));
+  pump();
+}
+
+void Copies::pump() {
+  for (; !requests_.empty(); requests_.pop_front()) {
+    const std::shared_ptr<Request>& request = requests_.front();
+    ArraySite* site = find_in(sites_, request->open.object);
+    if (site == nullptr) continue;
+    if (!work_on(*site, request)) break;
+    count_down(*request);
+  }
+  cache_.trim();
+}
+
+/// Returns whether all of the request's blocks are there or asked for.
+bool Copies::work_on(ArraySite& site, const std::shared_ptr<Request>& request) {
+  Activity& activity = activities_[site.id];
+  const std::vector<BlockSpan>& spans = request->open.blocks;
+  std::map<int, std::vector<BlockSpan>> wanted;
+  while (request->span < spans.size() && bytes_under_way_ < most_bytes_under_way) {
+    const std::uint64_t block = spans[request->span].first + request->within;
+    if (++request->within == spans[request->span].count) {
+      ++request->span;
+      request->within = 0;
+    }
+    cache_.admit(site, block);
+    if (request->open.purpose == message::Open::write || has(site.words[block], copy_word::valid)) continue;
+    const auto [fetching, is_new] = activity.fetching.try_emplace(block);
+    if (request->open.purpose != message::Open::prefetch) {
+      fetching->second.waiting.push_back(request);
+      ++request->missing;
+    }
+    if (!is_new) continue;
+    ++site.words[block];
+    bytes_under_way_ += site.geometry.largest_block_bytes();
+    add_block(wanted[site.geometry.home_of(block)], block);
+  }
+  for (auto& [home, blocks] : wanted) context_.post.send({home}, message::Fetch{site.id, std::move(blocks)});
+  return request->span == spans.size();
+}
+
+void Copies::count_down(Request& request) {
+  const message::Open& open = request.open;
+  if (--request.missing > 0 || open.purpose == message::Open::prefetch || context_.has_left(request.from.rank)) return;
+  if (open.purpose != message::Open::read) activities_[open.object].views.push_back({request.from.rank, open.box});
+  context_.post.send(request.from, message::Done{});
+}
+
+void Copies::on(Peer from, const message::CloseView& close) {
+  std::vector<OpenBox>& views = activities_[close.object].views;
+  views.erase(std::ranges::find_if(views, [&](const OpenBox& view) {
+    return view.rank == from.rank && view.box.begin == close.box.begin && view.box.end == close.box.end;
+  }));
+}
+
+void Copies::on(Peer from, const message::Data& data) {
+  const ArraySite* site = find_in(sites_, data.object);
+  if (site == nullptr) return;
+  Activity& activity = activities_[site->id];
+  Bytes contents = data.bytes;
+  for_each_block(data.blocks, [&](std::uint64_t block) {
+    const auto fetched = activity.fetching.extract(block);
+    refresh(*site, block, contents, fetched.mapped().unseen, activity.views);
+    site->words[block] += copy_word::valid + copy_word::version_step - 1;
+    bytes_under_way_ -= site->geometry.largest_block_bytes();
+    record_copy(context_, trace::Kind::copy_fetch, *site, block, from.domain);
+    for (const auto& request : fetched.mapped().waiting) count_down(*request);
+  });
+  pump();
+}
+
+void Copies::invalidate(const ArraySite& site, std::uint64_t block, int writer) {
+  if (!has(site.words[block], copy_word::valid)) return;
+  site.words[block] += copy_word::version_step - copy_word::valid;
+  record_copy(context_, trace::Kind::copy_invalidate, site, block, writer);
+}
+
+void Copies::on(Peer from, const message::Invalidate& stale) {
+  if (const ArraySite* site = find_in(sites_, stale.object)) {
+    for_each_block(stale.blocks, [&](std::uint64_t block) { invalidate(*site, block, stale.writer); });
+  }
+  context_.post.send(from, message::InvalidateAck{});
+}
+
+void Copies::on(Peer from, const message::Push& push) {
+  if (const ArraySite* site = find_in(sites_, push.object)) {
+    Activity& activity = activities_[site->id];
+    // There is no telling which unacknowledged writes the contents include.
+    const bool usable = !context_.fence.awaits_write(from.domain);
+    message::Unshare declined{site->id, {}};
+    Bytes contents = push.bytes;
+    for_each_block(push.blocks, [&](std::uint64_t block) {
+      BlockWord& word = site->words[block];
+      if (usable && has(word, copy_word::valid) && has(word, copy_word::referenced)) {
+        word &= ~copy_word::referenced;
+        refresh(*site, block, contents, {}, activity.views);
+        word += copy_word::version_step;
+        record_copy(context_, trace::Kind::copy_invalidate, *site, block, from.domain);
+        record_copy(context_, trace::Kind::copy_fetch, *site, block, from.domain);
+        return;
+      }
+      contents = contents.subspan(site->geometry.bytes_of(block));
+      invalidate(*site, block, from.domain);
+      // A Fetch under way makes this domain a sharer again, and an Unshare would arrive after it.
+      if (!activity.fetching.contains(block)) add_block(declined.blocks, block);
+    });
+    if (!declined.blocks.empty()) context_.post.send(from, declined);
+  }
+  context_.post.send(from, message::InvalidateAck{});
+}
+
+/// What the rank wrote into its open views will never reach the homes, so those copies must go.
+void Copies::on_departure(int rank) {
+  for (auto& entry : activities_) {
+    const ArraySite& site = sites_.at(entry.first);
+    std::erase_if(entry.second.views, [&](const OpenBox& view) {
+      if (view.rank != rank) return false;
+      site.geometry.for_each_span(view.box, [&](BlockSpan span, int home) {
+        if (home == context_.domain) return;
+        for_each_block({span}, [&](std::uint64_t block) { invalidate(site, block, context_.domain); });
+      });
+      return true;
+    });
+  }
+}
+
+void Copies::forget(const ArraySite& site) {
+  if (const Activity* activity = find_in(activities_, site.id)) {
+    bytes_under_way_ -= activity->fetching.size() * site.geometry.largest_block_bytes();
+    activities_.erase(site.id);
+  }
+  cache_.forget(site);
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "dsm/server/cache.hpp"
+#include "dsm/server/refresh.hpp"
+
+#include <memory>
+
+namespace plenum::dsm {
+
+/// The reader's side of array coherence. A valid copy holds all that its home has made visible, and all of this
+/// domain's own writes.
+class Copies {
+ public:
+  Copies(Context& context, ArraySites& sites) : context_(context), sites_(sites), cache_(context, sites) {}
+
+  /// Applies writes from this domain to its copies, and sends them home.
+  void write(const message::Write&);
+  void on(Peer from, const message::Open&);
+  void on(Peer from, const message::CloseView&);
+  void on(Peer from, const message::Data&);
+  void on(Peer from, const message::Push&);
+  void on(Peer from, const message::Invalidate&);
+
+  void on_departure(int rank);
+  /// Call it before the array is freed.
+  void forget(const ArraySite&);
+  /// Asks for the blocks that waiting requests need, as far as there is room for them to travel.
+  void pump();
+
+ private:
+  struct Request {
+    Peer from;
+    message::Open open;
+    std::size_t span = 0;       // how far it has been worked through
+    std::uint64_t within = 0;   // likewise, in that span
+    std::uint64_t missing = 1;  // blocks under way, and 1 until all are asked for
+  };
+  struct Fetching {
+    std::vector<std::shared_ptr<Request>> waiting;
+    Buffer unseen;  // writes sent after the Fetch
+  };
+  struct Activity {
+    std::unordered_map<std::uint64_t, Fetching> fetching;  // each of these blocks has a pin of the server's
+    std::vector<OpenBox> views;
+  };
+
+  bool work_on(ArraySite&, const std::shared_ptr<Request>&);
+  void count_down(Request&);
+  void invalidate(const ArraySite&, std::uint64_t block, int writer);
+
+  Context& context_;
+  ArraySites& sites_;
+  Cache cache_;
+  std::unordered_map<ObjectId, Activity> activities_;
+  std::deque<std::shared_ptr<Request>> requests_;
+  std::uint64_t bytes_under_way_ = 0;
+};
+
+}  // namespace plenum::dsm

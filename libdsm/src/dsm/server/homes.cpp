@@ -1,0 +1,133 @@
+#include "dsm/server/homes.hpp"
+
+#include "dsm/array/ops.hpp"
+
+namespace plenum::dsm {
+namespace {
+
+/// Pushing saves the reader a round trip, which is worth little next to a large transfer that it may not want.
+constexpr std::uint64_t most_pushed_bytes = std::uint64_t{1} << 20;
+
+std::uint64_t bytes_of(const ArraySite& site, const std::vector<BlockSpan>& blocks) {
+  std::uint64_t bytes = 0;
+  for_each_block(blocks, [&](std::uint64_t block) { bytes += site.geometry.bytes_of(block); });
+  return bytes;
+}
+
+std::byte* copy_out(const ArraySite& site, Run run, std::byte* out) {
+  std::memcpy(out, site.element(run.offset), run.count * site.type.size);
+  return out + run.count * site.type.size;
+}
+
+void copy_out(const ArraySite& site, const std::vector<BlockSpan>& blocks, std::byte* out) {
+  for_each_block(blocks, [&](std::uint64_t block) {
+    for_each_run(site.geometry.shape(), site.geometry.box_of(block), [&](std::uint64_t offset, std::uint64_t count) {
+      out = copy_out(site, Run{offset, count}, out);
+    });
+  });
+}
+
+}  // namespace
+
+void Homes::take_sharers(ArraySite& site, std::uint64_t block, int spared, BlocksByDomain& taken) {
+  if (!site.sharers.any(block)) return;
+  for (const int domain : site.sharers.of(block)) {
+    if (domain == spared) continue;
+    site.sharers.remove(block, domain);
+    add_block(taken[domain], block);
+  }
+}
+
+void Homes::invalidate(const ArraySite& site, int writer, BlocksByDomain& stale) {
+  for (auto& [domain, blocks] : stale) {
+    context_.fence.send_invalidation(domain, message::Invalidate{site.id, writer, std::move(blocks)});
+  }
+}
+
+void Homes::write(int writer, ObjectId object, Bytes ops) {
+  ArraySite* site = find_in(sites_, object);
+  if (site == nullptr) return;
+  BlocksByDomain stale;
+  for_each_op(ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
+    perform(site->type, op.action, site->element(op.offset), values, op.count);
+    if (site->sharers.any()) take_sharers(*site, site->geometry.piece_at(op.offset).block, writer, stale);
+  });
+  invalidate(*site, writer, stale);
+}
+
+void Homes::on(Peer, const message::Dirty& dirty) {
+  ArraySite* site = find_in(sites_, dirty.object);
+  if (site == nullptr) return;
+  BlocksByDomain stale, pushed;
+  std::uint64_t room = dirty.push ? most_pushed_bytes : 0;
+  for_each_block(dirty.blocks, [&](std::uint64_t block) {
+    const std::vector<int>& readers = site->sharers.of(block);
+    const std::uint64_t cost = readers.size() * site->geometry.largest_block_bytes();
+    if (cost > room) return take_sharers(*site, block, Ledger::no_domain, stale);
+    room -= cost;
+    for (const int domain : readers) add_block(pushed[domain], block);
+  });
+  invalidate(*site, context_.domain, stale);
+  for (const auto& [domain, blocks] : pushed) {
+    const message::Push push{site->id, blocks, {}};
+    copy_out(*site, blocks, context_.fence.send_invalidation(domain, push, bytes_of(*site, blocks)));
+  }
+}
+
+void Homes::on(Peer from, const message::Fetch& fetch) {
+  ArraySite* site = find_in(sites_, fetch.object);
+  if (site == nullptr) return;
+  for_each_block(fetch.blocks, [&](std::uint64_t block) { site->sharers.add(block, from.domain); });
+  // A releasing rank has the opposite order, so either it sees the sharer or the copy has its writes.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  const message::Data data{site->id, fetch.blocks, {}};
+  copy_out(*site, fetch.blocks, context_.post.send(from, data, bytes_of(*site, fetch.blocks)));
+}
+
+void Homes::on(Peer from, const message::Unshare& unshare) {
+  if (ArraySite* site = find_in(sites_, unshare.object)) {
+    for_each_block(unshare.blocks, [&](std::uint64_t block) { site->sharers.remove(block, from.domain); });
+  }
+}
+
+void Homes::on(Peer from, const message::Read& read) {
+  if (read.home != context_.domain) return context_.post.forward(from, read.home, read);
+  const ArraySite* site = find_in(sites_, read.object);
+  if (site == nullptr) return;
+  std::uint64_t count = 0;
+  for (const Run& run : read.runs) count += run.count;
+  std::byte* out = context_.post.send(from, message::ReadReply{read.home, {}}, count * site->type.size);
+  for (const Run& run : read.runs) out = copy_out(*site, run, out);
+}
+
+void Homes::on(Peer from, const message::Atomic& atomic) {
+  if (atomic.home != context_.domain) return context_.post.forward(from, atomic.home, atomic);
+  ArraySite* site = find_in(sites_, atomic.object);
+  if (site == nullptr) return;
+  std::byte* element = site->element(atomic.offset);
+  const std::uint64_t old = atomic.compare
+                                ? atomic_compare_exchange(site->type, element, atomic.expected, atomic.operand)
+                                : atomic_add(site->type, element, atomic.operand);
+  if (site->sharers.any()) {
+    // The caller's copy goes too, even after a failed exchange: it must not read an older value next.
+    BlocksByDomain stale;
+    take_sharers(*site, site->geometry.piece_at(atomic.offset).block, Ledger::no_domain, stale);
+    invalidate(*site, from.domain, stale);
+  }
+  context_.fence.acknowledge(from, message::AtomicReply{old});
+}
+
+void Homes::invalidate_everything() {
+  for (auto& entry : sites_) {
+    ArraySite& site = entry.second;
+    if (!site.sharers.any()) continue;
+    BlocksByDomain stale;
+    site.geometry.for_each_span({.end = site.geometry.shape()}, [&](BlockSpan span, int home) {
+      if (home != context_.domain) return;
+      for_each_block({span}, [&](std::uint64_t block) { take_sharers(site, block, Ledger::no_domain, stale); });
+    });
+    invalidate(site, context_.domain, stale);
+  }
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "dsm/server/context.hpp"
+#include "dsm/server/environment.hpp"
+
+#include <optional>
+
+namespace plenum::dsm {
+
+/// How the job stands and how it ends: who has left, whether the other servers live, and what the user is told.
+class Membership {
+ public:
+  Membership(Context& context, Environment& environment) : context_(context), environment_(environment) {}
+
+  void note(const message::Depart&);
+  void on(Peer from, const message::Expel&);
+  void on(Peer, const message::Heartbeat&) { silent_beats_ = 0; }
+  void on(Peer from, const message::Abandon&);
+  void on(Peer, const message::Goodbye&) { ++goodbyes_; }
+
+  /// Ends the job at once, everywhere.
+  void abandon(const std::string& reason);
+  Clock::time_point tick(Clock::time_point now);
+  /// Says goodbye to the other servers, once every rank has left. Nothing may be sent to them afterwards.
+  void try_to_finish();
+
+  bool said_goodbye() const { return said_goodbye_; }
+  bool abandoned() const { return abandoned_; }
+  bool finished() const { return abandoned_ || (said_goodbye_ && goodbyes_ == context_.job.domains - 1); }
+
+  template <class M>
+  void tell_others(const M& message) {
+    for (int domain = 0; domain < context_.job.domains; ++domain) {
+      if (domain != context_.domain) context_.post.send({domain}, message);
+    }
+  }
+
+ private:
+  bool all_left() const { return context_.departures.size() == context_.job.seats.size(); }
+  void announce_failure();
+  void beat();
+  void stop(const std::string& reason);
+
+  Context& context_;
+  Environment& environment_;
+  std::optional<message::Depart> failure_;  // the one to report
+  std::optional<Clock::time_point> announce_at_;
+  Clock::time_point next_beat_{};
+  int silent_beats_ = 0, goodbyes_ = 0;
+  bool any_closed_ = false, announced_ = false, said_goodbye_ = false, abandoned_ = false;
+};
+
+}  // namespace plenum::dsm

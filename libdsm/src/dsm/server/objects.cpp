@@ -1,0 +1,141 @@
+#include "dsm/server/objects.hpp"
+
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
+namespace plenum::dsm {
+
+void Objects::create(Object& object) {
+  const Descriptor& descriptor = object.descriptor;
+  if (context_.recorder.attached()) object.handle = context_.recorder.define(trace_info(descriptor));
+  if (descriptor.kind == ObjectKind::variable) {
+    object.offset = keepers_.variables.create(descriptor);
+  } else if (descriptor.kind == ObjectKind::mutex) {
+    object.offset = keepers_.mutexes.create(descriptor);
+    if (descriptor.link() == context_.domain) keepers_.tokens.create(descriptor.id);
+  } else {
+    const std::uint64_t bytes = Geometry(descriptor).home_bytes(context_.domain);
+    if (bytes > context_.limits.memory - home_bytes_) {
+      throw ResourceError(fmt::format(
+          "domain {} would need {} MiB for its part, but has {} MiB of memory left; use a smaller array or more nodes",
+          context_.domain, bytes >> 20, (context_.limits.memory - home_bytes_) >> 20));
+    }
+    const auto site = keepers_.arrays.try_emplace(descriptor.id, context_, descriptor, object.handle).first;
+    object.offset = site->second.memory.offset();
+    home_bytes_ += object.home_bytes = bytes;
+    if (bytes > 0) context_.recorder.instant(trace::Kind::home_alloc, object.handle, {.bytes = bytes});
+  }
+}
+
+void Objects::on(Peer from, const message::Attach& attach) {
+  const auto [entry, is_new] = objects_.try_emplace(attach.object.id, Object{attach.object, true});
+  Object& object = entry->second;
+  if (is_new) {
+    object.weight = 1;
+    if (attach.object.link() == context_.domain) {
+      object.references = domains_of(attach.object.stretches).size();
+      names_.announce(attach.object);
+    }
+    try {
+      create(object);
+    } catch (const ResourceError& error) {
+      object.error = error.what();
+    }
+  }
+  if (attach.object.kind == ObjectKind::variable && attach.group_rank == 0 && object.error.empty()) {
+    keepers_.variables.initialise(attach.object.id, attach.initial);
+  }
+  object.group_ranks[from.rank] = attach.group_rank;
+  ++object.handles[from.rank];
+  context_.post.send(from, message::Attached{object.offset, object.error});
+}
+
+void Objects::on(Peer, const message::Publish& publish) {
+  if (const Object* object = find_in(objects_, publish.object)) names_.publish(object->descriptor);
+}
+
+void Objects::let_go(Object& object, int rank) {
+  const ObjectId id = object.descriptor.id;
+  if (object.descriptor.kind == ObjectKind::mutex && object.is_member && object.error.empty()) {
+    keepers_.mutexes.abandon(id, rank);
+  }
+  object.handles.erase(rank);
+  if (!object.handles.empty()) return;
+  if (object.weight > 0) context_.fence.send_write(object.descriptor.link(), message::Drop{id, object.weight});
+  object.weight = 0;
+  if (!object.is_member) objects_.erase(id);
+}
+
+void Objects::on(Peer from, const message::Detach& detach) {
+  Object* object = find_in(objects_, detach.object);
+  if (object != nullptr && --object->handles[from.rank] <= 0) let_go(*object, from.rank);
+}
+
+void Objects::on_departure(int rank) {
+  std::vector<Object*> held;
+  for (auto& entry : objects_) {
+    if (entry.second.handles.contains(rank)) held.push_back(&entry.second);
+  }
+  for (Object* object : held) let_go(*object, rank);
+}
+
+void Objects::on(Peer from, const message::Drop& drop) {
+  Object* object = find_in(objects_, drop.object);
+  if (object != nullptr && (object->references -= drop.weight) == 0) {
+    names_.withdraw(object->descriptor);
+    for (const int domain : domains_of(object->descriptor.stretches)) {
+      context_.fence.send_invalidation(domain, message::Free{drop.object});
+    }
+  }
+  context_.fence.acknowledge(from, message::WriteAck{});
+}
+
+void Objects::on(Peer from, const message::Free& free) {
+  context_.post.send(from, message::InvalidateAck{});
+  const Object* object = find_in(objects_, free.object);
+  if (object == nullptr) return;
+  if (const ArraySite* site = find_in(keepers_.arrays, free.object)) {
+    keepers_.copies.forget(*site);
+    keepers_.arrays.erase(free.object);
+    keepers_.copies.pump();
+  }
+  keepers_.variables.free(free.object);
+  keepers_.mutexes.free(free.object);
+  keepers_.tokens.free(free.object);
+  if (object->home_bytes > 0) {
+    context_.recorder.instant(trace::Kind::home_free, object->handle, {.bytes = object->home_bytes});
+  }
+  home_bytes_ -= object->home_bytes;
+  objects_.erase(free.object);
+}
+
+void Objects::on(Peer from, const message::Refer& refer) {
+  if (refer.link != context_.domain) return context_.post.forward(from, refer.link, refer);
+  names_.refer(refer);
+}
+
+void Objects::on(Peer from, const message::Lookup& lookup) {
+  if (lookup.domain != context_.domain) return context_.post.forward(from, lookup.domain, lookup);
+  message::Found found{.rank = from.rank};
+  if (Object* object = find_in(objects_, names_.find(lookup.path, found))) {
+    ++object->references;
+    found.object = object->descriptor;
+  }
+  context_.post.send({from.domain}, found);
+}
+
+void Objects::on(Peer, const message::Found& answer) {
+  message::Found found = answer;
+  if (found.object.id != 0) {
+    Object& object = objects_.try_emplace(found.object.id, Object{found.object}).first->second;
+    ++object.weight;
+    ++object.handles[found.rank];
+    found.offset = object.offset;
+    if (const int* group_rank = find_in(object.group_ranks, found.rank)) found.group_rank = *group_rank;
+    if (context_.has_left(found.rank)) let_go(object, found.rank);
+  }
+  context_.post.send({context_.domain, found.rank}, found);
+}
+
+}  // namespace plenum::dsm

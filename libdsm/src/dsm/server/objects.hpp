@@ -1,0 +1,63 @@
+#pragma once
+
+#include "dsm/server/copies.hpp"
+#include "dsm/server/mutexes.hpp"
+#include "dsm/server/names.hpp"
+#include "dsm/server/tokens.hpp"
+#include "dsm/server/variables.hpp"
+
+#include <map>
+
+namespace plenum::dsm {
+
+/// The parts of a server that keep something for each object.
+struct Keepers {
+  ArraySites& arrays;
+  Copies& copies;
+  Variables& variables;
+  Mutexes& mutexes;
+  Tokens& tokens;
+};
+
+/// Objects' lives. The link server counts one reference for each member domain and one for each search that found the
+/// object. A domain gives its references back when its last handle goes, and at none the object is freed everywhere.
+class Objects {
+ public:
+  Objects(Context& context, Keepers keepers) : context_(context), keepers_(keepers) {}
+
+  void on(Peer from, const message::Attach&);
+  void on(Peer from, const message::Publish&);
+  void on(Peer from, const message::Detach&);
+  void on(Peer from, const message::Drop&);
+  void on(Peer from, const message::Free&);
+  void on(Peer from, const message::Refer&);
+  void on(Peer from, const message::Lookup&);
+  void on(Peer from, const message::Found&);
+  void on_departure(int rank);
+
+  std::size_t count() const { return objects_.size(); }
+
+ private:
+  struct Object {
+    Descriptor descriptor;
+    bool is_member = false;  // this domain is one of the group's
+    std::string error{};     // why it has no memory here
+    std::uint64_t offset = 0, home_bytes = 0;
+    trace::Handle handle{};
+    std::map<int, int> group_ranks{};  // of this domain's members, by world rank
+    std::map<int, int> handles{};      // likewise
+    std::uint64_t weight = 0;          // the references that this domain holds
+    std::uint64_t references = 0;      // at the link server, all of them
+  };
+
+  void create(Object&);
+  void let_go(Object&, int rank);
+
+  Context& context_;
+  Keepers keepers_;
+  Names names_;
+  std::unordered_map<ObjectId, Object> objects_;
+  std::uint64_t home_bytes_ = 0;
+};
+
+}  // namespace plenum::dsm

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "dsm/protocol/envelope.hpp"
+
+#include <unordered_map>
+#include <vector>
+
+namespace plenum::dsm {
+
+/// A server's outgoing messages, joined into one stream for each other server and each of its own ranks.
+class Post {
+ public:
+  explicit Post(int domain) : domain_(domain) {}
+
+  /// See seal() for `tail`.
+  template <class M>
+  std::byte* send(Peer to, const M& message, std::size_t tail = 0) {
+    return seal(stream_to(to), message, Peer::server, to.rank, tail);
+  }
+  /// Passes a rank's message on to another server.
+  template <class M>
+  void forward(Peer from, int domain, const M& message) {
+    seal(stream_to({domain}), message, from.rank);
+  }
+
+  /// A rank of another domain is reached through its server.
+  Buffer& stream_to(Peer to) {
+    if (to.domain != domain_) to.rank = Peer::server;
+    if (to == Peer{domain_}) return to_self;
+    Buffer& stream = streams_[to.is_server() ? -1 - to.domain : to.rank];
+    if (stream.empty()) waiting_.emplace_back(to, &stream);
+    return stream;
+  }
+
+  /// Calls deliver(to, stream) for each stream with something in it, and empties it.
+  template <class F>
+  void drain(F deliver) {
+    for (auto [to, stream] : waiting_) {
+      deliver(to, *stream);
+      stream->clear();
+    }
+    waiting_.clear();
+  }
+
+  Buffer to_self;
+  /// A cell has changed that some rank of the domain may be waiting on.
+  bool wake_ranks = false;
+
+ private:
+  int domain_;
+  std::unordered_map<int, Buffer> streams_;
+  std::vector<std::pair<Peer, Buffer*>> waiting_;
+};
+
+}  // namespace plenum::dsm

@@ -1,0 +1,116 @@
+#include "dsm/server/server.hpp"
+
+namespace plenum::dsm {
+namespace {
+
+template <class Part, class M>
+void offer(Part& part, Peer from, const M& message) {
+  if constexpr (requires { part.on(from, message); }) part.on(from, message);
+}
+
+}  // namespace
+
+Server::Server(const Job& job, int domain, Segment& segment, std::uint64_t heap_begin, Board& board, Limits limits,
+               Environment& environment)
+    : context_(job, domain, segment, heap_begin, board, limits),
+      membership_(context_, environment),
+      services_(context_, environment, homes_, copies_) {}
+
+void Server::on(Peer from, const message::Sync& sync) {
+  if (!sync.fence) return static_cast<void>(context_.post.send(from, message::Done{}));
+  context_.fence.when_settled([this, from] { context_.post.send(from, message::Done{}); });
+}
+
+void Server::on(Peer from, const message::Write& write) {
+  if (write.home != context_.domain) return copies_.write(write);
+  homes_.write(from.domain, write.object, write.ops);
+  if (from.is_server()) context_.fence.acknowledge(from, message::WriteAck{});
+}
+
+void Server::on(Peer, const message::Depart& depart) {
+  if (context_.has_left(depart.rank)) return;
+  membership_.note(depart);
+  const bool is_local = context_.job.seats[depart.rank].domain == context_.domain;
+  if (is_local) {
+    if (depart.how == Departure::lost) {
+      homes_.invalidate_everything();
+      context_.recorder.instant(trace::Kind::worker_lost, {}, {.peer = depart.rank});
+    }
+    copies_.on_departure(depart.rank);
+    meetings_.on_departure(depart.rank, depart.how);
+    objects_.on_departure(depart.rank);
+  }
+  services_.on_departure(depart);
+  if (is_local) membership_.tell_others(depart);
+}
+
+/// Each message goes to the part that has an `on` for it.
+template <class M>
+void Server::handle(Peer from, const Envelope& envelope) {
+  const M message = unseal<M>(envelope);
+  if constexpr (requires { on(from, message); }) {
+    on(from, message);
+  } else {
+    std::apply([&](auto&... parts) { (offer(parts, from, message), ...); },
+               std::tie(context_.fence, homes_, copies_, variables_, mutexes_, tokens_, objects_, meetings_,
+                        membership_, services_));
+  }
+}
+
+void Server::dispatch(Peer source, const Envelope& envelope) {
+  if (const int rank = envelope.header.to; rank != Peer::server) {
+    Buffer& stream = context_.post.stream_to({context_.domain, rank});
+    pack(stream, envelope.header);
+    stream.append(envelope.body);
+    return;
+  }
+  using Handler = void (Server::*)(Peer, const Envelope&);
+  static constexpr auto handlers = []<class... M>(std::tuple<M...>*) {
+    return std::array<Handler, sizeof...(M)>{&Server::handle<M>...};
+  }(static_cast<message::All*>(nullptr));
+  (this->*handlers.at(envelope.header.tag))(source.is_server() ? Peer{source.domain, envelope.header.from} : source,
+                                            envelope);
+}
+
+/// Does all that needs no other process, so that the next message finds the last one's work complete.
+void Server::catch_up() {
+  for (context_.fence.advance(); !context_.post.to_self.empty(); context_.fence.advance()) {
+    from_self_.stream().swap(context_.post.to_self);
+    while (const auto envelope = from_self_.next()) dispatch({context_.domain}, *envelope);
+  }
+}
+
+void Server::begin_batch(Clock::time_point now) {
+  // A rank that finds a block without sharers must then find this set, if the invalidations are still under way.
+  if (context_.job.domains > 1) context_.board.unsettled = true;
+  services_.tick(now);
+  catch_up();
+}
+
+void Server::receive(Peer source, const Envelope& envelope) {
+  dispatch(source, envelope);
+  catch_up();
+}
+
+void Server::depart(const message::Depart& depart) {
+  on({context_.domain}, depart);
+  catch_up();
+}
+
+Clock::time_point Server::end_batch(Clock::time_point now, detail::FunctionRef<void(Peer, Buffer&)> deliver) {
+  Clock::time_point next = services_.tick(now);
+  for (context_.fence.advance(); !context_.post.to_self.empty(); context_.fence.advance()) {
+    catch_up();
+    next = services_.tick(now);
+  }
+  next = std::min(next, membership_.tick(now));
+  const bool silent = membership_.said_goodbye();
+  if (services_.finished()) membership_.try_to_finish();
+  if (context_.job.domains > 1 && context_.fence.settled()) context_.board.unsettled = false;
+  context_.post.drain([&](Peer to, Buffer& stream) {
+    if (to.is_server() ? !silent : !context_.has_left(to.rank)) deliver(to, stream);
+  });
+  return next;
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,77 @@
+#include "dsm/server/services.hpp"
+
+#include "dsm/array/ops.hpp"
+
+namespace plenum::dsm {
+
+class Services::Host final : public ServiceHost {
+ public:
+  Host(ServiceId id, Context& context, Environment& environment, Homes& homes, Copies& copies)
+      : id_(id), context_(context), environment_(environment), homes_(homes), copies_(copies) {}
+
+  const Job& job() const override { return context_.job; }
+  int domain() const override { return context_.domain; }
+  void send(Peer to, Bytes bytes) override { context_.post.send(to, message::ForService{id_, bytes}); }
+
+  void apply(Bytes held_writes, std::function<void()> visible) override {
+    std::map<std::pair<ObjectId, int>, Buffer> away;
+    for_each_held_op(held_writes, [&](const HeldOp& held, Bytes op) {
+      if (held.home == context_.domain) {
+        homes_.write(context_.domain, held.object, op);
+      } else {
+        away[{held.object, held.home}].append(op);
+      }
+    });
+    for (const auto& [key, ops] : away) copies_.write({key.first, key.second, ops});
+    context_.fence.when_settled(std::move(visible));
+  }
+
+  void expel(int rank, std::string_view reason) override {
+    context_.post.send({context_.job.seats[rank].domain}, message::Expel{rank, std::string(reason)});
+  }
+  Scratch& scratch(int rank) override { return environment_.scratch(rank); }
+  trace::Recorder* recorder() override { return context_.recorder.attached() ? &context_.recorder : nullptr; }
+  void wake() override { environment_.wake(); }
+
+ private:
+  ServiceId id_;
+  Context& context_;
+  Environment& environment_;
+  Homes& homes_;
+  Copies& copies_;
+};
+
+Services::Services(Context& context, Environment& environment, Homes& homes, Copies& copies) {
+  for (std::size_t i = 0; i < service_count; ++i) {
+    const auto id = static_cast<ServiceId>(i);
+    if (const ServiceFactory make = registered_service(id)) {
+      hosts_[i] = std::make_shared<Host>(id, context, environment, homes, copies);
+      services_[i] = make(*hosts_[i]);
+    }
+  }
+}
+
+void Services::on(Peer from, const message::ForService& message) {
+  if (const auto& service = services_[static_cast<std::size_t>(message.service)])
+    service->on_message(from, message.bytes);
+}
+
+void Services::on_departure(const message::Depart& depart) {
+  for (const auto& service : services_) {
+    if (service) service->on_departure(depart.rank, depart.how, depart.reason);
+  }
+}
+
+Clock::time_point Services::tick(Clock::time_point now) {
+  Clock::time_point next = Clock::time_point::max();
+  for (const auto& service : services_) {
+    if (service) next = std::min(next, service->tick(now));
+  }
+  return next;
+}
+
+bool Services::finished() const {
+  return std::ranges::all_of(services_, [](const auto& service) { return !service || service->finished(); });
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "dsm/server/copies.hpp"
+#include "dsm/server/environment.hpp"
+#include "dsm/server/homes.hpp"
+
+namespace plenum::dsm {
+
+/// The registered services of one server.
+class Services {
+ public:
+  Services(Context&, Environment&, Homes&, Copies&);
+
+  void on(Peer from, const message::ForService&);
+  void on_departure(const message::Depart&);
+  Clock::time_point tick(Clock::time_point now);
+  bool finished() const;
+
+ private:
+  class Host;
+
+  std::array<std::shared_ptr<Host>, service_count> hosts_;
+  std::array<std::unique_ptr<Service>, service_count> services_;
+};
+
+}  // namespace plenum::dsm
