@@ -1,0 +1,171 @@
+#include "dsm/rank/array_client.hpp"
+
+namespace plenum::dsm {
+namespace {
+
+trace::Kind kind_of(Action action) {
+  if (action == Action::put) return trace::Kind::put;
+  return action == Action::fill ? trace::Kind::fill : trace::Kind::accumulate;
+}
+
+}  // namespace
+
+void ArrayClient::enlist() {
+  if (!std::exchange(enlisted_, true)) session_.needs_publishing(*this);
+}
+
+void ArrayClient::mark_dirty(BlockSpan span) {
+  enlist();
+  dirty_.add(span);
+}
+
+std::size_t ArrayClient::post_queued() {
+  if (queued_bytes_ == 0) return 0;
+  for (const auto& [home, ops] : queued_) session_.post(message::Write{descriptor_.id, home, ops});
+  queued_.clear();
+  return std::exchange(queued_bytes_, 0);
+}
+
+/// Makes this rank's own writes readable through the copies.
+void ArrayClient::settle() {
+  post_queued();
+  session_.sync();
+  unsettled_ = {};
+}
+
+void ArrayClient::publish(bool meeting) {
+  enlisted_ = false;
+  writable = {};
+  post_queued();
+  message::Dirty dirty{descriptor_.id, meeting, {}};
+  dirty_.drain([&](std::uint64_t block) {
+    if (words_[block].load(std::memory_order_acquire) != 0) add_block(dirty.blocks, block);
+  });
+  if (!dirty.blocks.empty()) session_.post(dirty);
+}
+
+/// Turns a write within one block into ops: held back in a task, and otherwise queued for the home.
+void ArrayClient::write_later(int home, Run run, const std::byte* values, Action action) {
+  readable = {};
+  const std::uint64_t most = run.count == 1 ? 1 : divide_up(WriteOp::most_bytes, type.size);
+  while (run.count > 0) {
+    const WriteOp op{run.offset, static_cast<std::uint32_t>(std::min(run.count, most)), action};
+    const std::size_t bytes = sizeof op + op.value_bytes(type.size);
+    if (session_.in_tasks()) {
+      held_serial_ = session_.held.serial;
+      pack(session_.held.log, HeldOp{descriptor_.id, home, static_cast<std::uint32_t>(bytes)});
+      append_op(session_.held.log, op, values, type.size);
+    } else {
+      enlist();
+      unsettled_.add(op.offset, op.count);
+      append_op(queued_[home], op, values, type.size);
+      if ((queued_bytes_ += bytes) >= 4 * WriteOp::most_bytes) session_.pace(post_queued());
+    }
+    run = {run.offset + op.count, run.count - op.count};
+    if (action != Action::fill) values += op.count * type.size;
+  }
+}
+
+void ArrayClient::write_run(Run run, const std::byte* values, Action action, TracedAccess& access) {
+  const bool in_place = !session_.in_tasks();
+  if (is_whole_ && in_place) return perform(type, action, element(run.offset), values, run.count);
+  geometry_.for_each_piece(run.offset, run.count, [&](std::uint64_t block, std::uint64_t offset, std::uint64_t count) {
+    const int home = geometry_.home_of(block);
+    const std::byte* from = action == Action::fill ? values : values + (offset - run.offset) * type.size;
+    if (!is_at_home(home)) access.reaches(home);
+    if (is_at_home(home) && in_place) {
+      perform(type, action, element(offset), from, count);
+      mark_dirty({block, 1});
+    } else {
+      write_later(home, {offset, count}, from, action);
+    }
+  });
+}
+
+/// An open view reads the copies without asking, so it must find this rank's writes there already.
+void ArrayClient::finish_write() {
+  if (open_views_ > 0) settle({0, geometry_.elements()});
+}
+
+void ArrayClient::write_box(const Bounds& box, const std::byte* values, Action action, TracedAccess& access) {
+  for_each_run(shape, box, [&](std::uint64_t offset, std::uint64_t count) {
+    write_run({offset, count}, values, action, access);
+    if (action != Action::fill) values += count * type.size;
+  });
+  finish_write();
+}
+
+void ArrayClient::put(const Bounds& box, const void* values, std::size_t count, Action action) {
+  const Hull hull = checked_hull(box);
+  if (action != Action::fill) check_span(box, count);
+  check_write(action);
+  TracedAccess access = traced();
+  write_box(box, static_cast<const std::byte*>(values), action, access);
+  record(access, kind_of(action), hull, volume(box));
+}
+
+void ArrayClient::put(const Coordinates& index, const void* value, Action action) {
+  const std::uint64_t offset = checked_offset(index.data());
+  check_write(action);
+  TracedAccess access = traced();
+  write_run({offset, 1}, static_cast<const std::byte*>(value), action, access);
+  finish_write();
+  record(access, kind_of(action), {offset, offset + 1}, 1);
+  if (action != Action::put || session_.in_tasks() || session_.recorder.attached()) return;
+  // The block is marked as dirty until the next release, which closes the window.
+  const Geometry::Piece piece = geometry_.piece_at(offset);
+  if (!is_at_home(geometry_.home_of(piece.block))) return;
+  if (is_whole_ && writable.size == 0) session_.has_write_window(*this);
+  writable = {piece.begin, piece.end - piece.begin};
+}
+
+void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, const void* source, std::size_t count,
+                          Action action) {
+  constexpr std::size_t look_ahead = 16;  // an atomic operation does not overlap its cache miss with the next
+  const Hull hull = checked_hull(indices, index_count, count);
+  check_write(action);
+  TracedAccess access = traced();
+  const auto* values = static_cast<const std::byte*>(source);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (is_member() && i + look_ahead < count)
+      __builtin_prefetch(element(offset_of(indices + (i + look_ahead) * dimensions)), 1);
+    write_run({offset_of(indices + i * dimensions), 1}, values + i * type.size, action, access);
+  }
+  finish_write();
+  record(access, trace::Kind::scatter, hull, count);
+}
+
+std::uint64_t ArrayClient::atomic(const Coordinates& index, std::uint64_t operand,
+                                  std::optional<std::uint64_t> expected) {
+  const std::uint64_t offset = checked_offset(index.data());
+  TracedAccess access = traced();
+  const std::uint64_t block = is_whole_ ? 0 : geometry_.piece_at(offset).block;
+  const int home = is_whole_ ? session_.self().domain : geometry_.home_of(block);
+  std::uint64_t old = 0;
+  if (is_at_home(home)) {
+    old = expected ? atomic_compare_exchange(type, element(offset), *expected, operand)
+                   : atomic_add(type, element(offset), operand);
+    if (!is_whole_) mark_dirty({block, 1});
+  } else {
+    access.reaches(home);
+    access.waits();
+    post_queued();
+    const message::Atomic request{descriptor_.id, offset, operand, expected.value_or(0), home, expected.has_value()};
+    old = session_.call<message::AtomicReply>(request).old;
+  }
+  record(access, trace::Kind::atomic, {offset, offset + 1}, 1);
+  return old;
+}
+
+void ArrayClient::fetch_add(const Coordinates& index, const void* value, void* old) {
+  store_word(old, atomic(index, word_of(value, type.size), std::nullopt), type.size);
+}
+
+bool ArrayClient::compare_exchange(const Coordinates& index, void* expected, const void* desired) {
+  const std::uint64_t wanted = word_of(expected, type.size);
+  const std::uint64_t old = atomic(index, word_of(desired, type.size), wanted);
+  store_word(expected, old, type.size);
+  return old == wanted;
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,133 @@
+#include "dsm/rank/session.hpp"
+
+#include "dsm/rank/array_client.hpp"
+
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
+namespace plenum::dsm {
+
+Session::Session(std::shared_ptr<const Job> job, int rank, std::unique_ptr<Link> link, std::uint64_t cache_bytes)
+    : job_(std::move(job)),
+      self_(job_->peer(rank)),
+      link_(std::move(link)),
+      board_(link_->board()),
+      cache_bytes_(cache_bytes) {}
+
+void Session::misuse(std::string_view subject, std::string_view problem) const {
+  throw UsageError(fmt::format("rank {}: {}: {}", self_.rank, subject, problem));
+}
+
+void Session::throw_doom() const {
+  throw RankLost(fmt::format("rank {}: the job cannot go on: {}", self_.rank, board_.reason.data()));
+}
+
+void Session::flush() {
+  if (open_ && !out_.empty()) link_->send(out_);
+  out_.clear();
+}
+
+bool Session::wait(Condition ready, Clock::time_point deadline) {
+  bool held_true = false;
+  link_->wait([&] { return (held_true = ready()) || board_.doomed; }, deadline);
+  if (!held_true) check_doom();
+  return held_true;
+}
+
+/// Sorts what has come, up to the first message that is not for a service.
+std::optional<Envelope> Session::next_reply() {
+  for (;;) {
+    const std::optional<Envelope> envelope = in_.next();
+    if (!envelope) {
+      if (!link_->has_input()) return std::nullopt;
+      link_->receive(in_.stream());
+    } else if (envelope->header.tag == tag_of<message::ForService>()) {
+      const auto message = unseal<message::ForService>(*envelope);
+      service_inboxes_[static_cast<std::size_t>(message.service)].emplace_back(message.bytes);
+    } else {
+      return envelope;
+    }
+  }
+}
+
+/// Only a doomed job leaves a request unanswered, so only there can a reply be a stale one.
+std::optional<Envelope> Session::await(std::uint8_t tag, const std::atomic<bool>& give_up) {
+  flush();
+  while (!give_up) {
+    while (const auto reply = next_reply()) {
+      if (reply->header.tag != tag) continue;
+      unread_ = false;
+      return reply;
+    }
+    link_->wait([&] { return link_->has_input() || give_up; }, Clock::time_point::max());
+  }
+  if (&give_up == &board_.doomed) check_doom();
+  return std::nullopt;
+}
+
+void Session::sync() {
+  if (!unread_ || !open_) return;
+  post(message::Sync{false});
+  await(tag_of<message::Done>(), board_.stopped);
+}
+
+void Session::publish_arrays(bool meeting) {
+  // The server adds a sharer before it reads a block, so either we see the sharer or its copy has our writes.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  for (ArrayClient* array : unpublished_) array->publish(meeting);
+  unpublished_.clear();
+}
+
+void Session::release_globally() {
+  publish();
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (unread_ || board_.unsettled) call<message::Done>(message::Sync{true});
+  unpaced_bytes_ = 0;
+}
+
+void Session::pace(std::size_t bytes) {
+  constexpr std::size_t most_unacknowledged = std::size_t{4} << 20;
+  flush();
+  if ((unpaced_bytes_ += bytes) < most_unacknowledged) return;
+  unpaced_bytes_ = 0;
+  call<message::Done>(message::Sync{true});
+}
+
+std::optional<Buffer> Session::service_message(ServiceId id, std::optional<Clock::time_point> deadline) {
+  auto& inbox = service_inboxes_[static_cast<std::size_t>(id)];
+  while (inbox.empty()) {
+    while (next_reply()) {
+    }
+    if (!inbox.empty()) break;
+    if (!deadline || !wait([&] { return link_->has_input(); }, *deadline)) return std::nullopt;
+  }
+  Buffer message = std::move(inbox.front());
+  inbox.pop_front();
+  return message;
+}
+
+void Session::enter_tasks() {
+  in_tasks_ = true;
+  locks_before_tasks_ = locks_held;
+  held.begin_task();
+  for (ArrayClient* array : unpublished_) array->writable = {};
+  for (ArrayClient* array : write_windows_) array->writable = {};
+  write_windows_.clear();
+}
+
+void Session::forget(ArrayClient& array) {
+  std::erase(unpublished_, &array);
+  std::erase(write_windows_, &array);
+}
+
+void Session::depart(const message::Depart& depart) {
+  publish();
+  recorder.close(depart.how == Departure::closed);
+  send(depart);
+  open_ = false;
+  for (const auto& entry : objects) entry.second->on_close();
+  client_states_ = {};
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,54 @@
+#include "dsm/service/port.hpp"
+
+#include "dsm/rank/team.hpp"
+
+namespace plenum::dsm {
+
+Port::Port(std::shared_ptr<detail::GroupCore> group, ServiceId service)
+    : team_(std::static_pointer_cast<Team>(std::move(group))), session_(team_->session()), service_(service) {
+  team_->check_open();
+}
+
+const Job& Port::job() const { return session_.job(); }
+Peer Port::self() const { return session_.self(); }
+const std::vector<int>& Port::members() const { return team_->members(); }
+const std::string& Port::group_path() const { return team_->path(); }
+std::uint64_t Port::group_id() const { return team_->id(); }
+std::uint64_t Port::next_serial() { return team_->next_serial(); }
+std::shared_ptr<void>& Port::client_state() { return session_.client_state(service_); }
+Scratch& Port::scratch() { return session_.link().scratch(); }
+trace::Recorder* Port::recorder() { return session_.recorder.attached() ? &session_.recorder : nullptr; }
+bool Port::in_tasks() const { return session_.in_tasks(); }
+void Port::leave_tasks() noexcept { session_.leave_tasks(); }
+HeldWrites& Port::held_writes() { return session_.held; }
+
+void Port::send(Bytes message) {
+  team_->check_open();
+  session_.notify(message::ForService{service_, message});
+}
+
+std::optional<Buffer> Port::poll() {
+  team_->check_open();
+  session_.check_doom();
+  return session_.service_message(service_, std::nullopt);
+}
+
+Buffer Port::receive() { return *receive(Clock::time_point::max()); }
+
+std::optional<Buffer> Port::receive(Clock::time_point deadline) {
+  team_->check_open();
+  return session_.service_message(service_, deadline);
+}
+
+void Port::publish() {
+  team_->check_open();
+  session_.publish();
+}
+
+void Port::enter_tasks() {
+  team_->check_open();
+  if (session_.in_tasks()) team_->misuse("a pool run is collective, so a task cannot start one; use explore()");
+  session_.enter_tasks();
+}
+
+}  // namespace plenum::dsm
