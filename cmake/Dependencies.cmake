@@ -7,7 +7,7 @@ find_package(HDF5 1.10 REQUIRED COMPONENTS C)
 find_package(Boost 1.71 REQUIRED COMPONENTS serialization)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 
 if(PLENUM_BUILD_APPS)

@@ -1,0 +1,75 @@
+#include "dsm/options/settings.hpp"
+
+#include "dsm/server/sharers.hpp"
+
+#include <plenum/error.hpp>
+
+namespace plenum::dsm {
+namespace {
+
+Quota parse_quota(std::string_view value, const std::vector<std::string>& words) {
+  if (value.find_first_of("0123456789") != std::string_view::npos) {
+    return {Quota::count, static_cast<int>(parse_count(value, 1, Sharers::most_domains))};
+  }
+  return {parse_choice(value, words) == 0 ? Quota::per_node : Quota::per_numa};
+}
+
+std::chrono::nanoseconds parse_lease(std::string_view value) {
+  const std::chrono::nanoseconds lease = parse_duration(value);
+  if (lease < std::chrono::milliseconds(10))
+    throw UsageError("a lease is at least 10ms, or healthy ranks would miss it");
+  return lease;
+}
+
+}  // namespace
+
+std::vector<Option> runtime_options(Settings& s) {
+  using Text = const std::string&;
+  return {
+      {"servers", "a number, `node`, `numa`", "a thread per node",
+       "Ranks set aside as memory servers, over the whole job. They are each node's highest.",
+       [&s](Text v) {
+         s.servers = parse_quota(v, {"node", "numa"});
+       }},
+      {"tracers", "a number, `node`", "a thread per node", "Ranks set aside as trace managers, when tracing.",
+       [&s](Text v) { s.tracers = parse_quota(v, {"node"}); }},
+      {"embed", "`true`, `false`", "`false`",
+       "Run the servers and tracers asked for as threads, and set no rank aside.",
+       [&s](Text v) { s.embed = parse_bool(v); }},
+      {"cache", "a size, such as `256MiB`", "a quarter of the node's memory, shared by its domains",
+       "The limit on a domain's copies of remote blocks.", [&s](Text v) { s.cache = parse_size(v); }},
+      {"survive", "`true`, `false`", "`false`", "Go on when a compute rank is lost. It implies `servers=node`.",
+       [&s](Text v) { s.survive = parse_bool(v); }},
+      {"lease", "a time, such as `500ms`", "`10s`",
+       "The silence that counts as lost, and the wait for a path to exist.",
+       [&s](Text v) { s.lease = parse_lease(v); }},
+      {"trace", "a directory", "off", "Where each manager writes, on its own node. It is created if missing.",
+       [&s](Text v) { s.trace.directory = v; }},
+      {"trace_mode", "`events`, `summary`, `sample`", "`events`",
+       "Log every event, keep only totals, or sample states.",
+       [&s](Text v) {
+         s.trace.mode = static_cast<trace::Mode>(parse_choice(v, {"events", "summary", "sample"}));
+       }},
+  };
+}
+
+Settings read_settings(std::string_view program, std::string_view environment, bool under_run) {
+  Settings settings;
+  const std::vector<Option> table = runtime_options(settings);
+  parse_options(program, table, "the program's options");
+  const bool expects_idle_ranks =
+      settings.has_server_ranks() || (!settings.embed && settings.tracers.kind != Quota::unset);
+  parse_options(environment, table, "PLENUM_OPTIONS");
+  if (settings.survive && settings.embed) {
+    throw UsageError("'survive' needs servers that outlive the compute ranks, so they cannot be threads; drop 'embed'");
+  }
+  if (!under_run && !expects_idle_ranks && (settings.has_server_ranks() || settings.has_tracer_ranks())) {
+    throw UsageError(
+        "PLENUM_OPTIONS would set ranks aside, but this program's own MPI calls may need every rank; add embed=true, "
+        "or "
+        "give 'servers' in the program's own options and check Runtime::computes()");
+  }
+  return settings;
+}
+
+}  // namespace plenum::dsm

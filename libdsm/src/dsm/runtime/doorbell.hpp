@@ -1,0 +1,38 @@
+#pragma once
+
+#include "dsm/base/job.hpp"
+
+#include <plenum/detail/function_ref.hpp>
+
+#include <atomic>
+#include <cstdint>
+
+namespace plenum::dsm {
+
+/// Where one thread sleeps, and any thread of any process that maps it can wake it. Ringing costs one load while the
+/// thread is awake. (std::atomic::wait does not work between processes.)
+class alignas(64) Doorbell {
+ public:
+  /// Sleeps until it is rung or the deadline comes, unless the condition holds already.
+  void wait(detail::FunctionRef<bool()> condition, Clock::time_point deadline);
+  /// The caller has made the condition true with a sequentially consistent write.
+  void ring() {
+    if (sleeping_.load() != 0) wake();
+  }
+
+ private:
+  void wake();
+
+  std::atomic<std::uint32_t> sleeping_;
+};
+
+/// Tells the processor that this thread spins.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,155 @@
+#include "dsm/runtime/process.hpp"
+
+#include "dsm/runtime/background.hpp"
+#include "dsm/runtime/topology.hpp"
+
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace plenum::dsm {
+namespace {
+
+Communicator own_copy(MPI_Comm comm) {
+  int initialised = 0, finalised = 0, is_inter = 0;
+  MPI_Initialized(&initialised);
+  MPI_Finalized(&finalised);
+  if (initialised == 0 || finalised != 0) {
+    throw UsageError("a Runtime needs MPI to be running; create it after MPI_Init_thread, or use plenum::run");
+  }
+  if (comm != MPI_COMM_NULL) check_mpi(MPI_Comm_test_inter(comm, &is_inter));
+  if (comm == MPI_COMM_NULL || is_inter != 0)
+    throw UsageError("a Runtime needs an intracommunicator that this rank is in");
+  return Communicator::duplicate(comm);
+}
+
+void check_thread_level(const Communicator& comm, const Placement& placement) {
+  int level = 0;
+  check_mpi(MPI_Query_thread(&level));
+  const Role& role = placement.roles[comm.rank()];
+  const bool too_low = placement.job.domains > 1 && role.serves && role.computes() && level < MPI_THREAD_MULTIPLE;
+  const std::string error = comm.first_error(
+      too_low ? "server threads in several domains need MPI_THREAD_MULTIPLE; ask MPI_Init_thread for it, or set ranks "
+                "aside as servers with servers=node and without embed"
+              : "");
+  if (!error.empty()) throw UsageError(error);
+}
+
+/// Runs a step that needs resources. If it fails on any rank, all throw.
+template <class F>
+void together(const Communicator& comm, F step) {
+  std::string error;
+  try {
+    step();
+  } catch (const ResourceError& failure) {
+    error = fmt::format("process {}: {}", comm.rank(), failure.what());
+  }
+  error = comm.first_error(error);
+  if (!error.empty()) throw ResourceError(error);
+}
+
+Limits limits_of(const Placement& placement, const Topology& topology, const Settings& settings, int process) {
+  const auto domains_on_node = std::ranges::count_if(
+      placement.servers, [&](int server) { return topology.spots()[server].node == topology.spots()[process].node; });
+  const std::uint64_t memory = topology.memory() / domains_on_node;
+  return {memory, settings.cache.value_or(memory / 4)};
+}
+
+}  // namespace
+
+std::string environment_options() {
+  const char* options = std::getenv("PLENUM_OPTIONS");
+  return options != nullptr ? options : "";
+}
+
+Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor) : supervisor_(supervisor) {
+  const Communicator comm = own_copy(given);
+  const std::string program_options = comm.broadcast(std::string(options));
+  const Settings settings = read_settings(program_options, comm.broadcast(environment_options()), supervisor.active);
+  const Topology topology(comm);
+  const Placement placement = place(topology.spots(), settings);
+  check_thread_level(comm, placement);
+  role_ = placement.roles[comm.rank()];
+  job_ = std::make_shared<const Job>(placement.job);
+  const Limits limits = limits_of(placement, topology, settings, comm.rank());
+  open_domain(comm, placement);
+
+  Communicator servers = job_->domains > 1 ? comm.select(role_.serves, role_.domain) : Communicator();
+  Communicator ranks = comm.select(computes(), role_.rank);
+  together(comm, [&] {
+    if (role_.serves) start_server(std::move(servers), placement, topology, limits);
+  });
+  if (!computes()) return;
+
+  const int local = job_->seats[role_.rank].local;
+  if (job_->survive) pulse_.emplace(*control_, job_->peer(role_.rank), local, job_->lease, supervisor_);
+  if (station_) server_thread_ = start_thread("plenum-server", [station = station_] { station->serve(); });
+  const bool has_own_core = topology.has_own_core([&](int process) { return placement.roles[process].computes(); });
+  auto link = std::make_unique<SharedLink>(*job_, local, *control_, station_, std::move(ranks), has_own_core);
+  link_ = link.get();
+  session_ = std::make_shared<Session>(job_, role_.rank, std::move(link), limits.cache);
+  world_ = Team::world(session_);
+}
+
+Process::~Process() = default;
+
+void Process::open_domain(const Communicator& comm, const Placement& placement) {
+  const auto ranks = static_cast<int>(std::ranges::count(job_->seats, role_.domain, &Seat::domain));
+  std::shared_ptr<SharedSegment> segment;
+  together(comm, [&] {
+    if (!role_.serves) return;
+    segment = std::make_shared<SharedSegment>();
+    segment->extend(Control::bytes(ranks));
+  });
+  const auto addresses = comm.gather_all(segment ? segment->address() : SharedSegment::Address{});
+  together(comm, [&] {
+    if (role_.domain == Role::none) return;
+    if (!segment) segment = std::make_shared<SharedSegment>(addresses[placement.servers[role_.domain]]);
+    control_.emplace(segment, ranks);
+    if (job_->survive) segment->mark(computes() ? job_->seats[role_.rank].local : control_->server_mark());
+  });
+}
+
+void Process::start_server(Communicator servers, const Placement& placement, const Topology& topology,
+                           const Limits& limits) {
+  const bool spins =
+      !computes() && topology.has_own_core([&](int process) { return placement.roles[process].domain != Role::none; });
+  station_ = std::make_shared<Station>(job_, role_.domain, *control_, limits, std::move(servers), spins, supervisor_);
+}
+
+const std::shared_ptr<Session>& Process::session() const {
+  if (!computes()) throw UsageError("this rank was set aside as a server or tracer; check Runtime::computes() first");
+  return session_;
+}
+
+std::shared_ptr<Team> Process::world() const {
+  session();
+  world_->check_open();
+  return world_;
+}
+
+void Process::leave(message::Depart depart) {
+  if (!session_ || !session_->is_open()) return;
+  depart.rank = role_.rank;
+  session_->depart(depart);
+}
+
+bool Process::await_end(Clock::time_point deadline) {
+  if (computes()) return link_->wait([this] { return control_->board().stopped.load(); }, deadline);
+  if (station_) std::exchange(station_, nullptr)->serve();
+  return true;
+}
+
+void Process::close() {
+  if (std::exchange(closed_, true)) return;
+  leave({});
+  await_end();
+  if (server_thread_.joinable()) server_thread_.join();
+  if (link_ != nullptr) link_->disconnect();
+  station_.reset();
+  pulse_.reset();
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,98 @@
+#include "dsm/rank/search.hpp"
+#include "dsm/runtime/process.hpp"
+
+#include <plenum/dsm/runtime.hpp>
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
+namespace plenum {
+namespace {
+
+using dsm::Process;
+
+int close_at_finalize(MPI_Comm, int, void* attribute, void*) {
+  const std::unique_ptr<std::shared_ptr<Process>> process(static_cast<std::shared_ptr<Process>*>(attribute));
+  (*process)->finalize_key = MPI_KEYVAL_INVALID;
+  (*process)->close();
+  return MPI_SUCCESS;
+}
+
+/// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. This one also keeps a failed rank's server thread
+/// at work until then, so that the other ranks hear of the failure.
+void attach_to_mpi(const std::shared_ptr<Process>& process) {
+  dsm::check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_at_finalize, &process->finalize_key, nullptr));
+  dsm::check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, process->finalize_key, new std::shared_ptr<Process>(process)));
+}
+
+void close_process(Process& process) {
+  int key = process.finalize_key;
+  process.close();
+  if (key == MPI_KEYVAL_INVALID) return;
+  MPI_Comm_delete_attr(MPI_COMM_SELF, key);
+  MPI_Comm_free_keyval(&key);
+}
+
+dsm::Session& open_session(const Process& process, std::string_view call) {
+  dsm::Session& session = *process.session();
+  if (!session.is_open()) session.misuse(call, "the runtime is closed; call it before close()");
+  return session;
+}
+
+}  // namespace
+
+Runtime::Runtime(std::shared_ptr<Process> core)
+    : core_(std::move(core)), exceptions_at_start_(std::uncaught_exceptions()) {}
+
+Runtime::Runtime(MPI_Comm comm, std::string_view options)
+    : Runtime(std::make_shared<Process>(comm, options, dsm::Supervisor{})) {
+  if (computes()) {
+    attach_to_mpi(core_);
+  } else {
+    close();
+  }
+}
+
+Runtime::~Runtime() {
+  if (core_->is_supervised()) return;  // run() knows more of the exception, and ends the rank itself
+  if (std::uncaught_exceptions() > exceptions_at_start_ && computes()) {
+    const std::string reason = fmt::format("rank {} failed with an exception", core_->session()->self().rank);
+    core_->leave({.how = dsm::Departure::failed, .status = 1, .reason = reason});
+  } else {
+    close_process(*core_);
+  }
+}
+
+bool Runtime::computes() const { return core_->computes(); }
+
+Group Runtime::world() const { return detail::Access::make<Group, detail::GroupCore>(core_->world()); }
+
+void Runtime::release() {
+  dsm::Session& session = open_session(*core_, "release()");
+  const dsm::TracedState waiting(session.recorder, trace::State::access);
+  session.release_globally();
+  session.recorder.since(waiting.started.time_ns, trace::Kind::fence, {});
+}
+
+/// The release has invalidated every stale copy already.
+void Runtime::acquire() {
+  open_session(*core_, "acquire()").recorder.instant(trace::Kind::fence, {});
+  std::atomic_thread_fence(std::memory_order_acquire);
+}
+
+std::shared_ptr<detail::ArrayCore> Runtime::open_array(std::string_view path, const detail::Type& type,
+                                                       std::size_t dimensions) {
+  return dsm::open_array(core_->session(), path, type, dimensions);
+}
+
+std::shared_ptr<detail::VariableCore> Runtime::open_variable(std::string_view path, const detail::Type& type) {
+  return dsm::open_variable(core_->session(), path, type);
+}
+
+void Runtime::close() {
+  const bool was_open = !core_->is_closed();
+  close_process(*core_);
+  if (was_open && !core_->failure().empty()) throw RankLost("the job failed: " + core_->failure());
+}
+
+}  // namespace plenum

@@ -1,0 +1,87 @@
+#include "dsm/runtime/shared_link.hpp"
+
+#include <sched.h>
+
+namespace plenum::dsm {
+
+using namespace std::chrono_literals;
+
+SharedLink::SharedLink(const Job& job, int local, Control control, std::shared_ptr<Station> station, Communicator ranks,
+                       bool has_own_core)
+    : control_(std::move(control)),
+      desk_(control_.desks()[local]),
+      station_(std::move(station)),
+      has_own_core_(has_own_core),
+      // Under `survive`, a rank may die between changing a cell and waking those who wait on it.
+      longest_sleep_(job.survive ? pulse_period(job.lease) : 24h),
+      ranks_(std::move(ranks)) {}
+
+void SharedLink::disconnect() {
+  communicators_.clear();
+  ranks_ = {};
+  station_.reset();
+}
+
+void SharedLink::call_server() {
+  if (!station_ || !station_->help()) control_.server_bell().ring();
+}
+
+void SharedLink::send(Bytes bytes) {
+  const Board& state = board();
+  while (!state.stopped) {
+    bytes = bytes.subspan(desk_.to_server.write(bytes));
+    call_server();
+    if (bytes.empty()) return;
+    wait([&] { return desk_.to_server.has_room() || state.stopped; }, Clock::time_point::max());
+  }
+}
+
+void SharedLink::receive(Buffer& out) {
+  if (desk_.to_rank.read(out)) call_server();
+}
+
+/// Patience starts afresh whenever the rank has served a message, since more are then likely.
+bool SharedLink::spin_for(Condition ready, Clock::duration patience, Clock::time_point deadline) {
+  constexpr unsigned tries_between_looks = 16;
+  if (station_) station_->go_on_duty();
+  std::optional<Clock::time_point> quiet_since;
+  bool holds = false;
+  for (unsigned tries = 1; !(holds = ready()); ++tries) {
+    if (station_ && station_->help()) {
+      quiet_since.reset();
+      continue;
+    }
+    relax();
+    if (has_own_core_ && tries % tries_between_looks != 0) continue;
+    const Clock::time_point time = Clock::now();
+    if (!quiet_since) quiet_since = time;
+    if (time - *quiet_since > patience || time >= deadline) break;
+    // Something that hwloc did not show may need this core, such as the server.
+    if (!has_own_core_ || time - *quiet_since > 30us) sched_yield();
+  }
+  if (station_) station_->go_off_duty(!holds);
+  return holds;
+}
+
+bool SharedLink::spin(Condition ready) {
+  const Clock::duration patience = has_own_core_ ? 100us : 20us;
+  return spin_for(ready, patience, Clock::now() + patience);
+}
+
+bool SharedLink::wait(Condition ready, Clock::time_point deadline) {
+  if (ready() || spin_for(ready, has_own_core_ ? 2ms : 100us, deadline)) return true;
+  for (Clock::time_point time = Clock::now(); time < deadline; time = Clock::now()) {
+    desk_.bell.wait(ready, std::min(deadline, time + longest_sleep_));
+    if (ready()) return true;
+  }
+  return false;
+}
+
+int SharedLink::create_communicator(const std::vector<int>& members) {
+  Communicator comm = ranks_.subset(members);
+  const int handle = MPI_Comm_c2f(comm.get());
+  communicators_.emplace(handle, std::move(comm));
+  return handle;
+}
+
+}  // namespace plenum::dsm

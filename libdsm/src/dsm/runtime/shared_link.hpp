@@ -1,0 +1,45 @@
+#pragma once
+
+#include "dsm/rank/link.hpp"
+#include "dsm/runtime/station.hpp"
+
+#include <map>
+
+namespace plenum::dsm {
+
+/// A compute rank's link in a real job: rings and doorbells in the domain's memory.
+class SharedLink final : public Link {
+ public:
+  /// `station` is that of this process, if it has one. `ranks` holds the compute ranks.
+  SharedLink(const Job&, int local, Control, std::shared_ptr<Station> station, Communicator ranks, bool has_own_core);
+
+  Segment& segment() override { return control_.segment(); }
+  Board& board() override { return control_.board(); }
+  Scratch& scratch() override { return desk_.scratch; }
+  void send(Bytes) override;
+  bool has_input() override { return desk_.to_rank.has_data(); }
+  void receive(Buffer&) override;
+  bool wait(Condition, Clock::time_point deadline) override;
+  bool spin(Condition) override;
+  void wake_ranks() override { control_.wake_ranks(); }
+  Clock::time_point now() override { return Clock::now(); }
+  int create_communicator(const std::vector<int>& members) override;
+  void free_communicator(int handle) override { communicators_.erase(handle); }
+
+  /// Lets go of MPI and the server. Handles may keep the link long after the runtime has closed.
+  void disconnect();
+
+ private:
+  void call_server();
+  bool spin_for(Condition, Clock::duration patience, Clock::time_point deadline);
+
+  const Control control_;
+  Desk& desk_;
+  std::shared_ptr<Station> station_;
+  const bool has_own_core_;
+  const Clock::duration longest_sleep_;
+  Communicator ranks_;
+  std::map<int, Communicator> communicators_;
+};
+
+}  // namespace plenum::dsm

@@ -1,0 +1,207 @@
+#include "dsm/runtime/station.hpp"
+
+#include <fmt/format.h>
+#include <sys/prctl.h>
+
+namespace plenum::dsm {
+
+using namespace std::chrono_literals;
+
+Station::Station(std::shared_ptr<const Job> job, int domain, Control control, Limits limits, Communicator servers,
+                 bool spins, Supervisor supervisor)
+    : job_(std::move(job)),
+      domain_(domain),
+      control_(std::move(control)),
+      spins_(spins),
+      supervisor_(supervisor),
+      server_(*job_, domain, control_.segment(), Control::bytes(static_cast<int>(control_.desks().size())),
+              control_.board(), limits, *this) {
+  if (job_->domains > 1) transport_.emplace(std::move(servers));
+  for (int rank = 0; rank < job_->ranks(); ++rank) {
+    const Seat& seat = job_->seats[rank];
+    if (seat.domain != domain) continue;
+    Line& line = lines_.emplace_back(Line{rank});
+    if (job_->survive)
+      line.lookout.emplace(control_.segment(), seat.local, control_.desks()[seat.local].heartbeat, job_->lease);
+  }
+}
+
+void Station::wake() {
+  woken_ = true;
+  control_.server_bell().ring();
+}
+
+bool Station::has_local_work() const {
+  return woken_ || std::ranges::any_of(control_.desks(), [](const Desk& desk) {
+           return desk.to_server.has_data() || desk.to_rank.can_resume();
+         });
+}
+
+void Station::open_batch() {
+  if (batch_) return;
+  batch_ = server_.recorder().begin(trace::State::serve);
+  now_ = Clock::now();
+  server_.begin_batch(now_);
+}
+
+void Station::close_batch() {
+  Clock::time_point due = server_.end_batch(now_, [this](Peer to, Buffer& stream) {
+    if (to.is_server()) return transport_->send(to.domain, stream);
+    write_rank(job_->seats[to.rank].local, stream);
+  });
+  if (server_.take_wake_request()) control_.wake_ranks();
+  server_.recorder().served(*std::exchange(batch_, std::nullopt));
+  if (job_->survive) due = std::min(due, next_look_);
+  due_.store(due, std::memory_order_relaxed);
+}
+
+bool Station::read_rank(std::size_t local) {
+  Desk& desk = control_.desks()[local];
+  if (!desk.to_server.has_data()) return false;
+  Line& line = lines_[local];
+  if (desk.to_server.read(line.inbox.stream())) desk.bell.ring();
+  open_batch();
+  while (const auto envelope = line.inbox.next()) server_.receive({domain_, line.rank}, *envelope);
+  return true;
+}
+
+/// Sends the backlog and then `bytes`, and keeps what does not fit.
+void Station::write_rank(std::size_t local, Bytes bytes) {
+  Desk& desk = control_.desks()[local];
+  Line& line = lines_[local];
+  if (line.backlog.empty()) {
+    line.backlog.append(bytes.subspan(desk.to_rank.write(bytes)));
+  } else {
+    line.backlog.append(bytes);
+    line.backlog_sent += desk.to_rank.write(Bytes(line.backlog).subspan(line.backlog_sent));
+    if (2 * line.backlog_sent >= line.backlog.size()) {
+      line.backlog = Buffer(Bytes(line.backlog).subspan(std::exchange(line.backlog_sent, 0)));
+    }
+  }
+  desk.bell.ring();
+}
+
+void Station::watch_ranks() {
+  next_look_ = now_ + pulse_period(job_->lease);
+  ++control_.server_heartbeat().count;
+  for (std::size_t local = 0; local < lines_.size(); ++local) {
+    Line& line = lines_[local];
+    const auto fate = line.lookout->look();
+    if (!fate || server_.has_left(line.rank)) continue;
+    read_rank(local);
+    server_.depart({.rank = line.rank, .how = Departure::lost, .reason = *fate});
+  }
+}
+
+bool Station::work() {
+  bool busy = false;
+  for (std::size_t local = 0; local < lines_.size(); ++local) {
+    busy |= read_rank(local);
+    if (!lines_[local].backlog.empty() && control_.desks()[local].to_rank.has_room()) {
+      write_rank(local, {});
+      busy = true;
+    }
+  }
+  // Polling the network takes a system call, which a rank's request should not wait behind.
+  if (transport_ && (!busy || ++turns_ % 8 == 0)) {
+    busy |= transport_->poll([this](int domain, const Envelope& envelope) {
+      open_batch();
+      server_.receive({domain}, envelope);
+    });
+  }
+  const Clock::time_point due = due_.load(std::memory_order_relaxed);
+  if ((woken_ && woken_.exchange(false)) || (!batch_ && due != Clock::time_point::max() && Clock::now() >= due))
+    open_batch();
+  if (!batch_) return busy;
+  if (job_->survive && now_ >= next_look_) watch_ranks();
+  close_batch();
+  return busy;
+}
+
+bool Station::turn() {
+  if (done_) return false;
+  bool busy = true;
+  try {
+    busy = work();
+  } catch (const std::exception& error) {
+    server_.abandon(fmt::format("the server of domain {} stopped: {}", domain_, error.what()));
+    try {
+      open_batch();
+      close_batch();
+    } catch (const std::exception&) {  // the other servers find out by its silence, or from the launcher
+    }
+  }
+  if (server_.abandoned() || (server_.finished() && (!transport_ || transport_->has_sent_all()))) done_ = true;
+  return busy;
+}
+
+bool Station::help() {
+  if (job_->domains == 1 && !has_local_work()) return false;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+  const Clock::time_point due = due_.load(std::memory_order_relaxed);
+  const bool busy = turn();
+  if (done_ || due_.load(std::memory_order_relaxed) < due) wake_thread();
+  return busy;
+}
+
+void Station::wake_thread() {
+  roused_ = true;
+  control_.server_bell().ring();
+}
+
+void Station::go_off_duty(bool sleeps) {
+  helper_on_duty_ = false;
+  if ((sleeps && job_->domains > 1) || has_local_work()) wake_thread();
+}
+
+/// MPI cannot wake a sleeper, so the network is polled: often after a message, and ever less so in a lull.
+/// Yielding instead would hand a whole time slice to a rank on the same core.
+void Station::rest(Clock::time_point last_work) {
+  const Clock::time_point now = Clock::now();
+  if (spins_ && now - last_work < 500us) return relax();
+  Clock::time_point until = due_.load(std::memory_order_relaxed);
+  if (helper_on_duty_) until = std::max(until, now + 100us);
+  if (transport_) until = std::min(until, now + std::clamp<Clock::duration>((now - last_work) / 16, 15us, 1ms));
+  control_.server_bell().wait([this] { return roused_ || (!helper_on_duty_ && has_local_work()); }, until);
+}
+
+void Station::serve() {
+  const int slack = prctl(PR_GET_TIMERSLACK);
+  prctl(PR_SET_TIMERSLACK, 1000);  // the default, 50 µs, is longer than the shortest rest
+  for (Clock::time_point last_work = Clock::now(); !done_;) {
+    bool busy = roused_.exchange(false);
+    if (!helper_on_duty_) {
+      const std::scoped_lock lock(mutex_);
+      busy |= turn();
+    }
+    if (busy) {
+      last_work = Clock::now();
+    } else if (!done_) {
+      rest(last_work);
+    }
+  }
+  prctl(PR_SET_TIMERSLACK, slack);
+
+  const std::scoped_lock lock(mutex_);
+  server_.recorder().close(!server_.abandoned());
+  transport_.reset();
+  Board& board = control_.board();
+  board.stopped = true;
+  control_.wake_ranks();
+  if (server_.abandoned() && board.doomed) supervisor_.end_soon(board.status);
+  if (job_->survive && !board.doomed) see_ranks_out();
+  control_.server_heartbeat().ended = true;
+}
+
+/// A rank that froze while it closed would keep the launcher waiting for ever.
+void Station::see_ranks_out() {
+  const auto is_out = [](Line& line) { return line.lookout->has_ended() || line.lookout->look(); };
+  for (Clock::duration pause = 100us; !std::ranges::all_of(lines_, is_out);) {
+    ++control_.server_heartbeat().count;
+    std::this_thread::sleep_for(pause);
+    pause = std::min(2 * pause, pulse_period(job_->lease));
+  }
+}
+
+}  // namespace plenum::dsm

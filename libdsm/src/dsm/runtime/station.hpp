@@ -1,0 +1,73 @@
+#pragma once
+
+#include "dsm/runtime/liveness.hpp"
+#include "dsm/runtime/transport.hpp"
+#include "dsm/server/server.hpp"
+
+#include <mutex>
+
+namespace plenum::dsm {
+
+/// A server's event loop: it carries messages between the state machine, the ranks' rings and MPI.
+/// It runs on a rank set aside or on a thread. A thread's rank takes turns at it while it waits, which spares both a
+/// wake-up.
+class Station final : private Environment {
+ public:
+  /// `servers` is empty if there is only this one. With `spins`, it has a processor to itself.
+  Station(std::shared_ptr<const Job>, int domain, Control, Limits, Communicator servers, bool spins, Supervisor);
+
+  /// Returns when the job is over.
+  void serve();
+
+  /// For the rank of this process. Does what there is to do, and returns whether there was anything.
+  bool help();
+  /// While the rank is on duty the thread keeps out of its way. `sleeps` says that it leaves without its answer.
+  void go_on_duty() { helper_on_duty_.store(true, std::memory_order_relaxed); }
+  void go_off_duty(bool sleeps);
+
+  trace::Recorder& recorder() { return server_.recorder(); }
+
+ private:
+  struct Line {
+    int rank;
+    Inbox inbox{};
+    Buffer backlog{};  // what did not fit in the ring
+    std::size_t backlog_sent = 0;
+    std::optional<Lookout> lookout{};
+  };
+
+  Scratch& scratch(int rank) override { return control_.desks()[job_->seats[rank].local].scratch; }
+  void wake() override;
+  void kill(int rank, const std::string& reason) override { lines_[job_->seats[rank].local].lookout->kill(reason); }
+  void report(const std::string& failure) override { supervisor_.report(failure); }
+
+  bool has_local_work() const;
+  bool turn();
+  bool work();
+  void open_batch();
+  void close_batch();
+  bool read_rank(std::size_t local);
+  void write_rank(std::size_t local, Bytes);
+  void watch_ranks();
+  void wake_thread();
+  void rest(Clock::time_point last_work);
+  void see_ranks_out();
+
+  const std::shared_ptr<const Job> job_;
+  const int domain_;
+  const Control control_;
+  const bool spins_;
+  const Supervisor supervisor_;
+  std::optional<Transport> transport_;
+  std::vector<Line> lines_;
+
+  std::atomic<bool> woken_ = true, helper_on_duty_ = false, roused_ = false, done_ = false;
+  std::atomic<Clock::time_point> due_ = Clock::time_point::max();
+  std::mutex mutex_;  // over all below, and the lines
+  Clock::time_point now_, next_look_;
+  std::optional<trace::Started> batch_;
+  unsigned turns_ = 0;
+  Server server_;
+};
+
+}  // namespace plenum::dsm

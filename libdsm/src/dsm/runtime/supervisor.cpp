@@ -1,0 +1,30 @@
+#include "dsm/runtime/supervisor.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <thread>
+
+namespace plenum::dsm {
+
+void Supervisor::report(const std::string& failure) const {
+  if (active) std::fputs(fmt::format("{}: {}\n", program_invocation_short_name, failure).c_str(), stderr);
+}
+
+void Supervisor::end_soon(int status) const {
+  if (!active) return;
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  exit_now(status);
+}
+
+void exit_now(int status) {
+  std::cout.flush();
+  std::fflush(stdout);
+  std::_Exit(status);
+}
+
+}  // namespace plenum::dsm

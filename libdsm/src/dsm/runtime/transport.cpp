@@ -1,0 +1,106 @@
+#include "dsm/runtime/transport.hpp"
+
+namespace plenum::dsm {
+namespace {
+
+/// MPI counts in int.
+constexpr std::size_t largest_piece = std::size_t{1} << 30;
+/// Beyond a few, sends to a slow peer hold up those to others.
+constexpr int most_sends_per_peer = 8;
+constexpr std::size_t most_spare_sends = 4;
+
+}  // namespace
+
+Transport::Transport(Communicator servers) : servers_(std::move(servers)) {
+  check_mpi(MPI_Comm_set_errhandler(servers_.get(), MPI_ERRORS_RETURN));
+}
+
+/// Requests are left only when a server is lost. MPI may yet touch their buffers, so those are never freed.
+Transport::~Transport() {
+  if (sends_.empty() && receiving_from_.empty()) return;
+  static_cast<void>(new std::pair(std::move(sends_), std::move(channels_)));
+}
+
+bool Transport::is_sent(Send& send) {
+  int done = 0;
+  check_mpi(MPI_Testall(static_cast<int>(send.pieces.size()), send.pieces.data(), &done, MPI_STATUSES_IGNORE));
+  return done != 0;
+}
+
+void Transport::start_send(int domain, Channel& channel, Buffer& bytes) {
+  if (spare_sends_.empty()) spare_sends_.emplace_back();
+  Send& send = spare_sends_.front();
+  send.domain = domain;
+  send.bytes.clear();
+  send.bytes.swap(bytes);
+  send.pieces.clear();
+  for (std::size_t at = 0; at < send.bytes.size(); at += largest_piece) {
+    const int size = static_cast<int>(std::min(largest_piece, send.bytes.size() - at));
+    check_mpi(
+        MPI_Isend(send.bytes.data() + at, size, MPI_BYTE, domain, 0, servers_.get(), &send.pieces.emplace_back()));
+  }
+  if (is_sent(send)) return;
+  ++channel.sends;
+  sends_.splice(sends_.end(), spare_sends_, spare_sends_.begin());
+}
+
+void Transport::send(int domain, Buffer& stream) {
+  Channel& channel = channels_[domain];
+  if (channel.sends < most_sends_per_peer) return start_send(domain, channel, stream);
+  channel.backlog.append(stream);
+}
+
+bool Transport::finish_sends() {
+  bool any = false;
+  for (auto next = sends_.begin(); next != sends_.end();) {
+    const auto send = next++;
+    if (!is_sent(*send)) continue;
+    any = true;
+    const int domain = send->domain;
+    send->bytes.clear();
+    spare_sends_.splice(spare_sends_.begin(), sends_, send);
+    if (spare_sends_.size() > most_spare_sends) spare_sends_.pop_back();
+    Channel& channel = channels_[domain];
+    --channel.sends;
+    if (!channel.backlog.empty()) start_send(domain, channel, channel.backlog);
+  }
+  return any;
+}
+
+/// Receives one message at a time, straight into the stream. Returns whether the channel is idle.
+bool Transport::receive(int domain, Channel& channel, Handler handle) {
+  for (; !channel.matched.empty(); channel.matched.pop_front()) {
+    if (channel.receiving == MPI_REQUEST_NULL) {
+      auto& [message, size] = channel.matched.front();
+      check_mpi(MPI_Imrecv(channel.inbox.stream().grow(size), size, MPI_BYTE, &message, &channel.receiving));
+    }
+    int done = 0;
+    check_mpi(MPI_Test(&channel.receiving, &done, MPI_STATUS_IGNORE));
+    if (done == 0) return false;
+    while (const auto envelope = channel.inbox.next()) handle(domain, *envelope);
+  }
+  return true;
+}
+
+bool Transport::poll(Handler handle) {
+  bool any = finish_sends();
+  int found = 0;
+  MPI_Message message = MPI_MESSAGE_NULL;
+  MPI_Status status;
+  // A probe that finds nothing reads the network afterwards, so only the next one sees what came.
+  for (int attempt = 0; attempt < 2 && found == 0; ++attempt) {
+    check_mpi(MPI_Improbe(MPI_ANY_SOURCE, 0, servers_.get(), &found, &message, &status));
+  }
+  if (found != 0) {
+    int size = 0;
+    check_mpi(MPI_Get_count(&status, MPI_BYTE, &size));
+    Channel& channel = channels_[status.MPI_SOURCE];
+    if (channel.matched.empty()) receiving_from_.push_back(status.MPI_SOURCE);
+    channel.matched.emplace_back(message, size);
+    any = true;
+  }
+  return std::erase_if(receiving_from_, [&](int domain) { return receive(domain, channels_[domain], handle); }) > 0 ||
+         any;
+}
+
+}  // namespace plenum::dsm

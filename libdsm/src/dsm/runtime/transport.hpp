@@ -1,0 +1,54 @@
+#pragma once
+
+#include "dsm/protocol/envelope.hpp"
+#include "dsm/runtime/communicator.hpp"
+
+#include <deque>
+#include <list>
+#include <unordered_map>
+
+namespace plenum::dsm {
+
+/// A stream of bytes between each pair of servers, over two-sided MPI. No call waits for another process.
+class Transport {
+ public:
+  using Handler = detail::FunctionRef<void(int domain, const Envelope&)>;
+
+  /// A server's rank in the communicator is its domain.
+  explicit Transport(Communicator servers);
+  ~Transport();
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+
+  /// Takes the stream's contents.
+  void send(int domain, Buffer& stream);
+  /// Moves things along, and hands over the messages that have come. Returns whether anything happened.
+  bool poll(Handler);
+  bool has_sent_all() const { return sends_.empty(); }
+
+ private:
+  struct Channel {
+    Buffer backlog;  // what waits for a send to finish
+    int sends = 0;
+    Inbox inbox;
+    std::deque<std::pair<MPI_Message, int>> matched;  // and their sizes
+    MPI_Request receiving = MPI_REQUEST_NULL;
+  };
+  struct Send {
+    int domain;
+    Buffer bytes;
+    std::vector<MPI_Request> pieces;
+  };
+
+  void start_send(int domain, Channel&, Buffer& bytes);
+  bool is_sent(Send&);
+  bool finish_sends();
+  bool receive(int domain, Channel&, Handler);
+
+  Communicator servers_;
+  std::unordered_map<int, Channel> channels_;
+  std::list<Send> sends_, spare_sends_;
+  std::vector<int> receiving_from_;
+};
+
+}  // namespace plenum::dsm
