@@ -44,9 +44,12 @@ Geometry::Geometry(const RunFacts& facts, const ObjectInfo& array) : array_(arra
       array.block.size() != array.shape.size() || members.empty()) {
     return;
   }
+  shares_ = {array.shape[0], array.home == HomePolicy::shares ? members.size() : 1};
   blocks_ = 1;
   for (std::size_t d = 0; d < array.shape.size(); ++d) {
-    across_[d] = array.block[d] == 0 || array.shape[d] == 0 ? 0 : (array.shape[d] - 1) / array.block[d] + 1;
+    const std::uint64_t length = d == 0 ? shares_.begin(1) : array.shape[d];
+    across_[d] =
+        array.block[d] == 0 || length == 0 ? 0 : ((length - 1) / array.block[d] + 1) * (d == 0 ? shares_.parts : 1);
     blocks_ *= across_[d];
   }
   std::set<std::int32_t> seen;
@@ -95,13 +98,19 @@ Footprint Geometry::footprint(const Touch& touch) const {
   return print;
 }
 
+std::uint64_t Geometry::block_at(std::size_t d, std::uint64_t index) const {
+  if (d > 0 || shares_.parts == 1) return index / array_.block[d];
+  const std::uint64_t share = shares_.part_of(index);
+  return share * (across_[0] / shares_.parts) + (index - shares_.begin(share)) / array_.block[0];
+}
+
 void Geometry::blocks_under(const Footprint& footprint, std::vector<Sampled>& out) const {
   constexpr std::uint64_t edge = 2;
   constexpr std::uint64_t inner_samples = 8;
   out.assign(1, {0, 1});
   for (std::size_t d = 0; d < footprint.box.dimensions; ++d) {
-    const std::uint64_t low = footprint.box.begin[d] / array_.block[d];
-    const std::uint64_t high = (footprint.box.end[d] - 1) / array_.block[d] + 1;
+    const std::uint64_t low = block_at(d, footprint.box.begin[d]);
+    const std::uint64_t high = block_at(d, footprint.box.end[d] - 1) + 1;
     // Multiples of a power of two, so that different accesses sample the same blocks.
     const std::uint64_t step = std::bit_ceil((high - low) / inner_samples);
     const std::size_t outer = out.size();
@@ -121,8 +130,11 @@ void Geometry::blocks_under(const Footprint& footprint, std::vector<Sampled>& ou
 IndexBox Geometry::box_of_block(std::uint64_t block) const {
   IndexBox box{.dimensions = array_.shape.size()};
   for (std::size_t d = box.dimensions; d-- > 0; block /= across_[d]) {
-    box.begin[d] = block % across_[d] * array_.block[d];
-    box.end[d] = box.begin[d] + std::min(array_.block[d], array_.shape[d] - box.begin[d]);
+    const Shares shares = d == 0 ? shares_ : Shares{array_.shape[d], 1};
+    const std::uint64_t each = across_[d] / shares.parts;
+    const std::uint64_t share = block % across_[d] / each;
+    box.begin[d] = std::min(shares.begin(share) + block % each * array_.block[d], shares.begin(share + 1));
+    box.end[d] = box.begin[d] + std::min(array_.block[d], shares.begin(share + 1) - box.begin[d]);
   }
   return box;
 }
@@ -140,7 +152,7 @@ double Geometry::bytes_within(const IndexBox& box, std::uint64_t block) const {
 std::int32_t Geometry::home(std::uint64_t block) const {
   if (array_.home == HomePolicy::first) return homes_.front();
   if (array_.home == HomePolicy::cyclic) return homes_[block % homes_.size()];
-  return homes_[std::min<std::uint64_t>(block * homes_.size() / blocks_, homes_.size() - 1)];
+  return homes_[Shares{blocks_, homes_.size()}.part_of(block % blocks_)];
 }
 
 }  // namespace plenum::trace

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "trace/output/text.hpp"
 #include "trace/views/usage.hpp"
@@ -52,8 +51,7 @@ void Phases::add(const EventTable& table) {
       end_phase(facts_.slots().of(table.rank[i]), table.object[i], table.time_ns[i] - table.duration_ns[i],
                 table.time_ns[i]);
     } else if (kind == Kind::rank_begin) {
-      ranks_[facts_.slots().of(table.rank[i])].starts = {
-          {std::numeric_limits<std::size_t>::max(), table.time_ns[i], 0}};
+      ranks_[facts_.slots().of(table.rank[i])].starts.front().time_ns = table.time_ns[i];
     } else if (table.duration_ns[i] > 0 &&
                (kind == Kind::chunk || (contains(waiting_kinds, kind) && table.task[i] == no_task))) {
       ranks_[facts_.slots().of(table.rank[i])].waited_ns += table.duration_ns[i];
@@ -65,19 +63,17 @@ void Phases::end_phase(std::size_t slot, std::uint32_t group, std::int64_t arriv
   // A subgroup's barriers count as work in the groups around it, so that its imbalance is reported once.
   Rank& rank = ranks_[slot];
   const std::size_t size = facts_.summary().objects[group].members.size();
-  while (!rank.starts.empty() && rank.starts.back().group_size < size) rank.starts.pop_back();
+  while (rank.starts.back().group_size < size) rank.starts.pop_back();
   const std::uint64_t phase = rank.phases[group]++;
-  if (!rank.starts.empty()) {
-    const Start& start = rank.starts.back();
-    const bool always = phase < 16 || to_seconds(left_ns - start.time_ns) >= long_phase_seconds;
-    // Hashed, so that phases of every sort in a loop are kept.
-    if (slot < facts_.slots().size() && (always || ((phase * 0x9e3779b97f4a7c15) >> 32U) % thinning_ == 0)) {
-      const std::int64_t work = arrived_ns - start.time_ns - (rank.waited_ns - start.waited_ns);
-      work_[group].push_back({phase, static_cast<std::uint32_t>(slot), static_cast<float>(always ? 1 : thinning_),
-                              to_seconds(std::max<std::int64_t>(work, 0))});
-    }
-    if (start.group_size == size) rank.starts.pop_back();
+  const Start start = rank.starts.back();
+  const bool always = phase < 16 || to_seconds(left_ns - start.time_ns) >= long_phase_seconds;
+  // Hashed, so that phases of every sort in a loop are kept.
+  if (slot < facts_.slots().size() && (always || ((phase * 0x9e3779b97f4a7c15) >> 32U) % thinning_ == 0)) {
+    const std::int64_t work = arrived_ns - start.time_ns - (rank.waited_ns - start.waited_ns);
+    work_[group].push_back({phase, static_cast<std::uint32_t>(slot), static_cast<float>(always ? 1 : thinning_),
+                            to_seconds(std::max<std::int64_t>(work, 0))});
   }
+  if (start.group_size == size) rank.starts.pop_back();
   rank.starts.push_back({size, left_ns, rank.waited_ns});
 }
 

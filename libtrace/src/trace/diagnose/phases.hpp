@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <limits>
 #include <unordered_map>
 #include <vector>
 
@@ -29,8 +29,8 @@ class Phases {
 
   struct Rank {
     std::int64_t waited_ns = 0;
-    std::vector<Start> starts;                                // the largest group first
-    std::unordered_map<std::uint32_t, std::uint64_t> phases;  // how many of each group's have ended
+    std::vector<Start> starts{{std::numeric_limits<std::size_t>::max(), 0, 0}};  // the largest group first
+    std::unordered_map<std::uint32_t, std::uint64_t> phases;                     // how many of each group's have ended
   };
 
   struct Work {

@@ -183,8 +183,9 @@ class Replay {
       cost.measured = facts_.one_domain() ? 0 : round.waited;
       cost.modelled = std::max(modelled - cost.measured, 0.0);
       // A halo needs a round trip in any layout, so only bytes that dwarf one are the layout's fault.
-      const double surplus = geometry_.bytes_within(round.written.box, number) / network.bytes_per_second;
-      if (round.consumed && surplus > 10 * network.round_trip_seconds) use.surplus_seconds += surplus * round.weight;
+      const double needed = round.fetched ? geometry_.bytes_within(round.read.box, number) : 0;
+      const double surplus = (moved - needed) / network.bytes_per_second;
+      if (surplus > 10 * network.round_trip_seconds) use.surplus_seconds += surplus * round.weight;
     }
     Toll& toll = round.rewrote ? use.turns : round.consumed ? use.consumed : round.disturbed ? use.apart : use.alone;
     toll.add(round.weight, cost);

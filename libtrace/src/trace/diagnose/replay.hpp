@@ -28,7 +28,7 @@ struct BlockUse {
   Toll consumed;               // it read what another party had just written
   Toll alone;                  // nobody else had written the block
   Toll at_home;                // calls that the home carries out; here `rounds` counts calls
-  double surplus_seconds = 0;  // of `consumed`: for moving the parts of the block that it did not need
+  double surplus_seconds = 0;  // for moving large parts of the block that a better layout would leave in place
   std::uint64_t writing_rounds = 0;
   Footprint usual;    // what it wrote or, failing that, read in most rounds
   Footprint targets;  // of the calls that the home carries out

@@ -11,9 +11,10 @@ class Nesting {
  public:
   /// The earliest time, from `start_ns` on, at which the next span may start.
   std::int64_t earliest_start(std::int64_t start_ns) const {
-    const auto next = first_ending_after(start_ns);
     // Viewers disagree on which of two spans that start together is the outer one.
-    return next != outermost_.end() && next->start_ns <= start_ns ? next->end_ns : start_ns;
+    for (auto next = first_ending_after(start_ns); next != outermost_.end() && next->start_ns <= start_ns; ++next)
+      start_ns = next->end_ns;
+    return start_ns;
   }
 
   /// Needs earliest_start(start_ns) == start_ns.

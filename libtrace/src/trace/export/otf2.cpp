@@ -80,17 +80,15 @@ class Otf2Writer {
       rank.stack.pop_back();
     } else {
       const std::int64_t start = std::max(rank.now, start_of(event));
-      for (; !rank.enclosing.empty() && rank.enclosing.back().start_ns <= start; rank.enclosing.pop_back()) {
+      // An instant at which one span ends and the next starts may still belong to the first.
+      const std::int64_t due = std::min(start, event.time_ns - 1);
+      for (; !rank.enclosing.empty() && rank.enclosing.back().start_ns <= due; rank.enclosing.pop_back()) {
         rank.now = std::max(rank.now, rank.enclosing.back().start_ns);
         archive_.check(OTF2_EvtWriter_Enter(out, nullptr, rank.now, rank.enclosing.back().region));
         rank.stack.push_back(rank.enclosing.back().row);
       }
       rank.now = start;
-      if (!rank.stack.empty() && rank.stack.back() == rank.rows) {
-        rank.stack.pop_back();
-      } else {
-        archive_.check(OTF2_EvtWriter_Enter(out, nullptr, rank.now, region));
-      }
+      archive_.check(OTF2_EvtWriter_Enter(out, nullptr, rank.now, region));
     }
     const std::int64_t entered = rank.now;
     rank.now = std::max(rank.now, event.time_ns);

@@ -8,8 +8,6 @@
 namespace plenum::trace {
 namespace {
 
-constexpr std::size_t history_page_rows = 1'000'000;
-
 void sort_by_time(std::vector<Event>& rows) {
   const auto earlier = [](const Event& a, const Event& b) { return a.time_ns < b.time_ns; };
   if (!std::is_sorted(rows.begin(), rows.end(), earlier)) std::stable_sort(rows.begin(), rows.end(), earlier);
@@ -106,7 +104,7 @@ std::vector<std::string> print_history(Trace& trace, const ViewRequest& request)
   Scan scan = Selection(summary, request.filters).scan(request.kinds, column::all & ~column::peer);
   std::uint64_t printed_at_start = 0;  // rows at scan.from_ns that earlier pages hold
   for (std::uint64_t left = request.limit;;) {
-    const std::size_t page = std::min<std::uint64_t>(left, history_page_rows);
+    const std::size_t page = std::min<std::uint64_t>(left, request.page_rows);
     // One more than is printed tells whether the history goes on.
     const std::vector<Event> rows = earliest_rows(trace, scan, page + 1, printed_at_start);
     for (std::size_t i = 0; i < std::min(page, rows.size()); ++i) {

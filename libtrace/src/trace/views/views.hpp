@@ -15,9 +15,10 @@ struct ViewRequest {
   Scan filters{};  // objects, ranks, times and progress
   OutputFormat format = OutputFormat::text;
   Sink sink{};
-  std::int64_t interval_ns = 0;     // of tables over time; 0 for a round one that gives about 20 rows
-  KindSet kinds = history_kinds;    // of the history
-  std::uint64_t limit = 1'000'000;  // on the history's rows
+  std::int64_t interval_ns = 0;       // of tables over time; 0 for a round one that gives about 20 rows
+  KindSet kinds = history_kinds;      // of the history
+  std::uint64_t limit = 1'000'000;    // on the history's rows
+  std::size_t page_rows = 1'000'000;  // that the history sorts at a time
 };
 
 // Each view writes its tables and returns its notes: what is missing, and which option records it.
