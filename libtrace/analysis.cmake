@@ -42,7 +42,7 @@ add_library(plenum_analysis STATIC
   src/trace/views/views.cpp
 )
 plenum_compile_options(plenum_analysis)
-target_link_libraries(plenum_analysis PUBLIC plenum_trace_internal)
+target_link_libraries(plenum_analysis PUBLIC plenum_trace_internal Threads::Threads)
 
 option(PLENUM_WITH_OTF2 "Export traces to OTF2, if version 3 or later is found" ON)
 if(PLENUM_WITH_OTF2)

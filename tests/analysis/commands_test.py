@@ -54,7 +54,7 @@ class Views(ToolTest):
             self.assertIn("trace_mode=events", self.tool(view).stderr)
         self.assertEqual(sum(count for key, count in self.json("accesses")["intervals"][0].items() if "reads" in key),
                          self.summary_total("reads"))
-        self.assertEqual([worker["chunks"] for worker in self.json("tasks")["workers"]], [25] * 4)
+        self.assertEqual([worker["busy_seconds"] for worker in self.json("tasks")["workers"]], [0.0015] * 4)
         self.assertAlmostEqual(self.json("usage")["ranks"][0]["lock_wait_seconds"], 25 * 2e-6)
 
     def test_empty_trace_is_healthy(self):

@@ -139,6 +139,7 @@ TEST(Views, TasksCreditsTheBrokersVerdictsToTheWorker) {
   const auto pool = job.define({.type = ObjectType::pool, .path = "pool"});
   job.add({.duration_ns = 500'000'000, .rank = 0, .kind = Kind::chunk, .object = pool, .span = 9});
   job.add({.duration_ns = 250'000'000, .rank = 1, .kind = Kind::chunk, .object = pool, .span = 5, .peer = 1});
+  job.add({.rank = 1, .kind = Kind::chunk, .object = pool, .offset = 5, .span = 3, .peer = 3});
   job.add({.rank = -1, .kind = Kind::chunk_committed, .object = pool, .span = 9, .peer = 0});
   job.add({.rank = -1, .kind = Kind::chunk_superseded, .object = pool, .span = 5, .peer = 1});
   job.add({.rank = -1, .kind = Kind::chunk_lost, .object = pool, .span = 3, .peer = 1});

@@ -12,21 +12,21 @@ bool PoolRuns::kept(std::uint64_t run) const { return ((run * 0x9e3779b97f4a7c15
 
 void PoolRuns::add(const EventTable& table) {
   constexpr std::size_t most_shifts = 200'000;
-  constexpr KindSet kinds = kinds_of(Kind::chunk, Kind::chunk_committed, Kind::chunk_superseded);
+  constexpr KindSet kinds = kinds_of(Kind::chunk, Kind::chunk_committed, Kind::chunk_superseded, Kind::pool_wait);
   for (std::size_t i = 0; i < table.rows; ++i) {
     if (!contains(kinds, table.kind[i]) || !kept(table.bytes[i])) continue;
     const Event event = table.row(i);
     Run& run = runs_[{event.object, event.bytes}];
     shifts_ -= run.shifts.size();
-    Shift& shift = run.shifts[event.kind == Kind::chunk ? event.rank : event.peer];
+    Shift& shift = run.shifts[event.kind == Kind::chunk || event.kind == Kind::pool_wait ? event.rank : event.peer];
     shifts_ += run.shifts.size();
     if (event.kind == Kind::chunk_committed) {
       run.committed_ns = std::max(run.committed_ns, event.time_ns);
     } else if (event.kind == Kind::chunk_superseded) {
       shift.superseded = true;
-    } else if (event.peer == 1) {
+    } else if (is_duplicate(event.peer)) {
       run.duplicates = true;
-    } else if (event.span > 0) {
+    } else if (event.kind == Kind::chunk && event.span > 0) {
       run.begin_ns = std::min(run.begin_ns, event.time_ns - event.duration_ns);
       ++shift.chunks;
       shift.tasks += event.span;

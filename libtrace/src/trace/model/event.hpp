@@ -43,7 +43,8 @@ enum class Kind : std::uint8_t {
   // A release or acquire that had to wait for other domains.
   fence,
   // A worker ran tasks [offset, offset + span) of the pool `object`. `bytes` is the number of the pool's run, and
-  // `peer` is 1 if the tasks were copies of ones that another worker held.
+  // `peer` has 1 added if the tasks were copies of ones that another worker held, and 2 if they continue the chunk of
+  // the worker's previous row.
   chunk,
   // The broker's verdict on tasks [offset, offset + span) of run `bytes` from worker `peer`.
   chunk_committed,
@@ -119,6 +120,10 @@ struct Event {
 
   bool operator==(const Event&) const = default;
 };
+
+/// For a row of kind `chunk`, from its `peer`.
+constexpr bool is_duplicate(std::int32_t peer) { return peer == 1 || peer == 3; }
+constexpr bool continues_chunk(std::int32_t peer) { return peer >= 2; }
 
 std::string_view name_of(Kind kind);
 std::string_view name_of(Reach reach);

@@ -11,8 +11,10 @@ namespace plenum::trace {
 void Histories::Tally::add(Kind kind, Reach reach, std::uint64_t count, std::int64_t duration_ns) {
   waited_ns += duration_ns;
   if (!is_access(kind)) return;
-  (is_read(kind) ? reads : writes) += count;
-  remote += reach == Reach::local ? 0 : count;
+  // Products, since a branch on the kind or the reach would often be mispredicted.
+  reads += count * static_cast<std::uint64_t>(is_read(kind));
+  writes += count * static_cast<std::uint64_t>(!is_read(kind));
+  remote += count * static_cast<std::uint64_t>(reach != Reach::local);
 }
 
 void Histories::Tally::add(const Tally& other) {
@@ -57,16 +59,18 @@ void Histories::add(const EventTable& table) {
 }
 
 void Histories::add_footprint(const EventTable& table, std::size_t i, std::size_t lane, std::size_t place) {
+  constexpr std::uint64_t largest_offset = (std::uint64_t{1} << 62U) - 1;
   const auto slice_of = [&](std::uint64_t byte) {
-    const double position = (static_cast<double>(static_cast<std::int64_t>(byte)) + 0.5) * slicings_[lane].per_byte;
-    return static_cast<std::int64_t>(std::clamp<double>(position, 0, slices - 1));
+    const double position =
+        (static_cast<double>(static_cast<std::int64_t>(byte & largest_offset)) + 0.5) * slicings_[lane].per_byte;
+    return std::clamp<std::int64_t>(static_cast<std::int64_t>(position), 0, slices - 1);
   };
   const std::int64_t run = std::int64_t{table.stride[i]} * (std::int64_t{table.count[i]} - 1);
   const std::int64_t first = slice_of(table.offset[i] + std::min<std::int64_t>(run, 0));
   const std::int64_t last =
       std::max(first, slice_of(table.offset[i] + std::max<std::int64_t>(run, 0) + table.span[i] - 1));
   const std::int64_t times = run == 0 ? table.count[i] : std::max<std::int64_t>(table.count[i] / (last - first + 1), 1);
-  std::int64_t* changes = &changes_[(2 * place + (is_read(table.kind[i]) ? 0 : 1)) * (slices + 1)];
+  std::int64_t* changes = &changes_[(2 * place + static_cast<std::size_t>(!is_read(table.kind[i]))) * (slices + 1)];
   changes[first] += times;
   changes[last + 1] -= times;
 }

@@ -39,8 +39,8 @@ void TaskTimeline::add(const EventTable& table) {
         verdicts_.emplace(std::tuple(event.object, event.bytes, event.peer), event);
       }
     } else if (event.kind == Kind::chunk) {
-      add_bar(event.rank, event.peer == 1 ? Outcome::committed_duplicate : Outcome::committed, bins_.of(event.time_ns),
-              event);
+      add_bar(event.rank, is_duplicate(event.peer) ? Outcome::committed_duplicate : Outcome::committed,
+              bins_.of(event.time_ns), event);
     } else if (event.kind != Kind::chunk_committed) {
       add_bar(event.peer, event.kind == Kind::chunk_failed ? Outcome::failed : Outcome::superseded,
               bins_.of(event.time_ns), event);
@@ -64,7 +64,7 @@ TaskTimeline::Outcome TaskTimeline::outcome_of(const Event& chunk) const {
     if (verdict.offset >= chunk.offset + chunk.span || chunk.offset >= verdict.offset + verdict.span) continue;
     if (verdict.kind == Kind::chunk_failed) return Outcome::failed;
     if (verdict.kind == Kind::chunk_committed)
-      outcome = chunk.peer == 1 ? Outcome::committed_duplicate : Outcome::committed;
+      outcome = is_duplicate(chunk.peer) ? Outcome::committed_duplicate : Outcome::committed;
   }
   return outcome;
 }

@@ -34,9 +34,10 @@ class WorkerTotals {
       const std::uint64_t tasks = table.span[i] * table.count[i];
       switch (table.kind[i]) {
         case Kind::chunk:
-          worker.chunks += table.count[i];
-          worker.duplicates += table.peer[i] == 1 ? table.count[i] : 0;
           worker.busy_ns += table.duration_ns[i];
+          if (continues_chunk(table.peer[i])) break;
+          worker.chunks += table.count[i];
+          worker.duplicates += is_duplicate(table.peer[i]) ? table.count[i] : 0;
           break;
         case Kind::chunk_committed: worker.committed += tasks; break;
         case Kind::chunk_superseded: worker.superseded += tasks; break;
@@ -68,9 +69,7 @@ std::vector<std::string> print_tasks(Trace& trace, const ViewRequest& request) {
   for (const Total& total : summary.totals) {
     if (logged || total.kind != Kind::chunk || !selection.has_object(total.object) || !selection.has_rank(total.rank))
       continue;
-    WorkerTotals::Worker& worker = totals.workers[{total.object, total.rank}];
-    worker.chunks += total.count;
-    worker.busy_ns += total.duration_ns;
+    totals.workers[{total.object, total.rank}].busy_ns += total.duration_ns;
   }
 
   const auto writer = TableWriter::create(
@@ -91,9 +90,9 @@ std::vector<std::string> print_tasks(Trace& trace, const ViewRequest& request) {
   writer->next_table();
   const auto known = [&](std::uint64_t count) { return logged ? TableCell{count} : TableCell{}; };
   for (const auto& [key, worker] : totals.workers) {
-    writer->row({summary.objects[key.first].path, std::int64_t{key.second}, worker.chunks, known(worker.duplicates),
-                 to_seconds(worker.busy_ns), known(worker.committed), known(worker.superseded), known(worker.failed),
-                 known(worker.lost)});
+    writer->row({summary.objects[key.first].path, std::int64_t{key.second}, known(worker.chunks),
+                 known(worker.duplicates), to_seconds(worker.busy_ns), known(worker.committed),
+                 known(worker.superseded), known(worker.failed), known(worker.lost)});
   }
   writer->next_table();
   std::stable_sort(totals.changes.begin(), totals.changes.end(),

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <future>
 #include <numeric>
 
 #include "trace/output/text.hpp"
@@ -21,6 +23,19 @@ TimeBins requested_bins(const Selection& selection, const ViewRequest& request, 
                     format_seconds(to_seconds(bins.to_ns() - bins.from_ns())), format_count(most_rows)));
   }
   return bins;
+}
+
+void scan_ahead(Trace& trace, const Scan& scan, const std::function<void(const EventTable&)>& visit) {
+  std::array<EventTable, 2> tables;
+  std::size_t turn = 0;
+  std::future<void> visiting;
+  trace.scan(scan, [&](const EventTable& table) {
+    const EventTable& copy = tables[turn++ % 2] = table;
+    if (visiting.valid()) visiting.get();
+    visiting = std::async(std::launch::async, [&visit, &copy] { visit(copy); });
+    return true;
+  });
+  if (visiting.valid()) visiting.get();
 }
 
 std::vector<std::string> finish_view(TableWriter& writer, const Summary& summary, const std::vector<std::string>& own) {

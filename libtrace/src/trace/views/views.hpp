@@ -33,13 +33,13 @@ TimeBins requested_bins(const Selection& selection, const ViewRequest& request, 
 /// Ends the tables, and returns the notes on the trace followed by the view's `own`.
 std::vector<std::string> finish_view(TableWriter& writer, const Summary& summary, const std::vector<std::string>& own);
 
+/// Passes the chosen rows to `visit` on another thread, while this one unpacks the next.
+void scan_ahead(Trace& trace, const Scan& scan, const std::function<void(const EventTable&)>& visit);
+
 /// Passes every chosen row to each collector's add().
 template <class... Collectors>
 void collect(Trace& trace, const Scan& scan, Collectors&... collectors) {
-  trace.scan(scan, [&](const EventTable& table) {
-    (collectors.add(table), ...);
-    return true;
-  });
+  scan_ahead(trace, scan, [&](const EventTable& table) { (collectors.add(table), ...); });
 }
 
 }  // namespace plenum::trace

@@ -142,7 +142,7 @@ function drawTasks() {
   const formatter = ({seriesType, seriesName, value}) => {
     if (seriesType === 'scatter') return tip(seriesName, `rank ${lanes[value[1]]} at ${instant(value[0])} ${timeName}`);
     const [lane, from, to, , chunks, tasks, first] = value;
-    const content = chunks > 1 ? `${count(chunks)} chunks, ${count(tasks)} tasks` : `tasks ${first} to ${first + tasks - 1}`;
+    const content = chunks > 1 ? `${count(tasks)} tasks in all` : `tasks ${first} to ${first + tasks - 1}`;
     return tip(`rank ${lanes[lane]}: ${seriesName}`, content, `${period(from, to)} (${seconds(to - from)})`);
   };
   draw('tasks-chart', laneHeight(lanes.length), bars.length + marks.length > 0 && {
