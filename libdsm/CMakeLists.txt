@@ -21,6 +21,7 @@ plenum_library(dsm
   src/dsm/rank/variable_client.cpp
   src/dsm/runtime/communicator.cpp
   src/dsm/runtime/doorbell.cpp
+  src/dsm/runtime/launcher.cpp
   src/dsm/runtime/liveness.cpp
   src/dsm/runtime/placement.cpp
   src/dsm/runtime/process.cpp

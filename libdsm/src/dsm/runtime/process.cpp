@@ -1,6 +1,7 @@
 #include "dsm/runtime/process.hpp"
 
 #include "dsm/runtime/background.hpp"
+#include "dsm/runtime/launcher.hpp"
 #include "dsm/runtime/topology.hpp"
 
 #include <plenum/error.hpp>
@@ -71,6 +72,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   const Topology topology(comm);
   const Placement placement = place(topology.spots(), settings);
   check_thread_level(comm, placement);
+  if (placement.job.survive) check_launcher_survives();
   role_ = placement.roles[comm.rank()];
   job_ = std::make_shared<const Job>(placement.job);
   const Limits limits = limits_of(placement, topology, settings, comm.rank());
@@ -81,6 +83,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   together(comm, [&] {
     if (role_.serves) start_server(std::move(servers), placement, topology, limits);
   });
+  if (job_->survive) announce_survival(job_->lease);
   if (!computes()) return;
 
   const int local = job_->seats[role_.rank].local;
@@ -150,6 +153,7 @@ void Process::close() {
   if (link_ != nullptr) link_->disconnect();
   station_.reset();
   pulse_.reset();
+  if (job_->survive) announce_close();
 }
 
 }  // namespace plenum::dsm
