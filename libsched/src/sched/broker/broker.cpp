@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 
 namespace plenum::sched {
@@ -112,6 +113,16 @@ void Broker::join(Endpoint worker, Join& join, Time now) {
   }
 }
 
+bool Broker::admit(Endpoint guest, std::uint64_t group, Time now) {
+  for (const auto& [id, record] : running_) {
+    if (record->group != group) continue;
+    seats_[guest] = {record, record->run->admit(guest, now)};
+    advance(*record, now);
+    return true;
+  }
+  return false;
+}
+
 Broker::Team& Broker::team_of(const Join& join) {
   const auto [it, fresh] = teams_.try_emplace(join.group);
   Team& team = it->second;
@@ -171,23 +182,24 @@ void Broker::tidy(std::uint64_t group, Time now) {
 
 void Broker::depart(Endpoint worker, bool lost, Time now) {
   departed_.insert(worker);
-  const Record* current = nullptr;
-  if (const auto seat = seats_.find(worker); seat != seats_.end()) {
-    current = seat->second.record;
-    current->run->leave(seat->second.slot);
-    seats_.erase(seat);
+  std::set<std::uint64_t> groups;
+  if (const auto seat = seats_.extract(worker)) {
+    Record& record = *seat.mapped().record;
+    record.run->leave(seat.mapped().slot);
+    record.run->strike_off(worker, lost);
+    advance(record, now);
+    groups.insert(record.group);
   }
-  std::vector<std::uint64_t> groups;
   for (auto& [group, team] : teams_) {
     const auto joins = team.joins.extract(worker);
     if (!joins) continue;
-    groups.push_back(group);
+    groups.insert(group);
     team.absent.push_back(worker);
     std::erase_if(team.waiting, [&](const auto& entry) { return entry.first == worker; });
     for (auto& [number, record] : team.records) {
-      const bool awaited = number >= joins.mapped();
-      if (awaited) --record.awaited;
-      if (!record.run || !(awaited || &record == current)) continue;
+      if (number < joins.mapped()) continue;
+      --record.awaited;
+      if (!record.run) continue;
       record.run->strike_off(worker, lost);
       advance(record, now);
     }

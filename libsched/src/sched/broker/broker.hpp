@@ -21,6 +21,8 @@ class Broker {
   explicit Broker(Outbox& out, const Limits& limits = {}) : out_(out), limits_(limits) {}
 
   void receive(Endpoint worker, ToBroker message, Time now);
+  /// Lets a worker from outside a group into its oldest unfinished run, as a Join would. False if there is none.
+  bool admit(Endpoint guest, std::uint64_t group, Time now);
   /// A worker has left for good. Any Crashed comes first.
   void depart(Endpoint worker, bool lost, Time now);
   /// Does what has come due, and returns when it should next be called if nothing else happens.

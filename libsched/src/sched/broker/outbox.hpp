@@ -8,7 +8,7 @@
 
 namespace plenum::sched {
 
-enum class Event : std::uint8_t { committed, superseded, failed, lost, worker_lost };
+enum class Event : std::uint8_t { committed, superseded, failed, lost, worker_joined };
 
 /// Takes the broker's output. No call may call the broker back.
 class Outbox {

@@ -16,7 +16,7 @@ Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, c
       out_(out),
       ledger_(spec_.settings.attempts, opening.bindings.size() + 1),
       subtrees_(limits.subtree_bytes) {
-  lanes_.push_back({{{}, opening.members, {}}, count(opening.members), Chunker(spec_.settings)});
+  lanes_.push_back({{}, count(opening.members), Chunker(spec_.settings)});
   RangeSet bound;
   for (Binding& binding : opening.bindings) {
     for (const Interval tasks : binding.tasks) {
@@ -44,6 +44,13 @@ Slot Run::enter(Endpoint worker, Time now) {
   std::ranges::sort(hand.lanes, {}, [&](LaneId lane) { return std::pair(lanes_[lane].workers, lane); });
   hand.lanes.push_back(0);
   return askers_.emplace_back(hands_.size() - 1);
+}
+
+Slot Run::admit(Endpoint guest, Time now) {
+  ++lanes_[0].workers;
+  ++outcome_.stats.workers_joined;
+  out_.note(Event::worker_joined, spec_, {}, guest);
+  return enter(guest, now);
 }
 
 void Run::report(Slot slot, Report& report, Time now) {
@@ -152,15 +159,12 @@ void Run::leave(Slot slot) {
   std::erase(watchers_, slot);
 }
 
-void Run::strike_off(Endpoint member, bool lost) {
-  if (lost) {
-    ++outcome_.stats.workers_lost;
-    out_.note(Event::worker_lost, spec_, {}, member);
+void Run::strike_off(Endpoint worker, bool lost) {
+  if (lost) ++outcome_.stats.workers_lost;
+  for (Lane& lane : std::span(lanes_).subspan(1)) {
+    if (contains(lane.binding.workers, worker) && --lane.workers == 0) fail_lane(lane);
   }
-  for (Lane& lane : lanes_) {
-    if (contains(lane.binding.workers, member) && --lane.workers == 0) fail_lane(lane);
-  }
-  if (lanes_[0].workers == 0) call_off("every worker has left the run");
+  if (--lanes_[0].workers == 0) call_off("every worker has left the run");
 }
 
 void Run::fail_lane(const Lane& lane) {

@@ -22,6 +22,8 @@ class Run {
   Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits&, Outbox&);
 
   Slot enter(Endpoint worker, Time now);
+  /// Enters a worker that is no member. It runs only tasks that are not bound.
+  Slot admit(Endpoint guest, Time now);
   void report(Slot, Report& report, Time now);
   void folded(Fold& fold) { subtrees_.end_fold(std::move(fold.subtrees)); }
   void watch(Slot slot) { watchers_.push_back(slot); }
@@ -30,8 +32,8 @@ class Run {
   void overran(Slot, std::uint64_t task);
   /// Takes back all that a worker holds.
   void leave(Slot);
-  /// A member will do no more tasks, whether it has entered or not.
-  void strike_off(Endpoint member, bool lost);
+  /// A guest, or a member whether it has entered or not, will do no more tasks.
+  void strike_off(Endpoint worker, bool lost);
   void call_off(const std::string& misuse);
 
   /// Hands out what it can, and does what has come due.

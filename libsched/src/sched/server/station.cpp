@@ -178,7 +178,7 @@ void Station::expel(Endpoint worker, std::string_view reason) { host_.expel(stat
 void Station::note(Event event, const Spec& spec, Interval tasks, Endpoint worker) {
   using trace::Kind;
   constexpr std::array kinds{Kind::chunk_committed, Kind::chunk_superseded, Kind::chunk_failed, Kind::chunk_lost,
-                             Kind::worker_lost};
+                             Kind::worker_joined};
   trace::Recorder* recorder = host_.recorder();
   if (recorder == nullptr) return;
   const auto [pool, fresh] = traced_.try_emplace(spec.path);
