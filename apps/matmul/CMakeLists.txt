@@ -1,0 +1,6 @@
+pkg_check_modules(openblas IMPORTED_TARGET openblas)
+if(NOT openblas_FOUND)
+  message(STATUS "OpenBLAS was not found, so plenum-matmul is not built")
+  return()
+endif()
+plenum_app(plenum-matmul SOURCES main.cpp LIBRARIES Plenum::sched PkgConfig::openblas fmt::fmt)
