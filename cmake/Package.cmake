@@ -16,14 +16,19 @@ function(plenum_install_pkg_config)
   list(JOIN mpi_flags " " mpi_flags)
   set(libraries ${MPI_C_LINK_FLAGS} ${MPI_C_LIBRARIES} -lboost_serialization)
   if(NOT BUILD_SHARED_LIBS)
-    list(APPEND libraries ${HDF5_C_LIBRARIES} ${hwloc_LDFLAGS} ${libdeflate_LDFLAGS} ${otf2_LDFLAGS}
-                          -lfmt -lstdc++ -lm -pthread)
+    list(APPEND libraries ${HDF5_C_LIBRARIES} ${hwloc_LDFLAGS} ${libdeflate_LDFLAGS} -lfmt -lstdc++ -lm -pthread)
   endif()
   list(JOIN libraries " " libraries)
   configure_file(cmake/plenum.pc.in package/plenum.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/package/plenum.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 plenum_install_pkg_config()
+
+if(PLENUM_BUILD_APPS)
+  install(DIRECTORY docs/ TYPE DOC)
+  # plenum-trace embeds ECharts in its reports.
+  install(DIRECTORY third_party/echarts TYPE DOC PATTERN *.js EXCLUDE)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ DEB)

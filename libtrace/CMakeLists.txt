@@ -40,6 +40,8 @@ plenum_library(trace
 )
 target_link_libraries(plenum_trace PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate)
 
-include(analysis.cmake)
+if(PLENUM_BUILD_APPS)
+  include(analysis.cmake)
+endif()
 # Columns are scanned by loops of unknown length, which GCC vectorises at -O2 only when told.
 target_compile_options(plenum_trace PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-ftree-vectorize>)
