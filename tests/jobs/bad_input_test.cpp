@@ -10,12 +10,12 @@
 namespace plenum::test {
 namespace {
 
-// Plenum's own lines start with the library's or the program's name, and mpirun's never do.
+// Plenum's lines start with the program's name, and mpirun's never do.
 std::vector<std::string> messages_of(const Outcome& outcome) {
   std::vector<std::string> messages;
   std::istringstream lines(outcome.err);
   for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("plenum")) messages.push_back(line);
+    if (line.starts_with("plenum-") || line.starts_with("job-scenario: ")) messages.push_back(line);
   }
   return messages;
 }
