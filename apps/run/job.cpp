@@ -4,7 +4,9 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +16,7 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -28,8 +31,18 @@ using Clock = std::chrono::steady_clock;
 
 /// After a fatal report, lets the rank that knows the cause print it.
 constexpr auto last_words = 1s;
-/// For mpirun to end once its ranks have, or once it has been asked to.
+/// For mpirun to end once it has been asked to, or once its ranks have: after a loss it may never notice that.
 constexpr auto grace = 3s;
+
+/// Whether a slow reader, such as a pager, may be what keeps mpirun from ending.
+bool output_is_backed_up() {
+  struct stat file {};
+  int unread = 0;
+  if (fstat(STDOUT_FILENO, &file) == 0 && S_ISFIFO(file.st_mode)) ioctl(STDOUT_FILENO, FIONREAD, &unread);
+  pollfd output{STDOUT_FILENO, POLLOUT, 0};
+  poll(&output, 1, 0);
+  return output.revents == 0 || (output.revents == POLLOUT && unread > PIPE_BUF);
+}
 
 /// Passes the job's standard error on, without the supervisors' reports, and adds those up.
 class Reports {
@@ -128,7 +141,10 @@ class Job {
     if (sources[1].revents != 0) read_errors();
     if (sources[0].revents != 0) read_signal();
     if (status_) return;
-    if (deadline_ && Clock::now() >= *deadline_) stop(true);
+    if (deadline_ && Clock::now() >= *deadline_) {
+      deadline_.reset();
+      if (stopping_ || reports_.fatal || !output_is_backed_up()) stop(true);
+    }
     if (!deadline_ && reports_.fatal) deadline_ = Clock::now() + last_words;
     if (!deadline_ && reports_.count == request_.ranks) deadline_ = Clock::now() + grace;
   }

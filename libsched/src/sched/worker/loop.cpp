@@ -51,6 +51,7 @@ void Loop::compute() {
   const TaskScope scope(port_);
   const Interval batch = worker_.agenda().front().tasks;
   const bool copy = worker_.agenda().front().copy;
+  const std::uint64_t chunk = worker_.agenda().front().chunk;
   const trace::Started started = recorder_ != nullptr ? recorder_->begin(trace::State::task) : trace::Started{};
   std::uint64_t done = 0;
   for (auto start = dsm::Clock::now(); !arrived_; arrived_ = port_.poll()) {
@@ -61,8 +62,9 @@ void Loop::compute() {
     if (done == batch.size() || worker_.report_due()) break;
   }
   if (recorder_ == nullptr) return;
+  const bool continues = std::exchange(traced_chunk_, chunk) == chunk;
   recorder_->end(started, trace::Kind::chunk, pool_,
-                 {.offset = batch.begin, .bytes = serial_, .span = done, .peer = copy ? 1 : 0});
+                 {.offset = batch.begin, .bytes = serial_, .span = done, .peer = (copy ? 1 : 0) | (continues ? 2 : 0)});
 }
 
 dsm::Buffer Loop::wait() {

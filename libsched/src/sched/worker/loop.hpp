@@ -33,6 +33,7 @@ class Loop {
   trace::Recorder* recorder_;
   trace::Handle pool_;
   std::uint64_t serial_;
+  std::optional<std::uint64_t> traced_chunk_;
   std::optional<dsm::Buffer> arrived_;
 };
 
