@@ -47,6 +47,12 @@ plenum_library(dsm
   src/dsm/server/variables.cpp
   src/dsm/service/port.cpp
   src/dsm/service/service.cpp
+  src/dsm/tracing/alignment.cpp
+  src/dsm/tracing/courier.cpp
+  src/dsm/tracing/options.cpp
+  src/dsm/tracing/plan.cpp
+  src/dsm/tracing/trace_roles.cpp
+  src/dsm/tracing/tracing.cpp
 )
 target_compile_definitions(plenum_dsm PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(plenum_dsm PUBLIC Plenum::trace MPI::MPI_C Boost::serialization

@@ -78,7 +78,7 @@ class TracedRank {
   void finish() {
     rank_.close();
     server_.close();
-    post_->finish(std::chrono::minutes(1));
+    post_->finish();
   }
 
  private:

@@ -34,7 +34,7 @@ struct LoneManager {
   void finish() {
     rank.close();
     server.close();
-    post->finish(std::chrono::seconds(30));
+    post->finish();
   }
 
   RunInfo run;

@@ -7,6 +7,7 @@
 #include <plenum/dsm/index.hpp>
 #include <plenum/dsm/mutex.hpp>
 #include <plenum/dsm/runtime.hpp>
+#include <plenum/dsm/tracing.hpp>
 #include <plenum/dsm/variable.hpp>
 #include <plenum/dsm/view.hpp>
 #include <plenum/error.hpp>

@@ -1,6 +1,7 @@
 #include "dsm/options/settings.hpp"
 
 #include "dsm/server/sharers.hpp"
+#include "dsm/tracing/options.hpp"
 
 #include <plenum/error.hpp>
 
@@ -25,7 +26,7 @@ std::chrono::nanoseconds parse_lease(std::string_view value) {
 
 std::vector<Option> runtime_options(Settings& s) {
   using Text = const std::string&;
-  return {
+  std::vector<Option> options{
       {"servers", "a number, `node`, `numa`", "a thread per node",
        "Ranks set aside as memory servers, over the whole job. They are each node's highest.",
        [&s](Text v) {
@@ -43,14 +44,9 @@ std::vector<Option> runtime_options(Settings& s) {
       {"lease", "a time, such as `500ms`", "`10s`",
        "The silence that counts as lost, and the wait for a path to exist.",
        [&s](Text v) { s.lease = parse_lease(v); }},
-      {"trace", "a directory", "off", "Where each manager writes, on its own node. It is created if missing.",
-       [&s](Text v) { s.trace.directory = v; }},
-      {"trace_mode", "`events`, `summary`, `sample`", "`events`",
-       "Log every event, keep only totals, or sample states.",
-       [&s](Text v) {
-         s.trace.mode = static_cast<trace::Mode>(parse_choice(v, {"events", "summary", "sample"}));
-       }},
   };
+  for (Option& option : trace_options(s.trace)) options.push_back(std::move(option));
+  return options;
 }
 
 Settings read_settings(std::string_view program, std::string_view environment, bool under_run) {

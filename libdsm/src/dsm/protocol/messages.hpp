@@ -311,11 +311,16 @@ struct ForService {
 };
 
 /// A message's tag is its position here.
+/// When the messages that follow were sent, on the trace's clock. It goes no further than the event loop.
+struct ClockStamp {
+  std::int64_t time_ns;
+};
+
 using All =
     std::tuple<Sync, Done, WriteAck, InvalidateAck, Attach, Attached, Publish, Detach, Drop, Free, Refer, Lookup, Found,
                Write, Dirty, Open, CloseView, Fetch, Data, Push, Invalidate, Unshare, Read, ReadReply, Atomic,
                AtomicReply, VariableOp, VariableReply, VariableInvalidate, VariableAck, VariableChanged, Lock, Locked,
                Unlocked, TokenRequest, TokenGrant, TokenDenial, TokenRevoke, TokenBusy, TokenReturn, Join, Quit, Arrive,
-               Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService>;
+               Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
 
 }  // namespace plenum::dsm::message

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <plenum/error.hpp>
+
 #include <mpi.h>
 
 #include <string>
@@ -46,5 +48,18 @@ class Communicator {
  private:
   MPI_Comm comm_ = MPI_COMM_NULL;
 };
+
+/// Runs a step that needs resources. If it fails on any rank, all throw.
+template <class F>
+void together(const Communicator& comm, F step) {
+  std::string error;
+  try {
+    step();
+  } catch (const ResourceError& failure) {
+    error = "process " + std::to_string(comm.rank()) + ": " + failure.what();
+  }
+  error = comm.first_error(error);
+  if (!error.empty()) throw ResourceError(error);
+}
 
 }  // namespace plenum::dsm

@@ -3,6 +3,7 @@
 #include "dsm/runtime/background.hpp"
 #include "dsm/runtime/launcher.hpp"
 #include "dsm/runtime/topology.hpp"
+#include "dsm/tracing/trace_roles.hpp"
 
 #include <plenum/error.hpp>
 
@@ -38,19 +39,6 @@ void check_thread_level(const Communicator& comm, const Placement& placement) {
   if (!error.empty()) throw UsageError(error);
 }
 
-/// Runs a step that needs resources. If it fails on any rank, all throw.
-template <class F>
-void together(const Communicator& comm, F step) {
-  std::string error;
-  try {
-    step();
-  } catch (const ResourceError& failure) {
-    error = fmt::format("process {}: {}", comm.rank(), failure.what());
-  }
-  error = comm.first_error(error);
-  if (!error.empty()) throw ResourceError(error);
-}
-
 Limits limits_of(const Placement& placement, const Topology& topology, const Settings& settings, int process) {
   const auto domains_on_node = std::ranges::count_if(
       placement.servers, [&](int server) { return topology.spots()[server].node == topology.spots()[process].node; });
@@ -77,6 +65,8 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   job_ = std::make_shared<const Job>(placement.job);
   const Limits limits = limits_of(placement, topology, settings, comm.rank());
   open_domain(comm, placement);
+  if (settings.trace.enabled())
+    tracing_ = std::make_unique<TraceRoles>(comm, settings.trace, placement, topology.spots());
 
   Communicator servers = job_->domains > 1 ? comm.select(role_.serves, role_.domain) : Communicator();
   Communicator ranks = comm.select(computes(), role_.rank);
@@ -93,6 +83,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   auto link = std::make_unique<SharedLink>(*job_, local, *control_, station_, std::move(ranks), has_own_core);
   link_ = link.get();
   session_ = std::make_shared<Session>(job_, role_.rank, std::move(link), limits.cache);
+  if (tracing_) tracing_->attach_rank(session_->recorder);
   world_ = Team::world(session_);
 }
 
@@ -120,6 +111,7 @@ void Process::start_server(Communicator servers, const Placement& placement, con
   const bool spins =
       !computes() && topology.has_own_core([&](int process) { return placement.roles[process].domain != Role::none; });
   station_ = std::make_shared<Station>(job_, role_.domain, *control_, limits, std::move(servers), spins, supervisor_);
+  if (tracing_) station_->trace(*tracing_);
 }
 
 const std::shared_ptr<Session>& Process::session() const {
@@ -142,6 +134,7 @@ void Process::leave(message::Depart depart) {
 bool Process::await_end(Clock::time_point deadline) {
   if (computes()) return link_->wait([this] { return control_->board().stopped.load(); }, deadline);
   if (station_) std::exchange(station_, nullptr)->serve();
+  if (tracing_) tracing_->finish();
   return true;
 }
 
@@ -152,6 +145,7 @@ void Process::close() {
   if (server_thread_.joinable()) server_thread_.join();
   if (link_ != nullptr) link_->disconnect();
   station_.reset();
+  if (tracing_) tracing_->finish();
   pulse_.reset();
   if (job_->survive) announce_close();
 }

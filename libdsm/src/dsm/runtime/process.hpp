@@ -7,6 +7,7 @@
 namespace plenum::dsm {
 
 class Topology;
+class TraceRoles;
 
 /// One process's part in a job, in whichever roles it has.
 class Process {
@@ -22,6 +23,8 @@ class Process {
   /// These throw UsageError on a rank that does not compute.
   const std::shared_ptr<Session>& session() const;
   std::shared_ptr<Team> world() const;
+  /// Null if the job is not traced.
+  const TraceRoles* tracing() const { return tracing_.get(); }
 
   /// Tells the job that this compute rank leaves, unless it has, and does not wait.
   void leave(message::Depart);
@@ -47,6 +50,7 @@ class Process {
   const Supervisor supervisor_;
   Role role_;
   std::shared_ptr<const Job> job_;
+  std::unique_ptr<TraceRoles> tracing_;  // outlives the recorders
   std::optional<Control> control_;
   std::shared_ptr<Station> station_;
   std::jthread server_thread_;

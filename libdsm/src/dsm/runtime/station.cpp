@@ -1,5 +1,8 @@
 #include "dsm/runtime/station.hpp"
 
+#include "dsm/tracing/courier.hpp"
+#include "dsm/tracing/trace_roles.hpp"
+
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
@@ -26,6 +29,25 @@ Station::Station(std::shared_ptr<const Job> job, int domain, Control control, Li
   }
 }
 
+void Station::trace(TraceRoles& roles) {
+  roles.attach_server(server_.recorder());
+  if (!roles.has_several_posts()) return;
+  trace_clock_ = &roles.clock();
+  server_.add_service(ServiceId::tracing,
+                      [&](ServiceHost& host) { return std::make_unique<Courier>(host, roles.plan()); });
+}
+
+/// The stamp goes first, so that the receiver's clock has caught up before anything acts on the messages.
+void Station::send_stamped(int domain, Buffer& stream) {
+  constexpr std::size_t longest_copied = 4096;
+  stamped_.clear();
+  seal(stamped_, message::ClockStamp{trace_clock_->now_ordered()});
+  const bool joined = stream.size() <= longest_copied;
+  if (joined) stamped_.append(stream);
+  transport_->send(domain, stamped_);
+  if (!joined) transport_->send(domain, stream);
+}
+
 void Station::wake() {
   woken_ = true;
   control_.server_bell().ring();
@@ -46,7 +68,8 @@ void Station::open_batch() {
 
 void Station::close_batch() {
   Clock::time_point due = server_.end_batch(now_, [this](Peer to, Buffer& stream) {
-    if (to.is_server()) return transport_->send(to.domain, stream);
+    if (to.is_server())
+      return trace_clock_ != nullptr ? send_stamped(to.domain, stream) : transport_->send(to.domain, stream);
     write_rank(job_->seats[to.rank].local, stream);
   });
   if (server_.take_wake_request()) control_.wake_ranks();
@@ -105,6 +128,8 @@ bool Station::work() {
   // Polling the network takes a system call, which a rank's request should not wait behind.
   if (transport_ && (!busy || ++turns_ % 8 == 0)) {
     busy |= transport_->poll([this](int domain, const Envelope& envelope) {
+      if (envelope.header.tag == tag_of<message::ClockStamp>())
+        return trace_clock_->observe(unseal<message::ClockStamp>(envelope).time_ns);
       open_batch();
       server_.receive({domain}, envelope);
     });

@@ -8,6 +8,8 @@
 
 namespace plenum::dsm {
 
+class TraceRoles;
+
 /// A server's event loop: it carries messages between the state machine, the ranks' rings and MPI.
 /// It runs on a rank set aside or on a thread. A thread's rank takes turns at it while it waits, which spares both a
 /// wake-up.
@@ -25,7 +27,8 @@ class Station final : private Environment {
   void go_on_duty() { helper_on_duty_.store(true, std::memory_order_relaxed); }
   void go_off_duty(bool sleeps);
 
-  trace::Recorder& recorder() { return server_.recorder(); }
+  /// Makes the server record its events and do its part for the managers. Call it before serve().
+  void trace(TraceRoles&);
 
  private:
   struct Line {
@@ -46,6 +49,7 @@ class Station final : private Environment {
   bool work();
   void open_batch();
   void close_batch();
+  void send_stamped(int domain, Buffer& stream);
   bool read_rank(std::size_t local);
   void write_rank(std::size_t local, Bytes);
   void watch_ranks();
@@ -60,6 +64,8 @@ class Station final : private Environment {
   const Supervisor supervisor_;
   std::optional<Transport> transport_;
   std::vector<Line> lines_;
+  trace::RunClock* trace_clock_ = nullptr;  // if other servers are traced by other clocks
+  Buffer stamped_;
 
   std::atomic<bool> woken_ = true, helper_on_duty_ = false, roused_ = false, done_ = false;
   std::atomic<Clock::time_point> due_ = Clock::time_point::max();

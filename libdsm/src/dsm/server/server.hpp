@@ -29,6 +29,7 @@ class Server {
   bool has_left(int rank) const { return context_.has_left(rank); }
   std::size_t object_count() const { return objects_.count(); }
   trace::Recorder& recorder() { return context_.recorder; }
+  void add_service(ServiceId id, Services::Maker make) { services_.add(id, make); }
 
  private:
   template <class M>

@@ -44,11 +44,14 @@ class Services::Host final : public ServiceHost {
 Services::Services(Context& context, Environment& environment, Homes& homes, Copies& copies) {
   for (std::size_t i = 0; i < service_count; ++i) {
     const auto id = static_cast<ServiceId>(i);
-    if (const ServiceFactory make = registered_service(id)) {
-      hosts_[i] = std::make_shared<Host>(id, context, environment, homes, copies);
-      services_[i] = make(*hosts_[i]);
-    }
+    hosts_[i] = std::make_shared<Host>(id, context, environment, homes, copies);
+    if (const ServiceFactory make = registered_service(id)) services_[i] = make(*hosts_[i]);
   }
+}
+
+void Services::add(ServiceId id, Maker make) {
+  const auto i = static_cast<std::size_t>(id);
+  services_[i] = make(*hosts_[i]);
 }
 
 void Services::on(Peer from, const message::ForService& message) {

@@ -11,6 +11,10 @@ class Services {
  public:
   Services(Context&, Environment&, Homes&, Copies&);
 
+  /// For a service that this job needs, as opposed to one that is registered for all.
+  using Maker = detail::FunctionRef<std::unique_ptr<Service>(ServiceHost&)>;
+  void add(ServiceId, Maker);
+
   void on(Peer from, const message::ForService&);
   void on_departure(const message::Depart&);
   Clock::time_point tick(Clock::time_point now);

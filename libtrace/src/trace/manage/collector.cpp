@@ -151,10 +151,4 @@ void Collector::take_samples(Batch& batch) {
   samples_.clear();
 }
 
-bool Collector::servers_ended() const {
-  return std::all_of(sources_.begin(), sources_.end(), [](const Source& source) {
-    return !is_server(source.info.rank) || source.ring->phase.load() >= RingPhase::closed;
-  });
-}
-
 }  // namespace plenum::trace

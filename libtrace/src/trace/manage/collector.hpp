@@ -28,9 +28,6 @@ class Collector {
   /// Notes what each rank is doing now, for the next batch.
   void sample();
 
-  /// A server ends after the ranks of its domain, so then nothing more will be recorded.
-  bool servers_ended() const;
-
  private:
   struct Source {
     Ring* ring = nullptr;

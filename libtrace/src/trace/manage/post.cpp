@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 
 /// Bounds what a kill of the manager loses, and how well folded runs are dated.
 constexpr auto collection_period = 20ms;
+/// All servers end at about the same time, so one that is this late has been lost.
+constexpr auto ending_patience = 5s;
 
 /// The program's signals go to the program's threads, and a file size limit becomes an error of write().
 class SignalsBlocked {
@@ -56,16 +58,20 @@ Post::Post(RingSet& rings, const std::vector<RankInfo>& producers, const Setting
         std::filesystem::absolute(settings.directory) / run.name, run, number, ranks,
         LogPolicy{.budget_bytes = settings.budget_bytes, .seal_in_background = hdf5_is_thread_safe(), .warn = warn_});
   }
+  for (const RankInfo& producer : producers) servers_ += is_server(producer.rank) ? 1 : 0;
   if (run.mode == Mode::sample) next_sample_ = Clock::now();
   const SignalsBlocked blocked;
   thread_ = std::thread([this] { this->run(); });
 }
 
-Post::~Post() { finish(0s); }
+Post::~Post() {
+  stop_.store(true);
+  finish();
+}
 
-void Post::finish(std::chrono::nanoseconds patience) {
+void Post::finish() {
   if (!thread_.joinable()) return;
-  deadline_.store(Clock::now() + patience);
+
   rings_.wake_collector();
   thread_.join();
   if (!store_ || failed_) return;
@@ -88,13 +94,18 @@ void Post::run() {
   listener_.reset();
   clients_.clear();
   link_.reset();
-  ended_.store(true);
+}
+
+bool Post::is_done(Clock::time_point now) {
+  const std::size_t ended = rings_.ended_servers();
+  if (ended > 0) give_up_at_ = std::min(give_up_at_, now + ending_patience);
+  return (ended == servers_ && exchange_.relays().empty()) || now >= give_up_at_ || stop_.load();
 }
 
 void Post::serve() {
   for (Clock::time_point next_collection;;) {
     const Clock::time_point now = Clock::now();
-    if ((collector_.servers_ended() && exchange_.relays().empty()) || now >= deadline_.load()) break;
+    if (is_done(now)) break;
     const Clock::time_point next_sample = sample_if_due(now);
     bool more = false;
     if (supervision_.run.mode != Mode::sample || now >= next_collection) {
@@ -110,7 +121,7 @@ void Post::serve() {
     }
     const bool talking = !clients_.empty() || (link_ && link_->busy());
     if (talking) next_collection = now + 1ms;
-    if (!more) rings_.sleep_collector(std::min({next_collection, next_sample, deadline_.load()}) - Clock::now());
+    if (!more) rings_.sleep_collector(std::min(next_collection, next_sample) - Clock::now());
   }
   flush();
   if (!store_) say_farewell();
@@ -175,6 +186,7 @@ void Post::attend_link() {
       decode_batch(message->body, store_->objects_of(message->from), column::all, batch_);
       store_->add(message->from, batch_);
       send({Message::Type::credit, number_, message->from});
+      give_up_at_ = Clock::time_point::max();
     } else if (message->type == Message::Type::credit) {
       ++credit_;
     } else {
@@ -186,7 +198,8 @@ void Post::attend_link() {
 
 void Post::say_farewell() {
   send({Message::Type::farewell, number_, supervision_.manager_of(number_)});
-  while ((!link_ || (link_->open() && link_->sending())) && Clock::now() < deadline_.load()) {
+  const Clock::time_point deadline = Clock::now() + ending_patience;
+  while ((!link_ || (link_->open() && link_->sending())) && Clock::now() < deadline && !stop_.load()) {
     attend_clients();
     while (link_ && link_->receive()) {
     }

@@ -25,18 +25,18 @@ class Post final : Exchange::Host {
   /// `warn` is called from the thread.
   Post(RingSet& rings, const std::vector<RankInfo>& producers, const Settings& settings, Supervision supervision,
        std::int32_t number, std::function<void(const std::string&)> warn);
+  /// Without finish(), it takes what the rings hold and waits for no one.
   ~Post();
 
-  /// Waits until its servers and relays have ended, but no longer than `patience`. Then it seals the files.
-  void finish(std::chrono::nanoseconds patience);
-  /// Its servers and relays have ended, so finish() will not wait.
-  bool ended() const { return ended_.load(); }
+  /// Waits until its servers and relays have ended, or one has and the rest are silent. Then it seals the files.
+  void finish();
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void run();
   void serve();
+  bool is_done(Clock::time_point now);
   bool pass_on_batch(Collector::Rings which);
   void attend_clients();
   void attend_link();
@@ -66,8 +66,9 @@ class Post final : Exchange::Host {
 
   Clock::time_point next_sample_ = Clock::time_point::max();
   std::minstd_rand jitter_;
-  std::atomic<Clock::time_point> deadline_{Clock::time_point::max()};
-  std::atomic<bool> ended_{false};
+  std::size_t servers_ = 0;
+  Clock::time_point give_up_at_ = Clock::time_point::max();  // on the servers and relays that have not ended
+  std::atomic<bool> stop_{false};
   bool failed_ = false;
   std::thread thread_;
 };

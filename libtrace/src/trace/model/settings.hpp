@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,6 +42,8 @@ struct Settings {
   RankSet ranks{};
   std::uint64_t budget_bytes = std::numeric_limits<std::uint64_t>::max();  // on disk, per manager
   bool paused = false;                                                     // until the program resumes
+
+  std::map<std::string, std::string> filter_options{};  // as typed, for readers of the trace
 
   bool enabled() const { return !directory.empty(); }
 };

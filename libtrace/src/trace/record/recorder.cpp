@@ -1,5 +1,7 @@
 #include "trace/record/recorder.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -35,6 +37,7 @@ void Recorder::attach(RingSet& rings, std::size_t index, std::int32_t rank, cons
   chosen_ = settings.mode != Mode::sample && settings.ranks.contains(rank) ? settings.kinds : 0;
   // Page faults belong to the start of the job, not to its first events.
   if (logs_ && chosen_ != 0) std::memset(static_cast<void*>(slots_), 0, rings.capacity() * sizeof(Record));
+  ring_->server_process.store(is_server(rank) ? getpid() : 0);
   ring_->state.store(is_server(rank) ? State::idle : State::compute);
   if (settings.paused) {
     pause();
@@ -49,7 +52,9 @@ void Recorder::close(bool normally) {
   if (!attached()) return;
   if (busy_ns_ > 0) mark(Kind::serve, std::exchange(busy_ns_, 0));
   if (normally) {
-    mark(Kind::rank_end, std::max<std::int64_t>(0, waited_for_core_ns() - waited_for_core_ns_));
+    // A server may begin on one thread and end on another.
+    const bool one_thread = ring_->server_process.load() == 0;
+    mark(Kind::rank_end, one_thread ? waited_for_core_ns() - waited_for_core_ns_ : 0);
   }
   ring_->phase.store(normally ? RingPhase::closed : RingPhase::failed);
   rings_->wake_collector();

@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <csignal>
 #include <ctime>
 #include <new>
 
@@ -13,6 +15,11 @@ namespace {
 enum DoorbellState : std::uint32_t { collector_awake, collector_asleep, doorbell_rung };
 
 }  // namespace
+
+bool Ring::server_ended() const {
+  const int process = server_process.load();
+  return process != 0 && (phase.load() >= RingPhase::closed || (kill(process, 0) != 0 && errno == ESRCH));
+}
 
 std::size_t RingSet::bytes_for(std::size_t rings, std::uint32_t capacity) {
   return sizeof(RingSet) + rings * (sizeof(Ring) + capacity * sizeof(Record));
@@ -27,6 +34,12 @@ RingSet& RingSet::create(void* memory, std::size_t rings, Calibration calibratio
 
 Ring& RingSet::ring(std::size_t index) {
   return *reinterpret_cast<Ring*>(reinterpret_cast<std::byte*>(this) + bytes_for(index, capacity_));
+}
+
+std::size_t RingSet::ended_servers() {
+  std::size_t ended = 0;
+  for (std::size_t i = 0; i < rings_; ++i) ended += ring(i).server_ended() ? 1 : 0;
+  return ended;
 }
 
 void RingSet::wake_collector() {

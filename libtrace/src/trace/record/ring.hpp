@@ -53,9 +53,12 @@ struct Ring {
   std::atomic<State> state{State::compute};
   std::atomic<RingPhase> phase{RingPhase::unused};
   std::atomic<bool> paused{false};
+  std::atomic<int> server_process{0};              // if the producer is a server
   alignas(64) std::atomic<std::uint64_t> tail{0};  // slots that may be reused
   std::atomic<std::uint32_t> producer_waits{0};    // a futex
 
+  /// Whether the producer is a server that has closed or died. A server ends after the ranks of its domain.
+  bool server_ended() const;
   Record* slots() { return reinterpret_cast<Record*>(this + 1); }
 };
 
@@ -73,6 +76,7 @@ class alignas(64) RingSet {
   std::size_t size() const { return rings_; }
   std::uint32_t capacity() const { return capacity_; }
   RunClock& clock() { return clock_; }
+  std::size_t ended_servers();
 
   /// Ends the collector's current or next sleep.
   void wake_collector();
