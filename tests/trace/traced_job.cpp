@@ -1,0 +1,147 @@
+// Programs whose traces are known in advance, for job_test.cpp. The first argument names one.
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+#include <mutex>
+#include <plenum/dsm.hpp>
+#include <random>
+#include <thread>
+
+#include "common/json.hpp"
+#include "ledger.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+using plenum::Runtime;
+using plenum::app::Json;
+using Clock = std::chrono::steady_clock;
+
+Json totals(const std::string& path, std::uint64_t reads, std::uint64_t writes, std::uint64_t intra,
+            std::uint64_t inter) {
+  return Json::object({{"path", path},
+                       {"reads", reads},
+                       {"writes", writes},
+                       {"local", reads + writes - intra - inter},
+                       {"intra_group", intra},
+                       {"inter_group", inter}});
+}
+
+/// Prints what the totals must be and what the managers say they are. Then it stays until `release` exists.
+void known_counts(Runtime& runtime, const std::string& release) {
+  const plenum::Group world = runtime.world();
+  const plenum::Tracing tracing(runtime);
+  const plenum::Group domain = world.split(plenum::Locality::domain);
+  const bool at_home = domain.allreduce(world.leads() ? 1 : 0) == 1;
+  const std::uint64_t ranks = world.size();
+  const auto away = world.allreduce<std::uint64_t>(at_home ? 0 : 1);
+  const auto other_domains = world.allreduce<std::uint64_t>(!at_home && domain.leads() ? 1 : 0);
+
+  const auto table = world.array<double>("table", 64, {.block = 64, .home = plenum::Home::first});
+  const plenum::Group side = world.split(world.leads() ? "left" : "right");
+  auto secret = side.array<int>("secret", 8);
+  {
+    const plenum::Region region = tracing.region("fill <\"the\">\ntable");
+    for (int i = 0; i < 100; ++i) table.put(world.rank(), i);
+  }
+  world.barrier();
+  if (domain.leads()) table.get(0);
+  world.barrier();
+  for (int i = 0; i < 70'000; ++i) table.get(i % 997 * i % 64);  // more than a ring holds
+  tracing.pause();
+  table.get(1);
+  tracing.resume();
+  const auto left = world.leads() ? secret : runtime.open_array<int>("left/secret");
+  for (int i = 0; i < 5; ++i) left.get(i);
+  left.put(world.rank() % 8, 1);
+  world.barrier();
+
+  const std::vector<Json> expected{
+      totals("left/secret", 5 * ranks, ranks, 0, 6 * (ranks - 1)),
+      totals("table", 70'000 * ranks + other_domains + 1, 100 * ranks, 100 * away + other_domains, 0)};
+  if (world.rank() == world.size() - 1) {
+    std::vector<Json> seen;
+    for (const plenum::ObjectSummary& o : tracing.summary({.objects = "left, table"}).objects) {
+      seen.push_back(totals(o.path, o.reads, o.writes, o.intra_group, o.inter_group).set("local", o.local));
+    }
+    std::cout << Json::object({{"expected", expected}, {"seen", seen}}).dump() << "\nready" << std::endl;
+    while (!release.empty() && !std::filesystem::exists(release)) std::this_thread::sleep_for(5ms);
+  }
+  world.barrier();
+}
+
+/// Reads until it is killed, in bursts and lulls, in runs that fold and runs that do not.
+void endless(Runtime& runtime, const std::string& ledger_path) {
+  const plenum::Group world = runtime.world();
+  const auto table = world.array<double>("table", 4096);
+  const int file = open(ledger_path.c_str(), O_RDWR);
+  auto* ledgers = static_cast<plenum::test::Ledgers*>(
+      mmap(nullptr, sizeof(plenum::test::Ledgers), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+  plenum::test::Ledger& ledger = ledgers->at(world.rank());
+  world.barrier();
+  if (world.leads()) std::cout << "ready" << std::endl;
+  std::minstd_rand random(world.rank() + 1);
+  for (std::uint64_t reads = 0;; std::this_thread::sleep_for(200us)) {
+    const bool folds = random() % 8 == 0;
+    for (int i = 0; i < 1000; ++i) table.get(folds ? 7 : random() % 4096);
+    ledger.note(reads += 1000);
+  }
+}
+
+void contended_lock(Runtime& runtime) {
+  const auto mutex = runtime.world().mutex("mutex");
+  for (int i = 0; i < 200; ++i) {
+    { const std::scoped_lock lock(mutex); }
+    if (i % 4 == 0) runtime.world().barrier();
+  }
+}
+
+/// Rank r works r + 1 units between barriers. Prints the share of its time that rank 0 spent in them.
+void uneven_work(Runtime& runtime) {
+  const plenum::Group world = runtime.world();
+  const Clock::time_point start = Clock::now();
+  Clock::duration waited{};
+  for (int step = 0; step < 150; ++step) {
+    std::this_thread::sleep_for(3ms * (world.rank() + 1));
+    const Clock::time_point arrival = Clock::now();
+    world.barrier();
+    waited += Clock::now() - arrival;
+  }
+  if (world.leads()) Json(std::chrono::duration<double>(waited) / (Clock::now() - start)).print();
+}
+
+void last_rank_dies(Runtime& runtime) {
+  const plenum::Group world = runtime.world();
+  const auto table = world.array<double>("table", 64);
+  for (int i = 0; i < 4321; ++i) table.get(i < 1000 ? i * i % 64 : 3);
+  if (world.rank() == world.size() - 1) raise(SIGKILL);
+  world.survivors().barrier();
+}
+
+void random_reads(Runtime& runtime) {
+  const auto table = runtime.world().array<double>("table", 1 << 16);
+  std::minstd_rand random(1);
+  for (int i = 0; i < 1'000'000; ++i) table.get(random() % (1 << 16));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string name = argc > 1 ? argv[1] : "";
+  const std::string path = argc > 2 ? argv[2] : "";
+  return plenum::run(argc, argv, [&](Runtime& runtime) {
+    if (name == "known-counts") return known_counts(runtime, path);
+    if (name == "endless") return endless(runtime, path);
+    if (name == "contended-lock") return contended_lock(runtime);
+    if (name == "uneven-work") return uneven_work(runtime);
+    if (name == "last-rank-dies") return last_rank_dies(runtime);
+    if (name == "random-reads") return random_reads(runtime);
+    throw plenum::UsageError("no program is called '" + name + "'");
+  });
+}
