@@ -91,6 +91,18 @@ TEST_P(Diagnose, ExcerptsGiveNearlyTheCostOfTheWhole) {
   EXPECT_NEAR(sampled[0].cost_seconds / whole[0].cost_seconds, 1, 0.06);
 }
 
+TEST_P(Diagnose, ManyLightObjectsDoNotCrowdOutAHeavyOne) {
+  const auto grid = job.array("grid", {4096}, {4096});
+  std::vector<std::uint32_t> light(100);
+  for (std::size_t i = 0; i < light.size(); ++i) light[i] = job.array("light" + std::to_string(i), {4}, {1});
+  steps(100, [&](int rank, int) {
+    job.access(rank, Kind::update, grid, 1024 * rank, 1024 * (rank + 1));
+    for (const std::uint32_t object : light) job.access(rank, Kind::put, object, rank, rank + 1);
+  });
+  ASSERT_EQ(findings(2000).size(), 1);
+  EXPECT_THAT(findings(2000)[0].block, ElementsAre(1024));
+}
+
 TEST_P(Diagnose, ColumnsGetBlocksOfColumns) {
   const auto grid = job.array("grid", {8, 64}, {8, 64});
   steps(100, [&](int rank, int) { job.access(rank, Kind::write, grid, 16 * rank, 7 * 64 + 16 * (rank + 1)); });

@@ -1,19 +1,41 @@
 #include "trace/diagnose/excerpts.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace plenum::trace {
 namespace {
 
 constexpr auto touched_earlier = [](const Touch& a, const Touch& b) { return a.time_ns < b.time_ns; };
 
-bool has_several_parties(const RunFacts& facts, std::uint32_t object) {
+bool may_be_contended(const RunFacts& facts, std::uint32_t object) {
   const std::vector<Total>& totals = facts.totals(object);
   // Ranks of one domain wait for each other at a mutex, though they share copies.
   const bool mutex = facts.summary().objects[object].type == ObjectType::mutex;
+  if (!mutex && std::none_of(totals.begin(), totals.end(), [](const Total& total) { return is_write(total.kind); }))
+    return false;
   const auto party = [&](const Total& total) { return mutex ? total.rank : facts.party(facts.slots().of(total.rank)); };
   return std::any_of(totals.begin(), totals.end(),
                      [&](const Total& total) { return party(total) != party(totals.front()); });
+}
+
+std::vector<double> weights_of(const Summary& summary) {
+  std::vector<std::array<double, 3>> sums(summary.objects.size());
+  std::array<double, 3> all{1, 1, 1};
+  for (const Total& total : summary.totals) {
+    if (!is_access(total.kind) && total.kind != Kind::lock_wait) continue;
+    const std::array amounts{static_cast<double>(total.count), static_cast<double>(total.bytes),
+                             static_cast<double>(total.duration_ns)};
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      sums[total.object][i] += amounts[i];
+      all[i] += amounts[i];
+    }
+  }
+  std::vector<double> weights;
+  weights.reserve(sums.size());
+  for (const auto& [calls, bytes, waiting] : sums)
+    weights.push_back(std::max({(calls + 1) / all[0], bytes / all[1], waiting / all[2]}));
+  return weights;
 }
 
 }  // namespace
@@ -23,10 +45,11 @@ Excerpts::Excerpts(const RunFacts& facts, std::size_t room)
       room_(room),
       bins_(0, facts.summary().end_ns, facts.summary().end_ns / parts + 1),
       excerpts_(facts.summary().objects.size()),
+      weights_(weights_of(facts.summary())),
       epochs_(facts.slots().size() + 1) {
   for (std::uint32_t object = 0; object < excerpts_.size(); ++object) {
     const ObjectType type = facts.summary().objects[object].type;
-    if ((type == ObjectType::array || type == ObjectType::mutex) && has_several_parties(facts, object)) {
+    if ((type == ObjectType::array || type == ObjectType::mutex) && may_be_contended(facts, object)) {
       excerpts_[object].resize(bins_.size());
     }
   }
@@ -59,14 +82,18 @@ void Excerpts::add(const EventTable& table) {
 }
 
 void Excerpts::make_room() {
-  std::vector<Excerpt*> longest;
-  for (std::vector<Excerpt>& excerpts : excerpts_) {
-    for (Excerpt& excerpt : excerpts) longest.push_back(&excerpt);
+  std::vector<std::pair<double, Excerpt*>> longest;
+  for (std::size_t object = 0; object < excerpts_.size(); ++object) {
+    for (Excerpt& excerpt : excerpts_[object]) {
+      if (!excerpt.touches.empty())
+        longest.emplace_back(static_cast<double>(excerpt.touches.size()) / weights_[object], &excerpt);
+    }
   }
-  std::sort(longest.begin(), longest.end(), [](auto* a, auto* b) { return a->touches.size() > b->touches.size(); });
-  for (Excerpt* excerpt : longest) {
+  std::stable_sort(longest.begin(), longest.end(), [](auto& a, auto& b) { return a.first > b.first; });
+  for (const auto& entry : longest) {
+    Excerpt* excerpt = entry.second;
     std::vector<Touch>& touches = excerpt->touches;
-    if (kept_ <= room_ / 4 * 3 || touches.empty()) break;
+    if (kept_ <= room_ / 4 * 3) break;
     std::vector<std::int64_t> times(touches.size());
     std::transform(touches.begin(), touches.end(), times.begin(), [](const Touch& touch) { return touch.time_ns; });
     const auto middle = times.begin() + static_cast<std::ptrdiff_t>(times.size() / 2);

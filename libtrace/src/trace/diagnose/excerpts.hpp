@@ -30,8 +30,8 @@ struct Excerpt {
   std::int64_t before_ns = std::numeric_limits<std::int64_t>::max();
 };
 
-/// Keeps the rows that must be replayed in order of time, in bounded memory. When they do not all fit, the longest
-/// excerpts lose their ends, and stand for the rest of their part of the run.
+/// Keeps the rows that must be replayed in order of time, in bounded memory. When they do not all fit, the excerpts
+/// that are longest for their object's weight lose their ends, and stand for the rest of their part of the run.
 class Excerpts {
  public:
   static constexpr std::size_t parts = 8;
@@ -43,7 +43,7 @@ class Excerpts {
   /// Sorts each excerpt by time.
   void finish();
 
-  /// The object's excerpts in order of time, or none if at most one party uses it.
+  /// The object's excerpts in order of time, or none if at most one party uses it or none writes it.
   std::span<const Excerpt> of(std::uint32_t object) const;
   bool shortened() const { return shortened_; }
 
@@ -54,6 +54,7 @@ class Excerpts {
   std::size_t room_;
   TimeBins bins_;
   std::vector<std::vector<Excerpt>> excerpts_;  // by object
+  std::vector<double> weights_;                 // by object: its largest share of all calls, bytes or waiting
   std::vector<std::uint32_t> epochs_;           // by slot
   std::size_t kept_ = 0;
   bool shortened_ = false;

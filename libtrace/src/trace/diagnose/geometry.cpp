@@ -55,7 +55,7 @@ Geometry::Geometry(const RunFacts& facts, const ObjectInfo& array) : array_(arra
   std::set<std::int32_t> seen;
   for (const std::int32_t member : members) {
     const std::int32_t party = facts.party(facts.slots().of(member));
-    if (seen.insert(party).second || array.home != HomePolicy::cyclic) homes_.push_back(party);
+    if (array.home != HomePolicy::cyclic || seen.insert(party).second) homes_.push_back(party);
   }
   // Ranks that deal out elements among themselves then differ in every residue.
   if (members.size() <= modulus_) modulus_ -= modulus_ % members.size();

@@ -128,7 +128,7 @@ class PageData {
     if (const std::size_t rest = layout_.shared.size() - layout_.charted.size(); rest > 0) {
       write_counts(json.begin_object().field("path", fmt::format("({} others)", format_count(rest))),
                    counts_from_lane(layout_.charted.size()));
-      json.end_object();
+      json.field("rest", true).end_object();
       aggregated_.push_back(
           fmt::format("The {} objects most accessed or waited for have lanes of their own; the other {} share one.",
                       layout_.charted.size(), format_count(rest)));

@@ -20,6 +20,8 @@ function tallyLines([reads, writes, remote, waited]) {
 }
 
 const paths = data.objects.map((object) => object.path);
+// The lane that adds up all other objects would flatten a colour scale, so it may run off the top.
+const isOneObject = (lane) => !data.objects[lane].rest;
 const legend = {top: 0, right: margin.right};
 const whyEmpty = (otherwise) => data.missing_events || otherwise;
 const overTime = (values) => values.map((value, bin) => [(bin + 0.5) * data.bin_seconds, value]);
@@ -66,14 +68,14 @@ function drawReach() {
 }
 
 // `cells` are [lane, time bin, ...tally].
-function drawHistory(id, lanes, cells, measure) {
+function drawHistory(id, lanes, cells, measure, setsScale = () => true) {
   const width = data.cell_seconds;
   const rows = cells.map(([lane, bin, ...tally]) => [lane, bin * width, (bin + 1) * width, measure.of(tally), ...tally]);
   const formatter = ({value: [lane, from, to, , ...tally]}) =>
     tip(`${lanes.name} ${lanes.data[lane]}`, period(from, to), ...tallyLines(tally));
   draw(id, laneHeight(lanes.data.length), rows.length > 0 && {
     xAxis: timeAxis(), yAxis: lanes, series: [boxes(rows)], tooltip: {formatter},
-    visualMap: colourScale(measure, rows.map((row) => row[3]), 3),
+    visualMap: colourScale(measure, rows.filter((row) => setsScale(row[0])).map((row) => row[3]), 3),
   }, whyEmpty('It has no accesses.'));
 }
 
@@ -85,7 +87,7 @@ function drawObject(object, measure) {
 
 function drawRank(band, measure) {
   const cells = data.cells.filter((cell) => cell[1] === band).map(([object, , ...rest]) => [object, ...rest]);
-  drawHistory('rank-chart', laneAxis('object', paths), cells, measure);
+  drawHistory('rank-chart', laneAxis('object', paths), cells, measure, isOneObject);
 }
 
 // A footprint is [object, band, whether it writes, first slice's start, its end, accesses], in the object's elements.
@@ -118,7 +120,7 @@ function drawHeat(measure) {
   draw('heat-chart', laneHeight(paths.length), rows.length > 0 && {
     xAxis: {type: 'category', data: data.bands, name: 'rank', nameLocation: 'middle', nameGap: 28},
     yAxis: laneAxis('object', paths), tooltip: {formatter},
-    visualMap: colourScale(measure, rows.map((row) => row[2]), 2),
+    visualMap: colourScale(measure, rows.filter((row) => isOneObject(row[1])).map((row) => row[2]), 2),
     series: [{type: 'heatmap', data: rows, progressive: 0, itemStyle: {borderColor: '#fff', borderWidth: 1}}],
   }, 'The trace has no accesses.');
 }
@@ -130,8 +132,10 @@ function drawTasks() {
   const edge = (api, shape) => (shape.width > 3 ? {stroke: '#fff', lineWidth: 1} : {});
   const outcomes = [[merged ? 'ran' : 'committed', colour.blue], [merged ? 'duplicate' : 'committed duplicate', colour.sky],
                     ['not committed', colour.orange], ['failed', colour.ink]];
+  // Merged bars overlap, so the rarer outcomes become strips on the usual one.
+  const strip = (outcome) => (merged && outcome > 0 ? {top: 0.2 * outcome + 0.12, size: 0.2, style: undefined} : {});
   const series = outcomes.map(([name, color], outcome) =>
-    boxes(bars.filter((bar) => bar[3] === outcome), {name, color, style: edge}));
+    boxes(bars.filter((bar) => bar[3] === outcome), {name, color, style: edge, ...strip(outcome)}));
   for (const [what, symbol, color] of [['lost', 'diamond', colour.red], ['joined', 'triangle', colour.pink]]) {
     series.push({
       type: 'scatter', name: `worker ${what}`, symbol, color, symbolSize: 15, z: 5,
