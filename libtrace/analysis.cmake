@@ -18,6 +18,7 @@ set_source_files_properties(${assets} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON C
 add_library(plenum_analysis STATIC
   ${assets}
   src/trace/diagnose/arrays.cpp
+  src/trace/diagnose/block_advice.cpp
   src/trace/diagnose/diagnose.cpp
   src/trace/diagnose/excerpts.cpp
   src/trace/diagnose/geometry.cpp

@@ -190,7 +190,10 @@ AnalysisCommand& AnalysisCommand::with_network(trace::Network& network) {
   command_
       .parsed(
           "--round-trip",
-          [&network](const std::string& text) { network.round_trip_seconds = trace::to_seconds(parse_time(text)); },
+          [&network](const std::string& text) {
+            network.round_trip_seconds = trace::to_seconds(parse_time(text));
+            network.round_trip_given = true;
+          },
           "The network's round trip, for estimates (default: 25us)")
       .value_name("TIME");
   command_.number("--bandwidth", network.bytes_per_second, "The network's bytes per second, for estimates", 1e3, 1e15);

@@ -103,6 +103,18 @@ TEST_P(Diagnose, ManyLightObjectsDoNotCrowdOutAHeavyOne) {
   EXPECT_THAT(findings(2000)[0].block, ElementsAre(1024));
 }
 
+TEST_P(Diagnose, UnevenSharesGetTheDefaultLayout) {
+  const std::array grids{job.array("fixed", {101, 8}, {101, 8}),
+                         job.array("default", {101, 8}, {64, 8}, HomePolicy::shares)};
+  const Shares shares{101, 4};
+  steps(100, [&](int rank, int) {
+    for (const auto grid : grids)
+      job.access(rank, Kind::fill, grid, 8 * shares.begin(rank), 8 * shares.begin(rank + 1));
+  });
+  ASSERT_THAT(kinds(), ElementsAre("false_sharing"));
+  EXPECT_THAT(findings()[0].advice, HasSubstr("`fixed` without a `Layout`"));
+}
+
 TEST_P(Diagnose, ColumnsGetBlocksOfColumns) {
   const auto grid = job.array("grid", {8, 64}, {8, 64});
   steps(100, [&](int rank, int) { job.access(rank, Kind::write, grid, 16 * rank, 7 * 64 + 16 * (rank + 1)); });

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include <numeric>
 #include <set>
 
+#include "trace/diagnose/block_advice.hpp"
 #include "trace/diagnose/detectors.hpp"
 #include "trace/diagnose/replay.hpp"
 #include "trace/output/text.hpp"
@@ -175,60 +175,14 @@ class ArrayExaminer {
         describe_block(falsely_shared_, finding, all_write ? "write different parts of" : "use different parts of");
     finding.evidence.push_back(fmt::format("{} times, a rank came back to a block that it shared without need.",
                                            format_count(std::llround(falsely_shared_.rounds))));
-    finding.block = separating_block();
-    if (finding.block.empty()) {
-      finding.advice =
-          "No block shape separates these parts. Give each rank one run of whole blocks, as `local_range()` does with "
-          "the default `Layout`, or an array of its own.";
-      return finding;
-    }
-    const std::string shape = fmt::format("{}", fmt::join(finding.block, ", "));
-    const bool flat = finding.block.size() == 1;
-    const bool whole_rows = std::equal(finding.block.begin() + 1, finding.block.end(), array_.shape.begin() + 1);
-    const std::string size = whole_rows ? fmt::format("{} {}{}", finding.block[0], flat ? "element" : "row",
-                                                      finding.block[0] == 1 ? "" : "s")
-                                        : fmt::format("{}", fmt::join(finding.block, " x "));
-    finding.advice = fmt::format(
-        "Use a block of {}, so that each rank's part has blocks of its own: create {} with `Layout<{}>{{.block = "
-        "{}}}`.",
-        size, quoted_path(array_), finding.block.size(), flat ? shape : '{' + shape + '}');
-    return finding;
-  }
-
-  // The largest block whose edges fall between the ranks' parts, or nothing if the parts interleave.
-  std::vector<std::uint64_t> separating_block() const {
-    std::vector<std::uint64_t> cuts(array_.shape.size());
+    BlockAdvice advice(array_, facts_.members(array_).size());
     for (const std::uint64_t block : falsely_shared_.blocks) {
-      auto users = regulars(block);
-      std::sort(users.begin(), users.end(),
-                [](auto& a, auto& b) { return footprint_of(*a.second).first < footprint_of(*b.second).first; });
-      for (std::size_t i = 1; i < users.size(); ++i) {
-        const IndexBox& a = footprint_of(*users[i - 1].second).box;
-        const IndexBox& b = footprint_of(*users[i].second).box;
-        std::size_t d = 0;
-        while (d < cuts.size() && a.end[d] > b.begin[d]) ++d;
-        if (d < cuts.size()) {
-          cuts[d] = std::gcd(cuts[d], b.begin[d]);
-        } else if (users[i - 1].second->writing_rounds + users[i].second->writing_rounds > 0) {
-          return {};
-        }
-      }
+      std::vector<Footprint> parts;
+      for (const auto& [rank, use] : regulars(block)) parts.push_back(footprint_of(*use));
+      advice.separate(std::move(parts));
     }
-    if (std::all_of(cuts.begin(), cuts.end(), [](std::uint64_t cut) { return cut == 0; })) return {};
-    double blocks = 1;
-    for (std::size_t d = 0; d < cuts.size(); ++d) {
-      // An edge that the old blocks already had between two ranks must stay one.
-      const std::uint64_t share = array_.shape[d] / facts_.members(array_).size();
-      if (cuts[d] == 0)
-        cuts[d] = array_.block[d];
-      else if (share > 0 && cuts[d] % share == 0 && array_.block[d] < array_.shape[d])
-        cuts[d] = share;
-      blocks *= static_cast<double>(array_.shape[d]) / static_cast<double>(cuts[d]);
-    }
-    // Parts of uneven size have only tiny blocks in common, whose upkeep would cost more than it saves.
-    if (blocks > 64.0 * static_cast<double>(std::max<std::uint64_t>(geometry_.blocks(), facts_.members(array_).size())))
-      return {};
-    return cuts;
+    advice.give(finding);
+    return finding;
   }
 
   Finding ping_pong(Finding finding) const {

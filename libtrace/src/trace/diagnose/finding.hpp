@@ -38,6 +38,8 @@ struct Finding {
 struct Network {
   double round_trip_seconds = 25e-6;
   double bytes_per_second = 1e9;
+  double seconds_per_write = 1e-7;  // to pack and apply one call of a batch
+  bool round_trip_given = false;    // if not, a run in several domains may show that it is longer
 };
 
 struct Diagnosis {

@@ -65,6 +65,20 @@ class Clusters {
   std::vector<std::size_t> parent_;
 };
 
+// Writes that the members go on to use must travel under any grouping, so their flush counts only if `misplaced`.
+Cost outsiders_cost(const RunFacts& facts, const Total& total, bool misplaced) {
+  const Network& network = facts.network();
+  const auto calls = static_cast<double>(total.count);
+  const double measured = total.kind == Kind::wait ? 0 : to_seconds(total.duration_ns);
+  const double transfer = static_cast<double>(total.bytes) / network.bytes_per_second;
+  const bool batched =
+      is_write(total.kind) && total.kind != Kind::atomic && total.kind != Kind::update && total.kind != Kind::store;
+  if (!batched) return facts.one_domain() ? Cost{0, calls * network.round_trip_seconds + transfer} : Cost{measured, 0};
+  const auto flushes = static_cast<double>(std::min(total.count, facts.releases(facts.slots().of(total.rank))));
+  return {measured,
+          calls * network.seconds_per_write + (misplaced ? flushes * network.round_trip_seconds + transfer : 0)};
+}
+
 std::string regrouping_advice(const ObjectInfo& object, const std::vector<int>& own,
                               const std::vector<std::vector<int>>& groups) {
   constexpr std::size_t most_listed = 6;
@@ -93,24 +107,19 @@ void examine_groups(const RunFacts& facts, std::vector<Finding>& findings) {
     const ObjectInfo& info = facts.summary().objects[object];
     if (!is_shared(info.type) || info.group.empty()) continue;
     const std::vector<std::size_t> users = clusters.main_users(object);
-    CostBySlot costs;
     std::uint64_t calls = 0;
     std::uint64_t from_outside = 0;
+    std::vector<Total> outsiders;
     for (const Total& total : facts.totals(object)) {
       if (!is_access(total.kind) && total.kind != Kind::lock_wait) continue;
       calls += total.count;
-      const std::size_t slot = facts.slots().of(total.rank);
-      if (total.reach != Reach::inter_group || !std::binary_search(users.begin(), users.end(), slot)) continue;
+      if (total.reach != Reach::inter_group) continue;
       from_outside += total.count;
-      // An outsider's writes travel in batches, so only its other calls each need a round trip.
-      const bool blocks = is_read(total.kind) || total.kind == Kind::atomic || total.kind == Kind::update ||
-                          info.type != ObjectType::array;
-      const double trips = static_cast<double>(total.count) * (blocks ? 1 : 0.01);
-      const double modelled = trips * facts.network().round_trip_seconds +
-                              static_cast<double>(total.bytes) / facts.network().bytes_per_second;
-      const double measured = total.kind == Kind::wait ? 0 : to_seconds(total.duration_ns);
-      costs[slot] += facts.one_domain() ? Cost{0, std::max(modelled, measured)} : Cost{measured, 0};
+      if (std::binary_search(users.begin(), users.end(), facts.slots().of(total.rank))) outsiders.push_back(total);
     }
+    CostBySlot costs;
+    for (const Total& total : outsiders)
+      costs[facts.slots().of(total.rank)] += outsiders_cost(facts, total, 10 * from_outside >= 9 * calls);
     Finding finding{.fault = Fault::bad_grouping, .object = object};
     if (costs.empty() || !facts.price(finding, costs)) continue;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "trace/output/text.hpp"
 
@@ -32,7 +33,12 @@ void PoolRuns::add(const EventTable& table) {
       shift.tasks += event.span;
       shift.busy_ns += event.duration_ns;
       shift.best_pace = std::min(shift.best_pace, to_seconds(event.duration_ns) / static_cast<double>(event.span));
-      shift.last = event;
+      const Event before = std::exchange(shift.last, event);
+      if (continues_chunk(event.peer) && before.offset + before.span == event.offset) {
+        shift.last.offset = before.offset;
+        shift.last.span += before.span;
+        shift.last.duration_ns += before.duration_ns;
+      }
     }
     if (shifts_ > most_shifts && runs_.size() > 1) {
       thinning_ *= 2;
@@ -99,8 +105,8 @@ Finding PoolRuns::describe(std::uint32_t pool, Fault fault, std::int32_t rank, c
                                    : fmt::format("tasks {} to {}", last.offset, last.offset + last.span - 1),
                     format_seconds(to_seconds(last.duration_ns)), format_seconds(blame.others_pace)));
     finding.advice = last.span > 1
-                         ? "Lower the pool's `min_chunk`, so that a run ends in small pieces, and give long tasks the "
-                           "lowest indices."
+                         ? "Let runs end in small chunks, with the pool's `policy=adaptive` and a low `min_chunk`, and "
+                           "give long tasks the lowest indices."
                          : "Split the longest tasks, or give them the lowest indices so that they start first.";
   }
   finding.evidence.push_back(

@@ -56,6 +56,7 @@ class Replay {
     double weight = 0;
     double waited = 0;
     double round_trips = 0;
+    double writes = 0;
     Footprint read;
     Footprint written;
   };
@@ -117,11 +118,11 @@ class Replay {
 
   void call_home(BlockUse& use, const Touch& touch, const Footprint& print, bool remote) const {
     // Accumulates travel in batches, so each costs only its bytes and the home's work on it.
-    constexpr double seconds_to_apply = 1e-7;
+
     const double share = 1 / static_cast<double>(under_.size());
     Cost each{to_seconds(touch.duration_ns) / touch.count, 0};
     if (remote && (facts_.one_domain() || each.measured == 0)) {
-      each = {0, touch.kind == Kind::atomic ? facts_.network().round_trip_seconds : seconds_to_apply};
+      each = {0, touch.kind == Kind::atomic ? facts_.network().round_trip_seconds : facts_.network().seconds_per_write};
     }
     use.at_home.add(scale_ * share * touch.count, remote ? each : Cost{});
     use.targets.include(print);
@@ -145,6 +146,7 @@ class Replay {
       if (std::exchange(uncharged.round_trip, false)) round.round_trips += scale_ / round.weight;
     }
     if (is_write(touch.kind)) {
+      round.writes += touch.count / static_cast<double>(under_.size()) * scale_ / round.weight;
       // All of a rank's writes leave together, at its next release.
       const auto [flushed, added] = flushed_.try_emplace(touch.slot, touch.epoch);
       if (std::exchange(flushed->second, touch.epoch) != touch.epoch || added)
@@ -179,7 +181,8 @@ class Replay {
       const Network& network = facts_.network();
       const double fetched = round.fetched ? geometry_.bytes_within(geometry_.box_of_block(number), number) : 0;
       const double moved = fetched + geometry_.bytes_within(round.written.box, number);
-      const double modelled = round.round_trips * network.round_trip_seconds + moved / network.bytes_per_second;
+      const double modelled = round.round_trips * network.round_trip_seconds +
+                              round.writes * network.seconds_per_write + moved / network.bytes_per_second;
       cost.measured = facts_.one_domain() ? 0 : round.waited;
       cost.modelled = std::max(modelled - cost.measured, 0.0);
       // A halo needs a round trip in any layout, so only bytes that dwarf one are the layout's fault.

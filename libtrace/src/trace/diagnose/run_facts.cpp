@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+
 #include "trace/output/text.hpp"
 
 namespace plenum::trace {
@@ -11,6 +13,7 @@ RunFacts::RunFacts(const Summary& summary, const Network& network)
       network_(network),
       slots_(summary),
       totals_(summary.objects.size()),
+      releases_(slots_.size() + 1),
       without_core_(slots_.size() + 1),
       synchronising_(slots_.size() + 1) {
   for (std::size_t slot = slots_.servers(); slot < slots_.size(); ++slot) {
@@ -24,6 +27,7 @@ RunFacts::RunFacts(const Summary& summary, const Network& network)
   for (const Total& total : summary.totals) {
     const std::size_t slot = slots_.of(total.rank);
     if (!is_server(total.rank)) totals_[total.object].push_back(total);
+    if (contains(kinds_of(Kind::barrier, Kind::fence, Kind::lock_hold), total.kind)) releases_[slot] += total.count;
     if (total.kind == Kind::rank_end) without_core_[slot] = to_seconds(total.duration_ns);
     if (total.kind == Kind::barrier) most_barriers_ = std::max(most_barriers_, barriers[slot] += total.count);
     if (contains(kinds_of(Kind::barrier, Kind::fence, Kind::lock_wait, Kind::lock_hold), total.kind) ||
@@ -31,6 +35,22 @@ RunFacts::RunFacts(const Summary& summary, const Network& network)
       synchronising_[slot] += to_seconds(total.duration_ns);
     }
   }
+  if (!one_domain() && !network.round_trip_given) calibrate();
+}
+
+// A barrier takes the rank that waits least for the others at most three round trips.
+void RunFacts::calibrate() {
+  constexpr std::uint64_t least_barriers = 16;
+  std::optional<double> quickest;
+  for (const Total& total : summary_.totals) {
+    if (total.kind != Kind::barrier || total.count < least_barriers ||
+        summary_.objects[total.object].members.size() != world_.size())
+      continue;
+    const double mean = to_seconds(total.duration_ns) / static_cast<double>(total.count);
+    quickest = std::min(mean, quickest.value_or(mean));
+  }
+  network_.round_trip_seconds =
+      std::clamp(quickest.value_or(0) / 3, network_.round_trip_seconds, 10 * network_.round_trip_seconds);
 }
 
 const std::vector<std::int32_t>& RunFacts::members(const ObjectInfo& object) const {
@@ -50,7 +70,10 @@ bool RunFacts::price(Finding& finding, const CostBySlot& costs) const {
   }
   finding.cost_seconds = worst.total();
   finding.estimated = worst.modelled > worst.measured;
-  double whole_run = run_seconds();
+  // An estimate does not grow when the ranks are short of cores, so neither may the run that it is held against.
+  const double crowding =
+      *std::max_element(without_core_.begin() + static_cast<std::ptrdiff_t>(slots_.servers()), without_core_.end());
+  double whole_run = finding.estimated ? std::max(run_seconds() - crowding, run_seconds() / 20) : run_seconds();
   if (one_domain() && finding.estimated) whole_run += static_cast<double>(most_barriers_) * network_.round_trip_seconds;
   return finding.cost_seconds >= std::max(least_seconds, least_share * whole_run);
 }

@@ -48,6 +48,8 @@ class RunFacts {
   /// The world ranks of the group that owns the object.
   const std::vector<std::int32_t>& members(const ObjectInfo& object) const;
   const std::vector<Total>& totals(std::uint32_t object) const { return totals_[object]; }
+  /// How often the rank published its writes.
+  std::uint64_t releases(std::size_t slot) const { return releases_[slot]; }
   /// How long the rank was ready to run, but had no core.
   double seconds_without_core(std::size_t slot) const { return without_core_[slot]; }
 
@@ -58,12 +60,15 @@ class RunFacts {
   bool price_delay(Finding& finding, double seconds) const;
 
  private:
+  void calibrate();
+
   const Summary& summary_;
   Network network_;
   RankSlots slots_;
   std::vector<std::int32_t> world_;
   std::unordered_map<std::string, std::uint32_t> groups_;
   std::vector<std::vector<Total>> totals_;
+  std::vector<std::uint64_t> releases_;
   std::vector<double> without_core_;
   std::vector<double> synchronising_;  // by slot: seconds in calls that release or acquire
   std::uint64_t most_barriers_ = 0;
