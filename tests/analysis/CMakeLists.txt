@@ -2,6 +2,10 @@ plenum_executable(plenum-synthesise SOURCES synthesise.cpp LIBRARIES plenum_trac
 
 plenum_test(analysis_test SOURCES diagnose_test.cpp output_test.cpp views_test.cpp LIBRARIES plenum_analysis)
 
+plenum_executable(plenum-faults SOURCES faults.cpp LIBRARIES Plenum::sched plenum_app_common)
+plenum_test(analysis_jobs_test SOURCES jobs_test.cpp TIMEOUT 240
+            DEPENDS plenum-faults plenum-trace plenum-jacobi plenum-ep plenum-matmul example-tutorial)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(part commands report)
   add_test(NAME analysis_${part} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${part}_test.py)

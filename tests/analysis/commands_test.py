@@ -42,7 +42,8 @@ class Views(ToolTest):
         for options, hint in [
             (["--object", "gird"], "the nearest: 'grid'"), (["--rank", "9"], "compute ranks are: 0-3"),
             (["--from", "1,5"], "such as 1.5"), (["--to", "nan"], "not a time"), (["--from", "2", "--to", "1"], "swap"),
-            (["--interval", "1ns"], "lengthen it"), (["--interval", "0"], "1ns or longer"), (["--csv", "--json"], "both"),
+            (["--interval", "1ns"], "lengthen it"), (["--interval", "0"], "1ns or longer"),
+            (["--csv", "--json"], "both"),
         ]:
             with self.subTest(options=options):
                 self.assertIn(hint, self.tool("accesses", *options, status=2).stderr)
@@ -74,7 +75,7 @@ class Views(ToolTest):
 
     def test_closed_pipe_ends_quietly(self):
         self.synthesise()
-        for command in [[view] for view in VIEWS] + [["report", "-o", "-"], ["export", "--format", "perfetto", "-o", "-"]]:
+        for command in map(str.split, VIEWS + ["report -o -", "export --format perfetto -o -"]):
             reader, writer = os.pipe()
             os.close(reader)
             done = subprocess.run([BIN / "plenum-trace", *command, self.trace], stdout=writer, stderr=subprocess.PIPE)

@@ -9,7 +9,8 @@ import unittest
 
 BIN = pathlib.Path(os.environ["PLENUM_BIN"])
 AWKWARD_NAMES = [
-    '</script><img src=x onerror="console.error(1)">', "=SUM(1,2)", 'a,"b"\nc', "сетка/网格", "<!-- {b|x} `\x1b[31m @DATA@",
+    '</script><img src=x onerror="console.error(1)">', "=SUM(1,2)", 'a,"b"\nc', "сетка/网格",
+    "<!-- {b|x} `\x1b[31m @DATA@",
 ]
 
 
