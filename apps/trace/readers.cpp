@@ -1,10 +1,14 @@
 #include "readers.hpp"
 
+#include <fmt/core.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <map>
+#include <sstream>
 
 #include "trace/read/locate.hpp"
 
@@ -44,6 +48,24 @@ int receive_from_reader(int reader, Bytes& bytes) {
   return status.MPI_TAG;
 }
 
+std::string process_file(pid_t process, const char* name) {
+  std::ostringstream text;
+  text << std::ifstream(fmt::format("/proc/{}/{}", process, name)).rdbuf();
+  return text.str();
+}
+
+/// A program that runs this tool from one of its ranks hands down the launcher's variables, but not a place in a job.
+/// Unlike a wrapper such as `timeout`, it has MPI loaded.
+bool started_by_a_rank(const std::string& variable) {
+  for (pid_t process = getppid(); process_file(process, "environ").find(variable + "=") != std::string::npos;) {
+    if (process_file(process, "maps").find("/libmpi") != std::string::npos) return true;
+    const std::string status = process_file(process, "status");
+    const std::size_t parent = status.find("\nPPid:");
+    process = parent == std::string::npos ? 0 : std::atoi(status.c_str() + parent + 6);
+  }
+  return false;
+}
+
 /// Runs `work` unless there has been an error, and keeps the first error.
 void unless_failed(std::string& error, const std::function<void()>& work) {
   try {
@@ -73,8 +95,8 @@ std::vector<std::pair<int, int>> assign_managers(const std::vector<Offer>& offer
 }  // namespace
 
 bool launched_as_several() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* size = std::getenv(name)) return std::atoi(size) > 1;
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const char* size = std::getenv(name)) return std::atoi(size) > 1 && !started_by_a_rank(name);
   }
   return false;
 }

@@ -4,7 +4,7 @@ plenum_test(trace_test
   LABELS threads
 )
 
-plenum_executable(traced-job SOURCES traced_job.cpp LIBRARIES Plenum::dsm plenum_app_common)
+plenum_executable(traced-job SOURCES traced_job.cpp LIBRARIES Plenum::sched plenum_app_common)
 plenum_test(trace_jobs
   SOURCES fault_test.cpp format_test.cpp job_test.cpp
   LIBRARIES plenum_trace_internal

@@ -156,6 +156,46 @@ TEST(TracedJob, SampledSharesAgreeWithTheProgramsOwnClock) {
   EXPECT_NEAR(barrier.share, outcome.json().number(), 2 * barrier.error);
 }
 
+TEST(TracedJob, RecordsTasksCopiesAndMemory) {
+  const Scratch scratch;
+  const Outcome outcome =
+      plenum::test::run({.command = {program("traced-job"), "every-kind"},
+                         .ranks = 2,
+                         .options = "servers=2 embed=true cache=256KiB trace=" + scratch / "traces"});
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  Trace trace = Trace::open({scratch / "traces"});
+  std::map<Kind, std::uint64_t> bytes;
+  std::map<Kind, std::uint64_t> spans;
+  std::set<std::int64_t> tasks;
+  for (const Event& event : scan_all(trace)) {
+    bytes[event.kind] += event.bytes;
+    spans[event.kind] += event.span;
+    if (event.kind != Kind::get || event.task == no_task) continue;
+    EXPECT_EQ(event.offset, event.task * sizeof(double));
+    tasks.insert(event.task);
+  }
+  EXPECT_EQ(tasks.size(), 500U);
+  EXPECT_EQ(spans[Kind::chunk_committed], 500U);
+  EXPECT_GE(spans[Kind::chunk], 500U);
+  EXPECT_EQ(bytes[Kind::home_alloc], 1U << 20);
+  EXPECT_EQ(bytes[Kind::home_free], 1U << 20);
+  EXPECT_GE(bytes[Kind::copy_fetch], 2U << 20);
+  EXPECT_EQ(bytes[Kind::copy_alloc], bytes[Kind::copy_free]);
+  const CopySummary copy = read_trace_summary({scratch / "traces"}).object("table").copies.at(1);
+  EXPECT_GT(copy.evictions, 0U);
+  EXPECT_GT(copy.invalidations, 0U);
+}
+
+TEST(TracedJob, CanRunTheToolFromOneOfItsRanks) {
+  const Scratch scratch;
+  const Outcome outcome =
+      plenum::test::run({.command = {program("traced-job"), "calls-the-tool", program("plenum-trace")},
+                         .ranks = 2,
+                         .options = "trace=" + scratch / "traces"});
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  EXPECT_TRUE(outcome.json()["running"].boolean());
+}
+
 TEST(TracedJob, RecordsOnlyWhatTheFiltersChoose) {
   const Scratch scratch;
   const Outcome outcome = plenum::test::run(

@@ -10,6 +10,7 @@
 #include <iostream>
 #include <mutex>
 #include <plenum/dsm.hpp>
+#include <plenum/sched.hpp>
 #include <random>
 #include <thread>
 
@@ -124,6 +125,27 @@ void last_rank_dies(Runtime& runtime) {
   world.survivors().barrier();
 }
 
+/// Meant for two domains with a small cache.
+void every_kind(Runtime& runtime) {
+  const plenum::Group world = runtime.world();
+  constexpr std::size_t size = 1 << 17;
+  const auto table = world.array<double>("table", size, {.block = 4096, .home = plenum::Home::first});
+  plenum::Pool(world).for_each(500, [&](std::size_t task) { table.get(task); });
+  for (int round = 0; round < 2; ++round) {
+    world.barrier();
+    for (std::size_t i = 0; i < size; i += 4096) table.get(i);
+    world.barrier();
+    if (world.leads()) table.fill({0, size}, round);
+  }
+  world.barrier();
+}
+
+void calls_the_tool(Runtime& runtime, const std::string& tool) {
+  const std::string command = "'" + tool + "' summary --json '" + plenum::Tracing(runtime).folder() + "'";
+  if (runtime.world().leads() && std::system(command.c_str()) != 0) throw plenum::Error("the tool failed");
+  runtime.world().barrier();
+}
+
 void random_reads(Runtime& runtime) {
   const auto table = runtime.world().array<double>("table", 1 << 16);
   std::minstd_rand random(1);
@@ -141,6 +163,8 @@ int main(int argc, char** argv) {
     if (name == "contended-lock") return contended_lock(runtime);
     if (name == "uneven-work") return uneven_work(runtime);
     if (name == "last-rank-dies") return last_rank_dies(runtime);
+    if (name == "every-kind") return every_kind(runtime);
+    if (name == "calls-the-tool") return calls_the_tool(runtime, path);
     if (name == "random-reads") return random_reads(runtime);
     throw plenum::UsageError("no program is called '" + name + "'");
   });

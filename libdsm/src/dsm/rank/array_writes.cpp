@@ -111,7 +111,7 @@ void ArrayClient::put(const Coordinates& index, const void* value, Action action
   write_run({offset, 1}, static_cast<const std::byte*>(value), action, access);
   finish_write();
   record(access, kind_of(action), {offset, offset + 1}, 1);
-  if (action != Action::put || session_.in_tasks() || session_.recorder.attached()) return;
+  if (action != Action::put || session_.in_tasks() || session_.recorder.may_want(trace::Kind::put, handle_)) return;
   // The block is marked as dirty until the next release, which closes the window.
   const Geometry::Piece piece = geometry_.piece_at(offset);
   if (!is_at_home(geometry_.home_of(piece.block))) return;

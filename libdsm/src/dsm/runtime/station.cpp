@@ -32,9 +32,9 @@ Station::Station(std::shared_ptr<const Job> job, int domain, Control control, Li
 void Station::trace(TraceRoles& roles) {
   roles.attach_server(server_.recorder());
   if (!roles.has_several_posts()) return;
-  trace_clock_ = &roles.clock();
+  trace_clock_ = &roles.rings().clock();
   server_.add_service(ServiceId::tracing,
-                      [&](ServiceHost& host) { return std::make_unique<Courier>(host, roles.plan()); });
+                      [&](ServiceHost& host) { return std::make_unique<Courier>(host, roles.plan(), roles.rings()); });
 }
 
 /// The stamp goes first, so that the receiver's clock has caught up before anything acts on the messages.

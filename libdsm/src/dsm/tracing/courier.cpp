@@ -6,7 +6,8 @@
 
 namespace plenum::dsm {
 
-Courier::Courier(ServiceHost& host, const TracePlan& plan) : host_(host), plan_(plan) {
+Courier::Courier(ServiceHost& host, const TracePlan& plan, trace::RingSet& rings)
+    : host_(host), plan_(plan), rings_(rings) {
   const int post = plan.post_of_domain[host.domain()];
   if (plan.posts[post].gateway != host.domain()) return;
   post_ = trace::Connection::to_post(plan.supervision.run.name, post);
@@ -16,6 +17,7 @@ Courier::Courier(ServiceHost& host, const TracePlan& plan) : host_(host), plan_(
 void Courier::on_message(Peer, Bytes message) {
   if (!post_) return;
   post_->send(trace::decode<trace::Message>(message));
+  rings_.wake_collector();
   heard_ = true;
 }
 

@@ -3,6 +3,7 @@
 #include "dsm/service/service.hpp"
 #include "dsm/tracing/plan.hpp"
 #include "trace/query/connection.hpp"
+#include "trace/record/ring.hpp"
 
 #include <optional>
 
@@ -12,7 +13,7 @@ namespace plenum::dsm {
 /// post's socket and the other gateways, and keeps the server up until the post has ended.
 class Courier final : public Service {
  public:
-  Courier(ServiceHost&, const TracePlan&);
+  Courier(ServiceHost&, const TracePlan&, trace::RingSet&);
 
   void on_message(Peer from, Bytes message) override;
   void on_departure(int rank, Departure, const std::string& reason) override;
@@ -22,6 +23,7 @@ class Courier final : public Service {
  private:
   ServiceHost& host_;
   const TracePlan& plan_;
+  trace::RingSet& rings_;
   std::optional<trace::Connection> post_;
   int ranks_left_ = 0;
   Clock::time_point next_look_{};

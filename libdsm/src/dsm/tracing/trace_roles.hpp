@@ -26,10 +26,11 @@ class TraceRoles {
   void attach_rank(trace::Recorder&);
   void attach_server(trace::Recorder&);
 
-  /// With several posts, each server needs a Courier, and stamps its messages with clock().
+  /// With several posts, each server needs a Courier, and stamps its messages with its rings' clock.
   bool has_several_posts() const { return plan_.posts.size() > 1; }
   const TracePlan& plan() const { return plan_; }
-  trace::RunClock& clock() { return memory_->rings().clock(); }
+  /// Those of this process's domain.
+  trace::RingSet& rings() const { return memory_->rings(); }
 
   /// Waits until the servers that this process traces have ended, and seals its files.
   void finish();

@@ -74,7 +74,7 @@ void Recorder::resume() {
 }
 
 Handle Recorder::define(const ObjectInfo& object) {
-  if (!attached()) return {};
+  if (chosen_ == 0) return {};
   if (is_shared(object.type) && !object.path.empty() && !path_matches(patterns_, object.path))
     return {Handle::filtered_out};
   if (handles_ == max_handle) return {max_handle};

@@ -57,6 +57,11 @@ class Recorder {
   /// Whether to bother working out an event's columns.
   bool wants(Kind kind) const { return contains(wanted_, kind); }
 
+  /// False if no such event will be recorded, even after resume(). The caller may then skip the call for good.
+  bool may_want(Kind kind, Handle object) const {
+    return contains(chosen_, kind) && object.value != Handle::filtered_out;
+  }
+
   /// Describes an object, once per recorder. A server that knows only `type` and `id` may give just those.
   Handle define(const ObjectInfo& object);
   /// The handle of a region's name, defined on first use.

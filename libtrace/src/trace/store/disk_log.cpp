@@ -18,6 +18,8 @@ constexpr std::uint64_t bytes_per_file = std::uint64_t{80} << 10;
 constexpr std::uint64_t bytes_per_object = 192;
 constexpr std::uint64_t bytes_per_total = 40;
 
+/// Only sealed files are synced, and only they can be read by other programs.
+constexpr std::int64_t segment_age_ns = 300'000'000'000;
 constexpr std::size_t segment_objects = std::size_t{1} << 17;
 
 void drop_rows_from(std::size_t first, Batch& batch) {
@@ -50,7 +52,8 @@ std::uint64_t DiskLog::journal_room() const {
 
 bool DiskLog::rotate_if_due(std::size_t coming_rows) {
   if (rows() == 0) return false;
-  if (logging_ && rows() < policy_.segment_rows && objects().size() < segment_objects) {
+  const bool is_old = segment_.outline().summary.end_ns - segment_began_ns_ >= segment_age_ns;
+  if (logging_ && !is_old && rows() < policy_.segment_rows && objects().size() < segment_objects) {
     const auto wanted =
         journal_->size() + static_cast<std::uint64_t>(2 * journal_bytes_per_row_ * static_cast<double>(coming_rows));
     if (wanted > journal_room()) await_seal();
@@ -136,7 +139,7 @@ Segment DiskLog::end_segment(Numbering numbering) {
   segment_ = SegmentTotals(ended.summary.run, ended.manager, ended.sequence + 1);
   Batch first;
   first.ranks = ended.summary.ranks;
-  first.end_ns = ended.summary.end_ns;
+  first.end_ns = segment_began_ns_ = ended.summary.end_ns;
   if (numbering == Numbering::kept) {
     first.objects.assign(ended.summary.objects.begin() + 1, ended.summary.objects.end());
   } else {

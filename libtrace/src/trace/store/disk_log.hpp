@@ -57,6 +57,7 @@ class DiskLog {
   std::filesystem::path folder_;
   LogPolicy policy_;
   SegmentTotals segment_;
+  std::int64_t segment_began_ns_ = 0;
   std::optional<JournalWriter> journal_;  // absent only if logging has stopped and the segment has no rows
   Packer packer_;
   Bytes frame_;
