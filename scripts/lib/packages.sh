@@ -7,6 +7,7 @@ build_packages=(
   libfmt-dev nlohmann-json3-dev libcli11-dev libopenblas-dev
 )
 test_packages=(
+  libsimgrid-dev
   libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools
   python3 python3-h5py hdf5-tools iproute2 git make file dpkg-dev
 )

@@ -11,3 +11,7 @@ plenum_test(sched_jobs_test
   LIBRARIES fmt::fmt
   DEPENDS sched_victim plenum-run plenum-uts plenum-matmul
   TIMEOUT 300)
+if(TARGET plenum-sim)
+  target_sources(sched_jobs_test PRIVATE sim_test.cpp)
+  add_dependencies(sched_jobs_test plenum-sim)
+endif()

@@ -12,7 +12,7 @@ std::vector<dsm::Option> option_table(Settings& settings) {
   return {
       {"policy", "`static`, `self`, `guided`, `factoring`, `adaptive`", "`adaptive`", "how chunks are sized",
        [&](Text value) {
-         settings.policy = Policy(dsm::parse_choice(value, {"static", "self", "guided", "factoring", "adaptive"}));
+         settings.policy = Policy(dsm::parse_choice(value, {policy_names.begin(), policy_names.end()}));
        }},
       {"min_chunk", "1 or more", "1", "the fewest tasks in a chunk, while that many are unassigned",
        [&](Text value) { settings.min_chunk = dsm::parse_count(value, 1, std::uint64_t{1} << 62); }},
@@ -31,11 +31,6 @@ Settings parse_settings(std::string_view text) {
   Settings settings;
   dsm::parse_options(text, option_table(settings), "pool options");
   return settings;
-}
-
-std::string describe_settings() {
-  Settings unused;
-  return dsm::describe_options(option_table(unused));
 }
 
 }  // namespace plenum::sched

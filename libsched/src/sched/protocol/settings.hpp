@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <tuple>
 
@@ -18,6 +18,7 @@ inline double in_seconds(Time time) { return std::chrono::duration<double>(time)
 inline constexpr Time slice_time = std::chrono::milliseconds(4);
 
 enum class Policy : std::uint8_t { static_, self, guided, factoring, adaptive };
+inline constexpr std::array policy_names{"static", "self", "guided", "factoring", "adaptive"};
 
 /// A pool's options.
 struct Settings {
@@ -33,7 +34,5 @@ struct Settings {
 
 /// Throws UsageError for an unknown key or a bad value.
 Settings parse_settings(std::string_view text);
-/// The options' table in Markdown.
-std::string describe_settings();
 
 }  // namespace plenum::sched
