@@ -43,7 +43,6 @@ plenum_library(dsm
   src/dsm/server/refresh.cpp
   src/dsm/server/server.cpp
   src/dsm/server/services.cpp
-  src/dsm/server/tokens.cpp
   src/dsm/server/variables.cpp
   src/dsm/service/port.cpp
   src/dsm/service/service.cpp

@@ -5,9 +5,7 @@ namespace {
 
 constexpr std::size_t default_block_bytes = 4096;
 
-std::uint64_t share_count(const Descriptor& array) {
-  return array.spec.block[0] == 0 && array.spec.home == Home::blocked ? array.group_size() : 1;
-}
+std::uint64_t share_count(const Descriptor& array) { return is_cut_by_shares(array.spec) ? array.group_size() : 1; }
 
 }  // namespace
 

@@ -46,6 +46,10 @@ inline std::uint64_t volume(const Bounds& box) {
   return count;
 }
 
+inline Bounds box_at(const Coordinates& index) {
+  return {index, {index[0] + 1, index[1] + 1, index[2] + 1, index[3] + 1}};
+}
+
 inline Bounds intersection(Bounds a, const Bounds& b) {
   for (std::size_t d = 0; d < 4; ++d) {
     a.begin[d] = std::max(a.begin[d], b.begin[d]);
@@ -78,6 +82,7 @@ void for_each_run(const Coordinates& shape, const Bounds& box, F visit) {
 
 /// The block shape of a layout, with its zeros replaced so that a block has about 4 KiB.
 Coordinates block_shape(const detail::ArraySpec&);
+inline bool is_cut_by_shares(const detail::ArraySpec& spec) { return spec.block[0] == 0 && spec.home == Home::blocked; }
 
 /// How an array is cut into blocks, and where their homes are. Unless the layout fixes the blocks' extent in
 /// dimension 0, the cutting starts afresh at each rank's share, so that a rank's own rows are all at home.

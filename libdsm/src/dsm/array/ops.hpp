@@ -4,7 +4,7 @@
 
 #include "dsm/array/arithmetic.hpp"
 #include "dsm/base/wire.hpp"
-#include "dsm/protocol/descriptor.hpp"
+#include "dsm/protocol/messages.hpp"
 
 namespace plenum::dsm {
 
@@ -38,6 +38,12 @@ void for_each_op(Bytes ops, std::size_t element_bytes, F visit) {
     visit(op, ops.data());
     ops = ops.subspan(op.value_bytes(element_bytes));
   }
+}
+
+/// Returns the old value.
+inline std::uint64_t carry_out(const message::Atomic& atomic, const detail::Type& type, std::byte* element) {
+  return atomic.compare ? atomic_compare_exchange(type, element, atomic.expected, atomic.operand)
+                        : atomic_add(type, element, atomic.operand);
 }
 
 /// In a log of held writes, this comes before each op.

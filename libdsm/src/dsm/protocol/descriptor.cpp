@@ -66,7 +66,8 @@ trace::ObjectInfo trace_info(const Descriptor& object) {
     const detail::Coordinates block = block_shape(object.spec);
     info.shape.assign(object.spec.shape.begin(), object.spec.shape.begin() + object.spec.dimensions);
     info.block.assign(block.begin(), block.begin() + object.spec.dimensions);
-    info.home = static_cast<trace::HomePolicy>(object.spec.home);
+    info.home =
+        is_cut_by_shares(object.spec) ? trace::HomePolicy::shares : static_cast<trace::HomePolicy>(object.spec.home);
   }
   return info;
 }

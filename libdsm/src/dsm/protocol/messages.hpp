@@ -23,7 +23,7 @@ struct Sync {
   bool fence;
 };
 struct Done {};
-/// Acknowledge the oldest Write or Drop, and the oldest Invalidate, Push or Free.
+/// Acknowledge the oldest Write, Drop or Refer, and the oldest Invalidate, Push or Free.
 struct WriteAck {};
 struct InvalidateAck {};
 
@@ -45,11 +45,16 @@ struct Attached {
 struct Publish {
   ObjectId object;
 };
+/// The creation has failed on every member, so the object goes, whatever handles are counted.
+struct Cancel {
+  ObjectId object;
+};
 struct Detach {
   ObjectId object;
 };
 /// A domain returns `weight` of the references that the link server counts.
 struct Drop {
+  static constexpr std::uint64_t all = ~std::uint64_t{0};
   ObjectId object;
   std::uint64_t weight;
 };
@@ -191,12 +196,14 @@ struct VariableChanged {
   ObjectId object;
 };
 
-// Mutexes. A domain's ranks may lock while it has the token, which the link server hands around.
+// Mutexes. A domain's ranks may lock while it has the token, which moves along a tree of the group's domains.
 
+/// From a rank, from a child that wants the token, or from the parent that wants it back. If `attempt` is not 0, the
+/// sender would rather be refused than wait for a holder.
 struct Lock {
   ObjectId object;
   detail::LockMode mode;
-  bool trying;
+  std::uint64_t attempt;
 };
 struct Locked {
   enum Outcome : std::uint8_t { granted, busy, owner_lost };
@@ -206,32 +213,20 @@ struct Locked {
 struct Unlocked {
   ObjectId object;
 };
-struct TokenRequest {
-  ObjectId object;
-  detail::LockMode mode;
-  bool trying;
-};
 /// `lost_rank` is a rank that left while it held the mutex, if no locker has been told yet, or else -1.
 struct TokenGrant {
   ObjectId object;
   detail::LockMode mode;
   int lost_rank;
 };
-struct TokenDenial {
-  ObjectId object;
-};
-/// If `attempt` is not 0, the holder answers at once: with the token, or with TokenBusy.
-struct TokenRevoke {
-  ObjectId object;
-  std::uint64_t attempt;
-};
-struct TokenBusy {
-  ObjectId object;
-  std::uint64_t attempt;
-};
 struct TokenReturn {
   ObjectId object;
+  detail::LockMode kept;
   int lost_rank;
+};
+struct TokenRefusal {
+  ObjectId object;
+  std::uint64_t attempt;
 };
 
 // Groups.
@@ -316,11 +311,10 @@ struct ClockStamp {
   std::int64_t time_ns;
 };
 
-using All =
-    std::tuple<Sync, Done, WriteAck, InvalidateAck, Attach, Attached, Publish, Detach, Drop, Free, Refer, Lookup, Found,
-               Write, Dirty, Open, CloseView, Fetch, Data, Push, Invalidate, Unshare, Read, ReadReply, Atomic,
-               AtomicReply, VariableOp, VariableReply, VariableInvalidate, VariableAck, VariableChanged, Lock, Locked,
-               Unlocked, TokenRequest, TokenGrant, TokenDenial, TokenRevoke, TokenBusy, TokenReturn, Join, Quit, Arrive,
-               Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
+using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Attach, Attached, Publish, Cancel, Detach, Drop, Free,
+                       Refer, Lookup, Found, Write, Dirty, Open, CloseView, Fetch, Data, Push, Invalidate, Unshare,
+                       Read, ReadReply, Atomic, AtomicReply, VariableOp, VariableReply, VariableInvalidate, VariableAck,
+                       VariableChanged, Lock, Locked, Unlocked, TokenGrant, TokenReturn, TokenRefusal, Join, Quit,
+                       Arrive, Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
 
 }  // namespace plenum::dsm::message

@@ -21,11 +21,9 @@ ArrayClient::ArrayClient(const Attachment& attachment)
 }
 
 ArrayClient::~ArrayClient() {
-  if (enlisted_ && session_.is_open()) {
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-    publish(false);
-  }
-  session_.forget(*this);
+  if (!unpublished_.is_listed() || !session_.is_open()) return;
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  publish(false);
 }
 
 Range ArrayClient::local_range() const {

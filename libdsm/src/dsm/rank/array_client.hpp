@@ -5,6 +5,7 @@
 #include "dsm/rank/object_client.hpp"
 #include "dsm/rank/shadow.hpp"
 
+#include <list>
 #include <map>
 
 namespace plenum::dsm {
@@ -40,6 +41,10 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   struct Miss {
     std::uint64_t block, offset;
     std::byte* out;
+  };
+  struct ViewedBox {
+    Bounds box;
+    bool writes;
   };
   /// The elements from `begin` up to `end`: enough to tell that two accesses are far apart.
   struct Hull {
@@ -94,13 +99,13 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   void write_later(int home, Run, const std::byte* values, Action);
   void finish_write();
   void mark_dirty(BlockSpan);
-  void enlist();
-  std::size_t post_queued();
+  void post_queued();
   void settle(Hull hull) {
     if (unsettled_.overlaps(hull)) [[unlikely]]
       settle();
   }
   void settle();
+  std::uint64_t remote_atomic(const message::Atomic&, const Coordinates& index);
   std::uint64_t atomic(const Coordinates& index, std::uint64_t operand, std::optional<std::uint64_t> expected);
 
   const Geometry geometry_;
@@ -109,12 +114,14 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   BlockWord* words_ = nullptr;
   const BlockWord never_changes_{0};
 
-  bool enlisted_ = false;  // for the next release
+  Roster<ArrayClient>::Entry unpublished_{session_.unpublished, *this},
+      has_write_window_{session_.with_write_windows, *this};
   BlockSet dirty_{geometry_.blocks()};
   std::map<int, Buffer> queued_;  // ops, by home
   std::size_t queued_bytes_ = 0;
-  Hull unsettled_;  // written by ops that the server may not have applied to the copies yet
-  int open_views_ = 0, writable_views_ = 0;
+  Hull unsettled_;               // written by ops that the server may not have applied to the copies yet
+  std::list<ViewedBox> viewed_;  // of the open views that are in place on copies
+  int writable_views_ = 0;
 
   std::uint64_t held_serial_ = 0;  // of the last task that wrote here
   std::unique_ptr<Shadow> shadow_;

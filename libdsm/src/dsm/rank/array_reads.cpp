@@ -123,8 +123,7 @@ void ArrayClient::get(const Coordinates& index, void* destination) {
     }
   }
   if (!hit) {
-    const Bounds box{index, {index[0] + 1, index[1] + 1, index[2] + 1, index[3] + 1}};
-    read_box(box, {offset, offset + 1}, out, access);
+    read_box(box_at(index), {offset, offset + 1}, out, access);
   } else if (!session_.recorder.may_want(trace::Kind::get, handle_)) {
     readable = {piece.begin, piece.end - piece.begin};
     guard = word;

@@ -34,17 +34,18 @@ class ArrayClient::InPlaceView final : public detail::OpenView {
     if (!pins_.empty()) pins_.open(static_cast<message::Open::Purpose>(mode), box, access);
     data = array.element(volume(box) == 0 ? 0 : offset_in(array.shape, box.begin));
     strides = strides_of(array.shape);
+    if (!pins_.empty()) entry_ = array.viewed_.insert(array.viewed_.end(), {box, writes_});
     count(1);
   }
 
   ~InPlaceView() override {
+    if (!pins_.empty()) array_.viewed_.erase(entry_);
     count(-1);
     if (writes_ && !array_.is_whole_) close_view(array_.session_, [this] { write_back(); });
   }
 
  private:
   void count(int change) {
-    array_.open_views_ += change;
     if (!writes_) return;
     array_.writable_views_ += change;
     array_.session_.writable_views += change;
@@ -62,8 +63,8 @@ class ArrayClient::InPlaceView final : public detail::OpenView {
       });
     });
     if (pins_.empty()) return;
-    array_.session_.pace(array_.post_queued());
-    array_.session_.post(message::CloseView{array_.descriptor_.id, box_});
+    array_.post_queued();
+    array_.session_.send(message::CloseView{array_.descriptor_.id, box_});
     array_.finish_write();
   }
 
@@ -72,6 +73,7 @@ class ArrayClient::InPlaceView final : public detail::OpenView {
   Bounds box_;
   bool writes_;
   Pins pins_;
+  std::list<ViewedBox>::iterator entry_;
 };
 
 /// A copy of the box for this rank alone: an outsider has no memory of the array, and a task must not write to it.

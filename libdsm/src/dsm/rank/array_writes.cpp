@@ -10,20 +10,16 @@ trace::Kind kind_of(Action action) {
 
 }  // namespace
 
-void ArrayClient::enlist() {
-  if (!std::exchange(enlisted_, true)) session_.needs_publishing(*this);
-}
-
 void ArrayClient::mark_dirty(BlockSpan span) {
-  enlist();
+  unpublished_.join();
   dirty_.add(span);
 }
 
-std::size_t ArrayClient::post_queued() {
-  if (queued_bytes_ == 0) return 0;
+void ArrayClient::post_queued() {
+  if (queued_bytes_ == 0) return;
   for (const auto& [home, ops] : queued_) session_.post(message::Write{descriptor_.id, home, ops});
   queued_.clear();
-  return std::exchange(queued_bytes_, 0);
+  session_.count_writes(std::exchange(queued_bytes_, 0));
 }
 
 /// Makes this rank's own writes readable through the copies.
@@ -34,7 +30,6 @@ void ArrayClient::settle() {
 }
 
 void ArrayClient::publish(bool meeting) {
-  enlisted_ = false;
   writable = {};
   post_queued();
   message::Dirty dirty{descriptor_.id, meeting, {}};
@@ -56,10 +51,14 @@ void ArrayClient::write_later(int home, Run run, const std::byte* values, Action
       pack(session_.held.log, HeldOp{descriptor_.id, home, static_cast<std::uint32_t>(bytes)});
       append_op(session_.held.log, op, values, type.size);
     } else {
-      enlist();
+      unpublished_.join();
       unsettled_.add(op.offset, op.count);
       append_op(queued_[home], op, values, type.size);
-      if ((queued_bytes_ += bytes) >= 4 * WriteOp::most_bytes) session_.pace(post_queued());
+      if ((queued_bytes_ += bytes) >= 4 * WriteOp::most_bytes) {
+        post_queued();
+        session_.flush();
+      }
+      session_.pace();
     }
     run = {run.offset + op.count, run.count - op.count};
     if (action != Action::fill) values += op.count * type.size;
@@ -84,7 +83,7 @@ void ArrayClient::write_run(Run run, const std::byte* values, Action action, Tra
 
 /// An open view reads the copies without asking, so it must find this rank's writes there already.
 void ArrayClient::finish_write() {
-  if (open_views_ > 0) settle({0, geometry_.elements()});
+  if (!viewed_.empty()) settle({0, geometry_.elements()});
 }
 
 void ArrayClient::write_box(const Bounds& box, const std::byte* values, Action action, TracedAccess& access) {
@@ -115,7 +114,7 @@ void ArrayClient::put(const Coordinates& index, const void* value, Action action
   // The block is marked as dirty until the next release, which closes the window.
   const Geometry::Piece piece = geometry_.piece_at(offset);
   if (!is_at_home(geometry_.home_of(piece.block))) return;
-  if (is_whole_ && writable.size == 0) session_.has_write_window(*this);
+  has_write_window_.join();
   writable = {piece.begin, piece.end - piece.begin};
 }
 
@@ -135,23 +134,43 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
   record(access, trace::Kind::scatter, hull, count);
 }
 
+/// Keeps program order with this rank's open views of the element: the home gets what they wrote, and they get the
+/// result.
+std::uint64_t ArrayClient::remote_atomic(const message::Atomic& request, const Coordinates& index) {
+  bool viewed = false, written = false;
+  for (const ViewedBox& view : viewed_) {
+    if (volume(intersection(view.box, box_at(index))) == 0) continue;
+    viewed = true;
+    written |= view.writes;
+  }
+  if (written && !session_.in_tasks())
+    write_later(request.home, {request.offset, 1}, element(request.offset), Action::put);
+  post_queued();
+  const std::uint64_t old = session_.call<message::AtomicReply>(request).old;
+  if (viewed) {
+    alignas(8) std::array<std::byte, 8> result{};
+    store_word(result.data(), old, result.size());
+    carry_out(request, type, result.data());
+    std::memcpy(element(request.offset), result.data(), type.size);
+  }
+  return old;
+}
+
 std::uint64_t ArrayClient::atomic(const Coordinates& index, std::uint64_t operand,
                                   std::optional<std::uint64_t> expected) {
   const std::uint64_t offset = checked_offset(index.data());
   TracedAccess access = traced();
   const std::uint64_t block = is_whole_ ? 0 : geometry_.piece_at(offset).block;
   const int home = is_whole_ ? session_.self().domain : geometry_.home_of(block);
+  const message::Atomic request{descriptor_.id, offset, operand, expected.value_or(0), home, expected.has_value()};
   std::uint64_t old = 0;
   if (is_at_home(home)) {
-    old = expected ? atomic_compare_exchange(type, element(offset), *expected, operand)
-                   : atomic_add(type, element(offset), operand);
+    old = carry_out(request, type, element(offset));
     if (!is_whole_) mark_dirty({block, 1});
   } else {
     access.reaches(home);
     access.waits();
-    post_queued();
-    const message::Atomic request{descriptor_.id, offset, operand, expected.value_or(0), home, expected.has_value()};
-    old = session_.call<message::AtomicReply>(request).old;
+    old = remote_atomic(request, index);
   }
   record(access, trace::Kind::atomic, {offset, offset + 1}, 1);
   return old;

@@ -51,8 +51,10 @@ bool MutexClient::take(LockMode mode) {
 }
 
 bool MutexClient::ask(LockMode mode, bool trying) {
-  const auto reply = session_.call<message::Locked>(message::Lock{descriptor_.id, mode, trying});
+  const auto reply = session_.call<message::Locked>(message::Lock{descriptor_.id, mode, trying ? 1U : 0U});
   if (reply.outcome == message::Locked::owner_lost) {
+    session_.send(message::Unlocked{descriptor_.id});
+    session_.sync();  // so that it is free for any rank that this one tells
     throw RankLost(
         fmt::format("rank {}: {}: rank {} left while it held it, so what it guards may be half written; it is "
                     "free now",

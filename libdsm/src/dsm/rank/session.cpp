@@ -75,21 +75,16 @@ void Session::sync() {
 void Session::publish_arrays(bool meeting) {
   // The server adds a sharer before it reads a block, so either we see the sharer or its copy has our writes.
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  for (ArrayClient* array : unpublished_) array->publish(meeting);
-  unpublished_.clear();
+  unpublished.drain([meeting](ArrayClient& array) { array.publish(meeting); });
 }
 
 void Session::release_globally() {
   publish();
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  if (unread_ || board_.unsettled) call<message::Done>(message::Sync{true});
-  unpaced_bytes_ = 0;
+  if (unread_ || board_.unsettled) fence();
 }
 
-void Session::pace(std::size_t bytes) {
-  constexpr std::size_t most_unacknowledged = std::size_t{4} << 20;
-  flush();
-  if ((unpaced_bytes_ += bytes) < most_unacknowledged) return;
+void Session::fence() {
   unpaced_bytes_ = 0;
   call<message::Done>(message::Sync{true});
 }
@@ -111,14 +106,7 @@ void Session::enter_tasks() {
   in_tasks_ = true;
   locks_before_tasks_ = locks_held;
   held.begin_task();
-  for (ArrayClient* array : unpublished_) array->writable = {};
-  for (ArrayClient* array : write_windows_) array->writable = {};
-  write_windows_.clear();
-}
-
-void Session::forget(ArrayClient& array) {
-  std::erase(unpublished_, &array);
-  std::erase(write_windows_, &array);
+  with_write_windows.drain([](ArrayClient& array) { array.writable = {}; });
 }
 
 void Session::depart(const message::Depart& depart) {

@@ -2,6 +2,7 @@
 
 #include "dsm/protocol/envelope.hpp"
 #include "dsm/rank/link.hpp"
+#include "dsm/rank/roster.hpp"
 #include "dsm/service/port.hpp"
 #include "trace/record/recorder.hpp"
 
@@ -70,7 +71,7 @@ class Session {
   void sync();
   /// Posts the writes since the last release. `meeting` says that others are about to read them.
   void publish(bool meeting = false) {
-    if (!unpublished_.empty()) publish_arrays(meeting);
+    if (!unpublished.empty()) publish_arrays(meeting);
   }
   /// Enough for an acquire in this domain. The server keeps the writes ahead of any synchronisation that leaves it.
   void release_locally(bool meeting = false) {
@@ -79,8 +80,12 @@ class Session {
   }
   /// Returns once all that this rank has written or acquired is visible everywhere.
   void release_globally();
-  /// Counts bytes of posted writes, and waits for them now and then so that buffers stay small.
-  void pace(std::size_t bytes);
+  void count_writes(std::size_t bytes) { unpaced_bytes_ += bytes; }
+  /// Waits for the posted writes if there are many, so that buffers stay small when a home is slow.
+  void pace() {
+    if (unpaced_bytes_ >= most_unpaced_bytes) [[unlikely]]
+      fence();
+  }
 
   std::optional<Buffer> service_message(ServiceId, std::optional<Clock::time_point> deadline);
   std::shared_ptr<void>& client_state(ServiceId id) { return client_states_[static_cast<std::size_t>(id)]; }
@@ -94,9 +99,7 @@ class Session {
   void depart(const message::Depart&);
 
   // Kept up by the handles.
-  void needs_publishing(ArrayClient& array) { unpublished_.push_back(&array); }
-  void has_write_window(ArrayClient& array) { write_windows_.push_back(&array); }
-  void forget(ArrayClient&);
+  Roster<ArrayClient> unpublished, with_write_windows;
   std::unordered_map<ObjectId, ObjectClient*> objects;
   HeldWrites held;
   trace::Recorder recorder;
@@ -104,6 +107,9 @@ class Session {
   std::uint64_t stamp = 0;  ///< the logical time of this rank's last collective call
 
  private:
+  static constexpr std::size_t most_unpaced_bytes = std::size_t{4} << 20;
+
+  void fence();
   std::optional<Envelope> await(std::uint8_t tag, const std::atomic<bool>& give_up);
   std::optional<Envelope> next_reply();
   void publish_arrays(bool meeting);
@@ -121,7 +127,6 @@ class Session {
   std::size_t unpaced_bytes_ = 0;
   Buffer out_;
   Inbox in_;
-  std::vector<ArrayClient*> unpublished_, write_windows_;
   std::array<std::deque<Buffer>, service_count> service_inboxes_;
   std::array<std::shared_ptr<void>, service_count> client_states_;
 };

@@ -67,11 +67,14 @@ std::shared_ptr<Client> Team::create(ObjectKind kind, std::string_view name, con
     } catch (const ResourceError& error) {
       attached.error = error.what();
     }
-  } else {
-    session_->send(message::Detach{object.id});
   }
-  agree_on(text, attached.error);
-  if (object.link() == session_->self().domain) session_->notify(message::Publish{object.id});
+  try {
+    agree_on(text, attached.error);
+  } catch (const Error&) {
+    session_->send(message::Cancel{object.id});
+    throw;
+  }
+  session_->notify(message::Publish{object.id});
   return client;
 }
 

@@ -68,9 +68,9 @@ std::shared_ptr<detail::GroupCore> Team::survivors() {
     for (const Outcome::Value& value : outcome.values) members.push_back(members_[value.rank]);
     auto team =
         std::make_shared<Team>(session_, unpacked<Offer>(outcome.values[0].bytes).id, prefix_, std::move(members));
+    refer(prefix_, team->members_.front());
     // A rank that died just now may have been the only one to tell its server of the new group.
     if (try_meet(confirm).tally.absences.size() > absences) continue;
-    refer(prefix_, team->members_.front());
     team->create_communicator();
     return team;
   }

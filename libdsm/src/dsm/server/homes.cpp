@@ -104,10 +104,7 @@ void Homes::on(Peer from, const message::Atomic& atomic) {
   if (atomic.home != context_.domain) return context_.post.forward(from, atomic.home, atomic);
   ArraySite* site = find_in(sites_, atomic.object);
   if (site == nullptr) return;
-  std::byte* element = site->element(atomic.offset);
-  const std::uint64_t old = atomic.compare
-                                ? atomic_compare_exchange(site->type, element, atomic.expected, atomic.operand)
-                                : atomic_add(site->type, element, atomic.operand);
+  const std::uint64_t old = carry_out(atomic, site->type, site->element(atomic.offset));
   if (site->sharers.any()) {
     // The caller's copy goes too, even after a failed exchange: it must not read an older value next.
     BlocksByDomain stale;

@@ -62,6 +62,10 @@ void Meetings::on(Peer from, const message::Join& request) {
     reply.error = error.what();
   }
   context_.post.send(from, reply);
+  while (groups_.contains(request.group) && early_.contains(request.group)) {
+    const auto early = early_.extract(request.group);
+    on(early.mapped().first, early.mapped().second);
+  }
 }
 
 void Meetings::mark_absent(Group& group, Member& member, Departure how) {
@@ -95,7 +99,10 @@ void Meetings::on_departure(int rank, Departure how) {
 
 void Meetings::on(Peer from, const message::Arrive& arrive) {
   Group* group = find_in(groups_, arrive.group);
-  if (group == nullptr) return;
+  if (group == nullptr) {
+    early_.emplace(arrive.group, std::pair(from, arrive));
+    return;
+  }
   if (from.domain == group->partner) {
     group->from_partner.emplace(arrive.round, arrive.tally);
   } else {

@@ -49,6 +49,8 @@ class Meetings {
 
   Context& context_;
   std::unordered_map<GroupId, Group> groups_;
+  // A domain whose members die as a group forms arrives at once, perhaps before this one has heard of the group.
+  std::multimap<GroupId, std::pair<Peer, message::Arrive>> early_;
 };
 
 }  // namespace plenum::dsm

@@ -1,133 +1,173 @@
 #include "dsm/server/mutexes.hpp"
 
 namespace plenum::dsm {
+namespace {
 
-using detail::LockMode;
+constexpr std::size_t token_fan_out = 16;
+
+/// No rank then takes the cell for more than a moment, and each reports when it lets go.
+constexpr std::uint64_t closed_cell = MutexCell::no_writers | MutexCell::no_readers | MutexCell::watched;
+
+/// The most that others may hold while someone holds the mutex in this mode.
+detail::LockMode left_beside(detail::LockMode mode) {
+  return mode == detail::LockMode::shared ? mode : detail::LockMode::none;
+}
+
+}  // namespace
+
 using message::Locked;
 
 std::uint64_t Mutexes::create(const Descriptor& object) {
+  const std::vector<int> domains = domains_of(object.stretches);
+  const std::size_t position = std::ranges::find(domains, context_.domain) - domains.begin();
+  const Peer parent{domains[position == 0 ? 0 : (position - 1) / token_fan_out]};
   const int locals = static_cast<int>(context_.ranks.size());
   const Heap::Piece memory(context_.heap, MutexCell::bytes(locals));
-  const LockMode token = object.link() == context_.domain ? LockMode::exclusive : LockMode::none;
-  Mutex mutex{object.id, object.link(), memory, MutexCell(memory.data(), locals), token};
+  Mutex mutex{object.id, parent, memory, MutexCell(memory.data(), locals),
+              position == 0 ? LockMode::exclusive : LockMode::none};
   set_flags(mutexes_.emplace(object.id, std::move(mutex)).first->second);
   return memory.offset();
 }
 
-/// After this no rank takes the cell for more than a moment, and each reports when it lets go.
-void Mutexes::close_cell(Mutex& mutex) {
-  mutex.cell.word() |= MutexCell::no_writers | MutexCell::no_readers | MutexCell::watched;
-}
-
 void Mutexes::set_flags(Mutex& mutex) {
-  std::uint64_t flags = 0;
-  if (!mutex.queue.empty() || mutex.revoked)
-    flags |= MutexCell::no_writers | MutexCell::no_readers | MutexCell::watched;
-  if (mutex.token != LockMode::exclusive || mutex.lost_rank >= 0) flags |= MutexCell::no_writers | MutexCell::away;
-  if (mutex.token == LockMode::none || mutex.lost_rank >= 0) flags |= MutexCell::no_readers;
-  if (mutex.revoked) flags |= MutexCell::away;
+  LockMode usable = mutex.lost_rank >= 0 ? LockMode::none : mutex.token;
+  if (!mutex.lent.empty()) usable = std::min(usable, left_beside(mutex.lent.begin()->second));
+  std::uint64_t flags = mutex.queue.empty() ? 0 : closed_cell;
+  if (usable != LockMode::exclusive) flags |= MutexCell::no_writers | MutexCell::away;
+  if (usable == LockMode::none) flags |= MutexCell::no_readers;
+  if (!mutex.queue.empty() && mutex.queue.front().peer.is_server()) flags |= MutexCell::away;
   std::uint64_t seen = mutex.cell.word().load();
   while (!mutex.cell.word().compare_exchange_weak(seen, (seen & MutexCell::owner) | flags)) {
   }
 }
 
-void Mutexes::answer(int rank, Locked::Outcome outcome, int lost_rank) {
-  context_.post.send({context_.domain, rank}, Locked{outcome, lost_rank});
+/// Whether anyone here or below holds the mutex in a way that rules out `mode`. It calls the token in from children.
+Mutexes::Way Mutexes::clear_way(Mutex& mutex, Waiter& waiter, LockMode mode) {
+  const bool held_here = mutex.informed >= 0 || (mutex.cell.word() & MutexCell::owner) != 0 ||
+                         (mode == LockMode::exclusive && mutex.cell.has_readers());
+  if (held_here && waiter.attempt != 0) return Way::refused;
+  const bool held_below = !mutex.lent.empty() && mutex.lent.begin()->second > left_beside(mode);
+  if (held_below && waiter.recall == 0) {
+    waiter.recall = ++serial_;
+    const message::Lock recall{mutex.id, mode, waiter.attempt != 0 ? waiter.recall : 0};
+    for (const auto& child : mutex.lent) context_.fence.synchronise(child.first, recall);
+  }
+  return held_here || held_below ? Way::blocked : Way::clear;
 }
 
-/// Answers a waiter if it can. The cell is closed.
-bool Mutexes::serve(Mutex& mutex, const Waiter& waiter) {
-  if (mutex.token < waiter.mode) return false;
-  if (mutex.lost_rank >= 0) {
-    answer(waiter.rank, Locked::owner_lost, std::exchange(mutex.lost_rank, -1));
-    return true;
+/// A shared token goes back before an exclusive one is asked for, or two domains could wait for each other's.
+Mutexes::Way Mutexes::obtain_token(Mutex& mutex, Waiter& waiter) {
+  if (mutex.token != LockMode::none) {
+    if (const Way way = clear_way(mutex, waiter, LockMode::exclusive); way != Way::clear) return way;
+    give_back(mutex, LockMode::none);
   }
-  const int local = context_.job.seats[waiter.rank].local;
-  if (waiter.mode == LockMode::exclusive) {
-    if (mutex.is_held()) return false;
+  if (mutex.request == 0) {
+    mutex.request = ++serial_;
+    const message::Lock request{mutex.id, waiter.mode, waiter.attempt != 0 ? mutex.request : 0};
+    context_.fence.synchronise(mutex.parent.domain, request);
+  }
+  return Way::blocked;
+}
+
+void Mutexes::give_back(Mutex& mutex, LockMode kept) {
+  mutex.token = std::min(mutex.token, kept);
+  context_.fence.synchronise(mutex.parent.domain,
+                             message::TokenReturn{mutex.id, mutex.token, std::exchange(mutex.lost_rank, -1)});
+  mutex.queue.remove_if(
+      [&](const Waiter& other) { return other.peer == mutex.parent && mutex.token <= left_beside(other.mode); });
+}
+
+void Mutexes::grant(Mutex& mutex, const Waiter& waiter) {
+  if (waiter.peer == mutex.parent) return give_back(mutex, left_beside(waiter.mode));
+  if (waiter.peer.is_server()) {
+    mutex.lent[waiter.peer.domain] = waiter.mode;
+    context_.fence.synchronise(waiter.peer.domain,
+                               message::TokenGrant{mutex.id, waiter.mode, std::exchange(mutex.lost_rank, -1)});
+    return;
+  }
+  const int local = context_.job.seats[waiter.peer.rank].local;
+  if (mutex.lost_rank >= 0) {
+    mutex.informed = waiter.peer.rank;
+  } else if (waiter.mode == LockMode::exclusive) {
     mutex.cell.word() |= local + 1;
   } else {
-    if ((mutex.cell.word() & MutexCell::owner) != 0) return false;
     mutex.cell.add_reader(local);
   }
-  answer(waiter.rank, Locked::granted);
-  return true;
+  context_.post.send(waiter.peer, Locked{mutex.lost_rank >= 0 ? Locked::owner_lost : Locked::granted, mutex.lost_rank});
 }
 
-void Mutexes::give_back(Mutex& mutex) {
-  mutex.token = LockMode::none;
-  mutex.revoked = false;
-  context_.fence.synchronise(mutex.link, message::TokenReturn{mutex.id, std::exchange(mutex.lost_rank, -1)});
+void Mutexes::refuse(const Mutex& mutex, const Waiter& waiter) {
+  if (waiter.peer.is_server()) {
+    context_.fence.synchronise(waiter.peer.domain, message::TokenRefusal{mutex.id, waiter.attempt});
+  } else {
+    context_.post.send(waiter.peer, Locked{Locked::busy, -1});
+  }
 }
 
 void Mutexes::advance(Mutex& mutex) {
-  if (mutex.revoked || !mutex.queue.empty()) close_cell(mutex);
-  const auto may_serve = [&] { return !mutex.queue.empty() && (!mutex.revoked || mutex.owed > 0); };
-  while (may_serve() && serve(mutex, mutex.queue.front())) {
+  if (!mutex.queue.empty()) mutex.cell.word() |= closed_cell;
+  while (!mutex.queue.empty()) {
+    Waiter& first = mutex.queue.front();
+    const bool lacks_token = first.peer != mutex.parent && mutex.token < first.mode;
+    const Way way = lacks_token ? obtain_token(mutex, first) : clear_way(mutex, first, first.mode);
+    if (way == Way::blocked) break;
+    const Waiter served = first;
     mutex.queue.pop_front();
-    if (mutex.owed > 0) --mutex.owed;
-  }
-  const bool needs_more = !mutex.queue.empty() && mutex.token < mutex.queue.front().mode;
-  const bool is_due = needs_more || (mutex.revoked && !may_serve());
-  if (mutex.token != LockMode::none && is_due && !mutex.is_held()) give_back(mutex);
-  if (mutex.token == LockMode::none && !mutex.queue.empty() && !std::exchange(mutex.requested, true)) {
-    const Waiter& first = mutex.queue.front();
-    context_.fence.synchronise(mutex.link, message::TokenRequest{mutex.id, first.mode, first.trying});
+    way == Way::clear ? grant(mutex, served) : refuse(mutex, served);
   }
   set_flags(mutex);
 }
 
 void Mutexes::on(Peer from, const message::Lock& lock) {
-  Mutex& mutex = mutexes_.at(lock.object);
-  const Waiter waiter{from.rank, lock.mode, lock.trying};
-  if (!lock.trying) {
-    mutex.queue.push_back(waiter);
-  } else if (!mutex.queue.empty() || mutex.revoked || mutex.requested) {
-    answer(from.rank, Locked::busy);
-  } else {
-    close_cell(mutex);
-    if (mutex.token < lock.mode && !mutex.is_held()) {
-      mutex.queue.push_back(waiter);
-    } else if (!serve(mutex, waiter)) {
-      answer(from.rank, Locked::busy);
-    }
-  }
-  advance(mutex);
+  Mutex* mutex = find_in(mutexes_, lock.object);
+  if (mutex == nullptr) return;
+  if (from == mutex->parent && mutex->token <= left_beside(lock.mode)) return;  // it is on its way back
+  const Waiter waiter{from, lock.mode, lock.attempt};
+  if (lock.attempt != 0 && (!mutex->queue.empty() || mutex->request != 0)) return refuse(*mutex, waiter);
+  mutex->queue.push_back(waiter);
+  advance(*mutex);
 }
 
-void Mutexes::on(Peer, const message::Unlocked& unlocked) { advance(mutexes_.at(unlocked.object)); }
+void Mutexes::on(Peer from, const message::Unlocked& unlocked) {
+  Mutex& mutex = mutexes_.at(unlocked.object);
+  if (mutex.informed == from.rank) mutex.informed = mutex.lost_rank = -1;
+  advance(mutex);
+}
 
 void Mutexes::on(Peer, const message::TokenGrant& grant) {
   Mutex* mutex = find_in(mutexes_, grant.object);
   if (mutex == nullptr) return;
   mutex->token = grant.mode;
-  mutex->requested = false;
-  mutex->owed = mutex->queue.size();
+  mutex->request = 0;
   mutex->lost_rank = grant.lost_rank;
   advance(*mutex);
 }
 
-void Mutexes::on(Peer, const message::TokenDenial& denial) {
-  Mutex* mutex = find_in(mutexes_, denial.object);
+void Mutexes::on(Peer from, const message::TokenReturn& back) {
+  Mutex* mutex = find_in(mutexes_, back.object);
   if (mutex == nullptr) return;
-  mutex->requested = false;
-  if (!mutex->queue.empty() && mutex->queue.front().trying) {
-    answer(mutex->queue.front().rank, Locked::busy);
-    mutex->queue.pop_front();
+  if (back.kept == LockMode::none) {
+    mutex->lent.erase(from.domain);
+  } else {
+    mutex->lent[from.domain] = back.kept;
   }
+  mutex->lost_rank = std::max(mutex->lost_rank, back.lost_rank);
   advance(*mutex);
 }
 
-void Mutexes::on(Peer, const message::TokenRevoke& revoke) {
-  Mutex* mutex = find_in(mutexes_, revoke.object);
-  if (mutex == nullptr || mutex->token == LockMode::none) return;  // it is on its way back
-  close_cell(*mutex);
-  if (revoke.attempt == 0) {
-    mutex->revoked = true;
-  } else if (mutex->is_held() || !mutex->queue.empty()) {
-    context_.fence.synchronise(mutex->link, message::TokenBusy{mutex->id, revoke.attempt});
-  } else {
-    give_back(*mutex);
+/// From the parent for a request, or from a child for a recall. Either was made for the first waiter, if it is still
+/// there.
+void Mutexes::on(Peer, const message::TokenRefusal& refusal) {
+  Mutex* mutex = find_in(mutexes_, refusal.object);
+  if (mutex == nullptr) return;
+  const bool was_request = mutex->request == refusal.attempt;
+  if (was_request) mutex->request = 0;
+  if (!mutex->queue.empty()) {
+    const Waiter& first = mutex->queue.front();
+    if (first.attempt != 0 && (was_request || first.recall == refusal.attempt)) {
+      refuse(*mutex, first);
+      mutex->queue.pop_front();
+    }
   }
   advance(*mutex);
 }
@@ -135,11 +175,12 @@ void Mutexes::on(Peer, const message::TokenRevoke& revoke) {
 void Mutexes::abandon(ObjectId object, int rank) {
   Mutex& mutex = mutexes_.at(object);
   const int local = context_.job.seats[rank].local;
-  mutex.queue.remove_if([rank](const Waiter& waiter) { return waiter.rank == rank; });
+  mutex.queue.remove_if([rank](const Waiter& waiter) { return waiter.peer.rank == rank; });
   mutex.cell.remove_reader(local);
+  if (mutex.informed == rank) mutex.informed = -1;
   if ((mutex.cell.word() & MutexCell::owner) == static_cast<std::uint64_t>(local) + 1) {
     mutex.lost_rank = rank;
-    close_cell(mutex);
+    mutex.cell.word() |= closed_cell;
     mutex.cell.word() &= ~MutexCell::owner;
   }
   advance(mutex);

@@ -13,7 +13,6 @@ void Objects::create(Object& object) {
     object.offset = keepers_.variables.create(descriptor);
   } else if (descriptor.kind == ObjectKind::mutex) {
     object.offset = keepers_.mutexes.create(descriptor);
-    if (descriptor.link() == context_.domain) keepers_.tokens.create(descriptor.id);
   } else {
     const std::uint64_t bytes = Geometry(descriptor).home_bytes(context_.domain);
     if (bytes > context_.limits.memory - home_bytes_) {
@@ -51,8 +50,31 @@ void Objects::on(Peer from, const message::Attach& attach) {
   context_.post.send(from, message::Attached{object.offset, object.error});
 }
 
+/// Each domain tells the link server, whose own members may all have died by now.
 void Objects::on(Peer, const message::Publish& publish) {
-  if (const Object* object = find_in(objects_, publish.object)) names_.publish(object->descriptor);
+  Object* object = find_in(objects_, publish.object);
+  if (object == nullptr || std::exchange(object->is_published, true)) return;
+  if (object->descriptor.link() == context_.domain) return names_.publish(object->descriptor);
+  context_.post.send({object->descriptor.link()}, publish);
+}
+
+void Objects::on(Peer, const message::Cancel& cancel) {
+  const Object* object = find_in(objects_, cancel.object);
+  if (object == nullptr) return;
+  const int link = object->descriptor.link();
+  context_.fence.send_write(link, message::Drop{cancel.object, message::Drop::all});
+  if (link != context_.domain) destroy(cancel.object);  // the link server may never have heard of it
+}
+
+/// A member that dies during the creation must not take the domain's reference from those yet to come.
+bool Objects::have_all_attached(const Object& object) const {
+  std::size_t members = 0;
+  int begin = 0;
+  for (const Stretch& stretch : object.descriptor.stretches) {
+    if (stretch.domain == context_.domain) members += stretch.end - begin;
+    begin = stretch.end;
+  }
+  return object.group_ranks.size() == members;
 }
 
 void Objects::let_go(Object& object, int rank) {
@@ -61,7 +83,7 @@ void Objects::let_go(Object& object, int rank) {
     keepers_.mutexes.abandon(id, rank);
   }
   object.handles.erase(rank);
-  if (!object.handles.empty()) return;
+  if (!object.handles.empty() || !have_all_attached(object)) return;
   if (object.weight > 0) context_.fence.send_write(object.descriptor.link(), message::Drop{id, object.weight});
   object.weight = 0;
   if (!object.is_member) objects_.erase(id);
@@ -82,7 +104,7 @@ void Objects::on_departure(int rank) {
 
 void Objects::on(Peer from, const message::Drop& drop) {
   Object* object = find_in(objects_, drop.object);
-  if (object != nullptr && (object->references -= drop.weight) == 0) {
+  if (object != nullptr && (object->references -= std::min(drop.weight, object->references)) == 0) {
     names_.withdraw(object->descriptor);
     for (const int domain : domains_of(object->descriptor.stretches)) {
       context_.fence.send_invalidation(domain, message::Free{drop.object});
@@ -93,26 +115,30 @@ void Objects::on(Peer from, const message::Drop& drop) {
 
 void Objects::on(Peer from, const message::Free& free) {
   context_.post.send(from, message::InvalidateAck{});
-  const Object* object = find_in(objects_, free.object);
+  destroy(free.object);
+}
+
+void Objects::destroy(ObjectId id) {
+  const Object* object = find_in(objects_, id);
   if (object == nullptr) return;
-  if (const ArraySite* site = find_in(keepers_.arrays, free.object)) {
+  if (const ArraySite* site = find_in(keepers_.arrays, id)) {
     keepers_.copies.forget(*site);
-    keepers_.arrays.erase(free.object);
+    keepers_.arrays.erase(id);
     keepers_.copies.pump();
   }
-  keepers_.variables.free(free.object);
-  keepers_.mutexes.free(free.object);
-  keepers_.tokens.free(free.object);
+  keepers_.variables.free(id);
+  keepers_.mutexes.free(id);
   if (object->home_bytes > 0) {
     context_.recorder.instant(trace::Kind::home_free, object->handle, {.bytes = object->home_bytes});
   }
   home_bytes_ -= object->home_bytes;
-  objects_.erase(free.object);
+  objects_.erase(id);
 }
 
 void Objects::on(Peer from, const message::Refer& refer) {
-  if (refer.link != context_.domain) return context_.post.forward(from, refer.link, refer);
+  if (refer.link != context_.domain) return context_.fence.send_write(refer.link, refer);
   names_.refer(refer);
+  if (from.is_server()) context_.fence.acknowledge(from, message::WriteAck{});
 }
 
 void Objects::on(Peer from, const message::Lookup& lookup) {

@@ -3,7 +3,6 @@
 #include "dsm/server/copies.hpp"
 #include "dsm/server/mutexes.hpp"
 #include "dsm/server/names.hpp"
-#include "dsm/server/tokens.hpp"
 #include "dsm/server/variables.hpp"
 
 #include <map>
@@ -16,7 +15,6 @@ struct Keepers {
   Copies& copies;
   Variables& variables;
   Mutexes& mutexes;
-  Tokens& tokens;
 };
 
 /// Objects' lives. The link server counts one reference for each member domain and one for each search that found the
@@ -27,6 +25,7 @@ class Objects {
 
   void on(Peer from, const message::Attach&);
   void on(Peer from, const message::Publish&);
+  void on(Peer from, const message::Cancel&);
   void on(Peer from, const message::Detach&);
   void on(Peer from, const message::Drop&);
   void on(Peer from, const message::Free&);
@@ -41,7 +40,8 @@ class Objects {
   struct Object {
     Descriptor descriptor;
     bool is_member = false;  // this domain is one of the group's
-    std::string error{};     // why it has no memory here
+    bool is_published = false;
+    std::string error{};  // why it has no memory here
     std::uint64_t offset = 0, home_bytes = 0;
     trace::Handle handle{};
     std::map<int, int> group_ranks{};  // of this domain's members, by world rank
@@ -51,6 +51,8 @@ class Objects {
   };
 
   void create(Object&);
+  void destroy(ObjectId);
+  bool have_all_attached(const Object&) const;
   void let_go(Object&, int rank);
 
   Context& context_;

@@ -34,6 +34,7 @@ void Server::on(Peer, const message::Depart& depart) {
   if (is_local) {
     if (depart.how == Departure::lost) {
       homes_.invalidate_everything();
+      variables_.on_loss();
       context_.recorder.instant(trace::Kind::worker_lost, {}, {.peer = depart.rank});
     }
     copies_.on_departure(depart.rank);
@@ -51,9 +52,9 @@ void Server::handle(Peer from, const Envelope& envelope) {
   if constexpr (requires { on(from, message); }) {
     on(from, message);
   } else {
-    std::apply([&](auto&... parts) { (offer(parts, from, message), ...); },
-               std::tie(context_.fence, homes_, copies_, variables_, mutexes_, tokens_, objects_, meetings_,
-                        membership_, services_));
+    std::apply(
+        [&](auto&... parts) { (offer(parts, from, message), ...); },
+        std::tie(context_.fence, homes_, copies_, variables_, mutexes_, objects_, meetings_, membership_, services_));
   }
 }
 

@@ -47,8 +47,7 @@ class Server {
   Copies copies_{context_, arrays_};
   Variables variables_{context_};
   Mutexes mutexes_{context_};
-  Tokens tokens_{context_};
-  Objects objects_{context_, {arrays_, copies_, variables_, mutexes_, tokens_}};
+  Objects objects_{context_, {arrays_, copies_, variables_, mutexes_}};
   Meetings meetings_{context_};
   Membership membership_;
   Services services_;

@@ -144,4 +144,9 @@ void Variables::on(Peer, const message::VariableChanged& changed) {
   if (Variable* variable = find_in(variables_, changed.object)) answer_watchers(*variable);
 }
 
+void Variables::on_loss() {
+  for (auto& entry : variables_) answer_watchers(entry.second);
+  context_.post.wake_ranks = true;
+}
+
 }  // namespace plenum::dsm

@@ -23,6 +23,8 @@ class Variables {
   void on(Peer from, const message::VariableInvalidate&);
   void on(Peer from, const message::VariableAck&);
   void on(Peer from, const message::VariableChanged&);
+  /// A rank may die between writing a direct variable and saying so.
+  void on_loss();
 
  private:
   struct Call {

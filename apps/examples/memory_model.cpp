@@ -1,0 +1,58 @@
+// The right programs of docs/memory-model.md.
+#include <mpi.h>
+
+#include <plenum/dsm.hpp>
+#include <stdexcept>
+
+namespace {
+
+bool tell_that_data_is_ready(const plenum::Group& world) {
+  const auto data = world.array<int>("data", 1000);
+  const auto ready = world.variable<bool>("ready");
+  if (world.leads()) {
+    data.put(0, 42);
+    ready.store(true);
+  }
+  ready.wait(false);
+  return data.get(0) == 42;
+}
+
+bool add_from_many_ranks(const plenum::Group& world) {
+  const auto total = world.array<int>("total", 1);
+  total.accumulate(0, 1);
+  world.barrier();
+  return total.get(0) == world.size();
+}
+
+bool publish_a_view(const plenum::Group& world) {
+  const auto data = world.array<int>("data", 1000);
+  const plenum::Range mine = data.local_range();
+  {
+    const auto view = data.write(mine);
+    for (std::size_t i = mine.begin; i < mine.end; ++i) view(i) = 7;
+  }
+  world.barrier();
+  const auto all = data.read({0, data.shape()});
+  return all(0) == 7 && all(data.shape() - 1) == 7;
+}
+
+bool synchronise_through_mpi(plenum::Runtime& runtime, const plenum::Group& world) {
+  const auto data = world.array<int>("data", 1000);
+  if (world.leads()) data.put(0, 42);
+  runtime.release();
+  MPI_Barrier(world.comm());
+  runtime.acquire();
+  return data.get(0) == 42;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return plenum::run(argc, argv, [](plenum::Runtime& runtime) {
+    const plenum::Group world = runtime.world();
+    if (!tell_that_data_is_ready(world) || !add_from_many_ranks(world) || !publish_a_view(world) ||
+        !synchronise_through_mpi(runtime, world)) {
+      throw std::logic_error("a program without races saw a wrong value");
+    }
+  });
+}

@@ -1,0 +1,189 @@
+#include "dsm/protocol/array_actions.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+namespace plenum::test {
+
+Box<2> ArrayActions::some_box(Random& random) const {
+  const auto range = [&](std::size_t extent) {
+    const int length = 1 + random.below(random.one_in(4) ? extent : std::min<std::size_t>(extent, 2));
+    const int begin = random.below(extent - length + 1);
+    return Range(begin, begin + length);
+  };
+  const Range rows = range(grid_.shape()[0]);
+  return {rows, range(grid_.shape()[1])};
+}
+
+PlainMemory::Offsets ArrayActions::offsets_of(Box<2> box) const {
+  Offsets offsets;
+  offsets.reserve(box[0].size() * box[1].size());
+  for (std::size_t i = box[0].begin; i < box[0].end; ++i) {
+    for (std::size_t j = box[1].begin; j < box[1].end; ++j) offsets.push_back(i * grid_.shape()[1] + j);
+  }
+  return offsets;
+}
+
+bool ArrayActions::claim(PlainMemory::Access access, const Offsets& offsets) {
+  // A member's view is in place, so it shares its elements with the rank's other calls. An outsider's is a copy.
+  const unsigned own_views = is_member_ ? 1U << rank_ : 0;
+  if (!model_.allows(access, offsets, clock_, own_views)) return false;
+  model_.note(access, offsets, rank_, clock_);
+  return true;
+}
+
+void ArrayActions::expect(std::size_t offset, Value value, const char* call) {
+  ++coverage_.reads;
+  coverage_.foreign_reads += model_.is_foreign(offset, rank_) ? 1 : 0;
+  if (value == model_[offset]) return;
+  throw std::logic_error(fmt::format("rank {}: {} gave {} for element {}, but plain memory has {}", rank_, call, value,
+                                     offset, model_[offset]));
+}
+
+template <class V>
+void ArrayActions::expect_view(const V& view, const Offsets& offsets) {
+  for (const std::size_t offset : offsets) expect(offset, view(index_of(offset)[0], index_of(offset)[1]), "a view");
+}
+
+std::vector<PlainMemory::Value> ArrayActions::fresh_values(const Offsets& offsets, Random& random, bool add) {
+  std::vector<Value> values;
+  values.reserve(offsets.size());
+  for (const std::size_t offset : offsets) {
+    values.push_back(static_cast<Value>(random.next()));
+    model_.set(offset, values.back() + (add ? model_[offset] : 0), rank_);
+  }
+  return values;
+}
+
+void ArrayActions::write_view(const View<Value, 2>& view, const Offsets& offsets, Random& random) {
+  const std::vector<Value> values = fresh_values(offsets, random, false);
+  for (std::size_t i = 0; i < offsets.size(); ++i) view(index_of(offsets[i])[0], index_of(offsets[i])[1]) = values[i];
+}
+
+bool ArrayActions::try_box(Random& random) {
+  const Box<2> box = some_box(random);
+  const Offsets offsets = offsets_of(box);
+  const int choice = random.below(11);
+  if (!claim(choice < 5 ? PlainMemory::read : choice < 9 ? PlainMemory::write : PlainMemory::accumulate, offsets))
+    return false;
+  if (choice < 2) {
+    std::vector<Value> values(offsets.size());
+    grid_.get(box, values);
+    for (std::size_t i = 0; i < offsets.size(); ++i) expect(offsets[i], values[i], "get(box)");
+  } else if (choice < 4) {
+    for (const std::size_t offset : offsets) expect(offset, grid_.get(index_of(offset)), "get");
+  } else if (choice == 4) {
+    expect_view(grid_.read(box), offsets);
+  } else if (choice == 5) {
+    grid_.put(box, fresh_values(offsets, random, false));
+  } else if (choice == 6) {
+    const auto value = static_cast<Value>(random.next());
+    for (const std::size_t offset : offsets) model_.set(offset, value, rank_);
+    grid_.fill(box, value);
+  } else if (choice == 7) {
+    write_view(grid_.write(box), offsets, random);
+  } else if (choice == 8) {
+    const auto view = grid_.update(box);
+    expect_view(view, offsets);
+    write_view(view, offsets, random);
+  } else {
+    grid_.accumulate(box, fresh_values(offsets, random, true));
+  }
+  return true;
+}
+
+bool ArrayActions::try_scattered(Random& random) {
+  Offsets offsets(random.between(1, 4));
+  std::vector<Index<2>> indices;
+  indices.reserve(offsets.size());
+  for (std::size_t& offset : offsets) {
+    offset = random.below(grid_.shape()[0] * grid_.shape()[1]);
+    indices.push_back(index_of(offset));
+  }
+  const auto access = static_cast<PlainMemory::Access>(random.below(3));
+  if (!claim(access, offsets)) return false;
+  if (access == PlainMemory::read) {
+    std::vector<Value> values(offsets.size());
+    grid_.gather(indices, values);
+    for (std::size_t i = 0; i < offsets.size(); ++i) expect(offsets[i], values[i], "gather");
+    return true;
+  }
+  const bool add = access == PlainMemory::accumulate;
+  const std::vector<Value> values = fresh_values(offsets, random, add);
+  if (random.one_in(2)) {
+    add ? grid_.scatter_accumulate(indices, values) : grid_.scatter(indices, values);
+  } else {
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+      add ? grid_.accumulate(indices[i], values[i]) : grid_.put(indices[i], values[i]);
+    }
+  }
+  return true;
+}
+
+/// An atomic's result is known only if it is ordered with all others, so then it is claimed as a write.
+bool ArrayActions::try_atomic(Random& random) {
+  const Offsets offsets{static_cast<std::size_t>(random.below(grid_.shape()[0] * grid_.shape()[1]))};
+  if (!claim(PlainMemory::accumulate, offsets)) return false;
+  const Index<2> index = index_of(offsets[0]);
+  if (random.one_in(2) || !claim(PlainMemory::write, offsets)) {
+    grid_.fetch_add(index, fresh_values(offsets, random, true)[0]);
+  } else if (random.one_in(2)) {
+    expect(offsets[0], grid_.fetch_add(index, 7), "fetch_add");
+    model_.set(offsets[0], model_[offsets[0]] + 7, rank_);
+  } else {
+    Value seen = model_[offsets[0]] + random.below(2);
+    const bool exchanged = grid_.compare_exchange(index, seen, 99);
+    expect(offsets[0], seen, "compare_exchange");
+    if (exchanged) model_.set(offsets[0], 99, rank_);
+  }
+  return true;
+}
+
+void ArrayActions::act(Random& random, bool in_task) {
+  constexpr int tries = 4;
+  for (int attempt = 0; attempt < tries; ++attempt) {
+    const int choice = random.below(16);
+    if (choice == 0) {
+      grid_.prefetch(some_box(random));
+    } else if (choice < 3 && !in_task ? try_atomic(random) : choice < 7 ? try_scattered(random) : try_box(random)) {
+      return;
+    }
+  }
+}
+
+void ArrayActions::read_all() {
+  for (const std::size_t offset : offsets_of({{0, grid_.shape()[0]}, {0, grid_.shape()[1]}})) {
+    if (claim(PlainMemory::read, {offset})) expect(offset, grid_.get(index_of(offset)), "get");
+  }
+}
+
+void ArrayActions::open_view(Random& random) {
+  close_view();
+  const Box<2> box = some_box(random);
+  const Offsets offsets = offsets_of(box);
+  const int choice = random.below(3);
+  const PlainMemory::Access access = choice == 0 ? PlainMemory::read : PlainMemory::write;
+  if (!claim(access, offsets)) return;
+  viewed_ = offsets;
+  model_.toggle_view(access, viewed_, rank_);
+  if (choice == 0) {
+    readable_.emplace(grid_.read(box));
+  } else {
+    writable_.emplace(choice == 1 ? grid_.write(box) : grid_.update(box));
+    if (choice == 2) expect_view(*writable_, viewed_);
+    write_view(*writable_, viewed_, random);
+  }
+}
+
+void ArrayActions::close_view() {
+  if (viewed_.empty()) return;
+  const PlainMemory::Access access = writable_ ? PlainMemory::write : PlainMemory::read;
+  writable_ ? expect_view(*writable_, viewed_) : expect_view(*readable_, viewed_);
+  readable_.reset();
+  writable_.reset();
+  model_.note(access, viewed_, rank_, clock_);
+  model_.toggle_view(access, std::exchange(viewed_, {}), rank_);
+}
+
+}  // namespace plenum::test

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "dsm/protocol/plain_memory.hpp"
+#include "dsm/protocol/random_program.hpp"
+#include "dsm/simulation/random.hpp"
+
+#include <plenum/dsm/array.hpp>
+
+#include <optional>
+
+namespace plenum::test {
+
+/// One rank's random accesses to an array, each mirrored in plain memory. Those that would race are left out.
+/// A value that differs from plain memory's is an exception.
+class ArrayActions {
+ public:
+  using Value = PlainMemory::Value;
+  using Grid = Array<Value, 2>;
+
+  ArrayActions(const Grid& grid, bool is_member, PlainMemory& model, int rank, const VectorClock& clock,
+               Coverage& coverage)
+      : grid_(grid), is_member_(is_member), model_(model), rank_(rank), clock_(clock), coverage_(coverage) {}
+
+  /// Tasks make no atomics, which would not wait for the writes that are held back.
+  void act(Random&, bool in_task = false);
+  void read_all();
+  /// A view stays open over other actions and over synchronisation.
+  void open_view(Random&);
+  void close_view();
+  bool has_writable_view() const { return writable_.has_value(); }
+
+ private:
+  using Offsets = PlainMemory::Offsets;
+
+  Box<2> some_box(Random&) const;
+  Offsets offsets_of(Box<2>) const;
+  Index<2> index_of(std::size_t offset) const { return {offset / grid_.shape()[1], offset % grid_.shape()[1]}; }
+  bool claim(PlainMemory::Access, const Offsets&);
+  void expect(std::size_t offset, Value, const char* call);
+  template <class V>
+  void expect_view(const V&, const Offsets&);
+  void write_view(const View<Value, 2>&, const Offsets&, Random&);
+  std::vector<Value> fresh_values(const Offsets&, Random&, bool add);
+  bool try_box(Random&);
+  bool try_scattered(Random&);
+  bool try_atomic(Random&);
+
+  Grid grid_;
+  bool is_member_;
+  PlainMemory& model_;
+  int rank_;
+  const VectorClock& clock_;
+  Coverage& coverage_;
+  Offsets viewed_;
+  std::optional<View<const Value, 2>> readable_;
+  std::optional<View<Value, 2>> writable_;
+};
+
+}  // namespace plenum::test

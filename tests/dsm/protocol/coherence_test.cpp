@@ -1,0 +1,41 @@
+#include "dsm/protocol/random_program.hpp"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+namespace plenum::test {
+namespace {
+
+constexpr std::uint64_t schedules_per_program = 20;
+
+// RC_PARAMS="seed=S max_success=N" runs other programs, or more. A failure prints its seed and the shortest program.
+TEST(Coherence, RaceFreeProgramsSeePlainMemory) {
+  rc::detail::TestParams parameters = rc::detail::configuration().testParams;
+  if (std::getenv("RC_PARAMS") == nullptr) {
+    parameters.seed = 1;
+    parameters.maxSuccess = 250;
+  }
+  const auto seeds = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
+  const auto step_lists = rc::gen::resize(120, rc::gen::container<std::vector<std::uint64_t>>(seeds));
+  Coverage coverage;
+  std::uint64_t schedules = 0;
+  const auto property = [&] {
+    const RandomProgram program{*seeds, *step_lists};
+    for (std::uint64_t i = 0; i < schedules_per_program; ++i, ++schedules) {
+      const std::string failure = check_program(program, program.layout + i, coverage);
+      if (!failure.empty()) RC_FAIL(fmt::format("schedule {}: {}", i, failure));
+    }
+  };
+  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters);
+  std::ostringstream report;
+  rc::detail::printResultMessage(result, report);
+  ASSERT_TRUE(result.is<rc::detail::SuccessResult>()) << "RC_PARAMS=seed=" << parameters.seed << "\n" << report.str();
+
+  fmt::print("{} schedules, {} messages between domains, {} values checked, {} of them another rank's\n", schedules,
+             coverage.messages, coverage.reads, coverage.foreign_reads);
+  EXPECT_GT(coverage.foreign_reads, 50 * schedules);
+}
+
+}  // namespace
+}  // namespace plenum::test

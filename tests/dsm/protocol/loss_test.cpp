@@ -1,0 +1,154 @@
+#include "dsm/simulation/cluster.hpp"
+
+#include <plenum/error.hpp>
+
+#include <gtest/gtest.h>
+
+#include <mutex>
+#include <set>
+
+namespace plenum::test {
+namespace {
+
+ClusterSpec random_cluster(Random& random) {
+  ClusterSpec spec{.domains = {}, .survive = true};
+  const int domains = random.between(1, 8);
+  for (int rank = 0, ranks = domains + random.between(2, 4); rank < ranks; ++rank) {
+    spec.domains.push_back(rank < domains ? rank : random.below(domains));
+  }
+  return spec;
+}
+
+/// Repeats some work among the survivors until it ends with no loss.
+template <class F>
+void until_no_loss(Rank& rank, F work) {
+  for (Group group = rank.world();;) {
+    try {
+      return work(rank, group);
+    } catch (const RankLost&) {
+      group = group.survivors();
+    }
+  }
+}
+
+TEST(Loss, SurvivorsAgreeWhereverRanksDie) {
+  int runs_with_a_loss = 0;
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+    Random random(seed);
+    const ClusterSpec spec = random_cluster(random);
+    Cluster cluster(spec, seed);
+    for (int i = 0; i < 2; ++i)
+      cluster.kill_after(random.below(150 * spec.domains.size()), random.below(spec.domains.size()));
+    std::set<int> sizes;
+    const auto work = [&](Rank& rank, const Group& group) {
+      const auto array = group.array<int>("array", 32, {.block = 4});
+      const Mutex mutex = group.mutex("mutex");
+      const auto variable = group.split(group.rank() % 2 == 0 ? "even" : "odd").variable<int>("variable");
+      for (int round = 0; round < 2; ++round) {
+        const std::scoped_lock lock(mutex);
+        array.put(9, array.get(9) + 1);
+        variable.fetch_add(variable.load());
+      }
+      // An exception, since the cluster ignores what a dead rank finds as it unwinds.
+      if (group.allreduce(1) != group.size() || array.get(9) != 2 * group.size() ||
+          rank.open_array<int>("array").get(9) != 2 * group.size()) {
+        throw std::logic_error("a survivor saw a wrong count");
+      }
+      group.barrier();
+      sizes.insert(group.size());
+    };
+    ASSERT_EQ(cluster.run([&](Rank& rank) { until_no_loss(rank, work); }), "") << "seed " << seed;
+    ASSERT_EQ(sizes.size(), 1U) << "seed " << seed;
+    runs_with_a_loss += *sizes.begin() < static_cast<int>(spec.domains.size()) ? 1 : 0;
+  }
+  EXPECT_GT(runs_with_a_loss, 1000);
+}
+
+TEST(Loss, TheNextLockAfterTheHolderDiesThrowsOnceAndLeavesTheMutexFree) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Cluster cluster({.domains = {0, 1, 1, 2}, .survive = true}, seed);
+    const int victim = static_cast<int>(seed % 4);
+    int told = 0, entered = 0;
+    const auto body = [&](Rank& rank) {
+      const Mutex mutex = rank.world().mutex("mutex");
+      if (rank.number() == victim) mutex.lock();
+      rank.world().barrier();
+      if (rank.number() == victim) cluster.kill_now(rank);
+      try {
+        const std::scoped_lock lock(mutex);
+      } catch (const RankLost&) {
+        ++told;
+      }
+      const std::scoped_lock lock(mutex);
+      ++entered;
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+    ASSERT_EQ(told, 1) << "seed " << seed;
+    ASSERT_EQ(entered, 3) << "seed " << seed;
+  }
+}
+
+TEST(Loss, AWaiterThatDiesTooDoesNotSwallowTheNews) {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    Cluster cluster({.domains = {0, 0, static_cast<int>(seed % 2)}, .survive = true}, seed);
+    bool told = false;
+    const auto body = [&](Rank& rank) {
+      const Mutex mutex = rank.world().mutex("mutex");
+      if (rank.number() == 0) mutex.lock();
+      rank.world().barrier();
+      if (rank.number() == 1) mutex.lock();
+      rank.await_calm();
+      if (rank.number() == 0) {
+        cluster.kill_after(0, 1);
+        cluster.kill_now(rank);
+      }
+      try {
+        const std::scoped_lock lock(mutex);
+      } catch (const RankLost&) {
+        told = true;
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+    ASSERT_TRUE(told) << "seed " << seed;
+  }
+}
+
+TEST(Creation, AFailureInOneDomainLeavesNothingBehindAndTheNameFree) {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    Cluster cluster({.domains = {0, 1, 1, 1}, .memory = 1000}, seed);
+    const auto body = [&](Rank& rank) {
+      EXPECT_THROW(rank.world().array<char>("array", 2000), ResourceError);
+      rank.await_calm();
+      EXPECT_EQ(cluster.live_objects(), 0U);
+      rank.await_calm();
+      const auto smaller = rank.world().array<char>("array", 1000);
+      EXPECT_EQ(rank.open_array<char>("array").shape(), 1000U);
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+  }
+}
+
+TEST(Loss, SurvivorsSeeOneValueOfWhatADeadRankHadNotReleased) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Cluster cluster({.domains = {0, 0, 1, 2}, .survive = true}, seed);
+    const auto body = [&](Rank& rank) {
+      const auto array = rank.world().array<int>("array", 16, {.block = 4});
+      EXPECT_EQ(array.get(0) + array.get(15), 0);
+      rank.world().barrier();
+      if (rank.number() == 1) {
+        array.put(0, 5);
+        const auto view = array.update({12, 16});
+        view(15) = 7;
+        cluster.kill_now(rank);
+      }
+      const Group living = rank.world().survivors();
+      for (const std::size_t index : {0, 15}) {
+        EXPECT_EQ(living.allreduce(array.get(index), Op::min), living.allreduce(array.get(index), Op::max));
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace plenum::test

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace plenum::test {
+
+inline constexpr int most_ranks = 6;
+
+/// For each rank, the last of its epochs that happened before now.
+struct VectorClock {
+  std::array<std::uint32_t, most_ranks> epochs{};
+
+  void join(const VectorClock& other) {
+    for (int rank = 0; rank < most_ranks; ++rank) epochs[rank] = std::max(epochs[rank], other.epochs[rank]);
+  }
+  bool covers(const VectorClock& other) const { return std::ranges::equal(epochs, other.epochs, std::greater_equal()); }
+};
+
+/// An array as one shared-memory machine would hold it, with enough history to tell whether an access would race.
+/// A program that makes only the accesses which it allows is free of races, whatever order they come in.
+class PlainMemory {
+ public:
+  using Value = std::uint16_t;
+  using Offsets = std::vector<std::size_t>;
+  enum Access : std::uint8_t { read, write, accumulate };
+
+  explicit PlainMemory(std::size_t size) : cells_(size) {}
+
+  Value& operator[](std::size_t offset) { return cells_[offset].value; }
+
+  /// An open view accesses its elements all the time. Those of `in_place_views`, a bit for each rank, do not count.
+  bool allows(Access access, const Offsets& offsets, const VectorClock& clock, unsigned in_place_views) const {
+    return std::ranges::all_of(offsets, [&](std::size_t offset) {
+      const Cell& cell = cells_[offset];
+      const auto ordered = [&](Access earlier) {
+        return (cell.views[earlier] & ~in_place_views) == 0 && clock.covers(cell.last[earlier]);
+      };
+      return ordered(write) && (access == read || ordered(read)) && (access == accumulate || ordered(accumulate));
+    });
+  }
+
+  void note(Access access, const Offsets& offsets, int rank, const VectorClock& clock) {
+    for (const std::size_t offset : offsets) cells_[offset].last[access].epochs[rank] = clock.epochs[rank];
+  }
+  void toggle_view(Access access, const Offsets& offsets, int rank) {
+    for (const std::size_t offset : offsets) cells_[offset].views[access] ^= 1U << rank;
+  }
+
+  /// Whether an element's value comes from another rank.
+  bool is_foreign(std::size_t offset, int rank) const {
+    return cells_[offset].writer >= 0 && cells_[offset].writer != rank;
+  }
+  void set(std::size_t offset, Value value, int rank) {
+    cells_[offset].value = value;
+    cells_[offset].writer = rank;
+  }
+
+ private:
+  struct Cell {
+    Value value = 0;
+    int writer = -1;
+    std::array<VectorClock, 3> last{};
+    std::array<unsigned, 3> views{};  // a bit for each rank
+  };
+  std::vector<Cell> cells_;
+};
+
+}  // namespace plenum::test

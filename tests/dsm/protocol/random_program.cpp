@@ -1,0 +1,256 @@
+#include "dsm/protocol/random_program.hpp"
+
+#include "dsm/protocol/array_actions.hpp"
+#include "dsm/service/port.hpp"
+#include "dsm/simulation/cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+namespace plenum::test {
+namespace {
+
+/// Commits a task's writes as soon as it gets them.
+class Committer final : public dsm::Service {
+ public:
+  explicit Committer(dsm::ServiceHost& host) : host_(host) {}
+  void on_message(dsm::Peer from, dsm::Bytes writes) override {
+    host_.apply(writes, [this, from] { host_.send(from, {}); });
+  }
+  void on_departure(int, dsm::Departure, const std::string&) override {}
+
+ private:
+  dsm::ServiceHost& host_;
+};
+
+[[maybe_unused]] const bool committer_registered = dsm::register_service(
+    dsm::ServiceId::pool,
+    [](dsm::ServiceHost& host) -> std::unique_ptr<dsm::Service> { return std::make_unique<Committer>(host); });
+
+/// The ranks split into two teams. Each object belongs to the world or to team 0, and the others open it by path.
+struct Plan {
+  explicit Plan(std::uint64_t seed) {
+    Random random(seed);
+    const int domains = random.one_in(10) ? 1 : random.between(2, random.one_in(4) ? most_ranks : 3);
+    ranks = random.between(std::max(2, domains), std::min(most_ranks, domains + 2));
+    for (int rank = 0; rank < ranks; ++rank) {
+      cluster.domains.push_back(rank < domains ? rank : random.below(domains));
+      team.push_back(random.one_in(3) ? 1 : 0);
+    }
+    team[random.below(ranks)] = 0;
+    cluster.cache = random.one_in(2) ? 4096 : 64 * random.below(5);
+    cluster.segment = 8192;
+    shape = {random.between(1, 8), random.between(1, 20)};
+    layout = {{random.below(4), random.below(9)}, static_cast<Home>(random.below(3))};
+    team_array = random.one_in(4);
+    team_variable = random.one_in(3);
+    team_mutex = random.one_in(3);
+  }
+
+  ClusterSpec cluster;
+  int ranks;
+  std::vector<int> team;
+  Index<2> shape;
+  Layout<2> layout;
+  bool team_array, team_variable, team_mutex;
+};
+
+/// What the ranks' synchronisation has ordered. The variable counts each rank's writes to it in ten bits, so that its
+/// value tells which releases a reader has acquired.
+struct History {
+  explicit History(const Plan& plan) : memory(plan.shape[0] * plan.shape[1]) {}
+
+  PlainMemory memory;
+  std::array<std::vector<VectorClock>, most_ranks> variable_writes;
+  std::array<std::uint64_t, most_ranks> variable_floor{};  // what some finished call has seen or done
+  VectorClock unlocked, unlocked_shared, released;
+  int writers = 0, readers = 0;
+  std::map<std::size_t, VectorClock> barriers;  // by step
+};
+
+class Player {
+ public:
+  Player(Rank& rank, const Plan& plan, History& history, Coverage& coverage)
+      : rank_(rank),
+        me_(rank.number()),
+        plan_(plan),
+        history_(history),
+        team_(rank.world().split(plan.team[me_] == 0 ? "a" : "b")) {
+    clock_.epochs[me_] = 1;
+    using Value = PlainMemory::Value;
+    const auto array = owner(plan.team_array);
+    grid_.emplace(array ? array->array<Value, 2>("grid", plan.shape, plan.layout) : rank.open_array<Value, 2>("a/grid"),
+                  array.has_value(), history.memory, me_, clock_, coverage);
+    const auto variable = owner(plan.team_variable);
+    counts_.emplace(variable ? variable->variable<std::uint64_t>("counts")
+                             : rank.open_variable<std::uint64_t>("a/counts"));
+    if (const auto mutex = owner(plan.team_mutex)) mutex_.emplace(mutex->mutex("lock"));
+  }
+
+  void play(const std::vector<std::uint64_t>& steps) {
+    for (std::size_t number = 0; number < steps.size(); ++number) step(number, Random(steps[number]));
+    grid_->close_view();
+    barrier(rank_.world(), steps.size());
+    grid_->read_all();
+  }
+
+ private:
+  std::optional<Group> owner(bool is_teams) const {
+    if (!is_teams) return rank_.world();
+    return plan_.team[me_] == 0 ? std::optional(team_) : std::nullopt;
+  }
+
+  static void require(bool holds, const char* what) {
+    if (!holds) throw std::logic_error(what);
+  }
+
+  void release_to(VectorClock& target) {
+    target.join(clock_);
+    ++clock_.epochs[me_];
+  }
+
+  void access(Random& random, bool in_task = false) {
+    for (int count = random.between(1, 3); count > 0; --count) {
+      grid_->act(random, in_task);
+      if (random.one_in(3)) rank_.pause();
+    }
+  }
+
+  /// Every rank goes through every step, and acts in its own. So each wait is for something earlier, and ends.
+  void step(std::size_t number, Random random) {
+    const int actor = random.below(plan_.ranks), choice = random.below(32);
+    if (choice == 0) return barrier(rank_.world(), number);
+    if (choice == 1) return read_together(number);
+    if (choice < 4 && plan_.team[me_] == plan_.team[actor]) return barrier(team_, number);
+    if (choice >= 4 && choice < 9) ++planned_writes_[actor];
+    if (actor != me_ || choice < 4) return;
+    if (choice < 9) {
+      access(random);
+      write_variable(random);
+    } else if (choice < 14) {
+      read_variable(random);
+    } else if (choice < 21) {
+      return critical_section(random);
+    } else if (choice < 23) {
+      access(random);
+      rank_.release();
+      release_to(history_.released);
+    } else if (choice < 25) {
+      clock_.join(history_.released);
+    } else if (choice < 27) {
+      grid_->open_view(random);
+    } else if (choice == 27) {
+      grid_->close_view();
+    } else if (choice == 28) {
+      task(random);
+    }
+    random.one_in(6) ? grid_->read_all() : access(random);
+  }
+
+  void barrier(const Group& group, std::size_t number) {
+    if (grid_->has_writable_view()) grid_->close_view();
+    release_to(history_.barriers[number]);
+    group.barrier();
+    clock_.join(history_.barriers[number]);
+  }
+
+  /// Readers must not wait for each other, wherever the token was.
+  void read_together(std::size_t number) {
+    barrier(rank_.world(), number);
+    if (mutex_) mutex_->lock_shared();
+    rank_.world().barrier();
+    if (mutex_) mutex_->unlock_shared();
+  }
+
+  /// Checks that the variable is linearisable, and acquires what the value says was released.
+  void observe(std::uint64_t value, const std::array<std::uint64_t, most_ranks>& floor) {
+    for (int rank = 0; rank < plan_.ranks; ++rank) {
+      const std::uint64_t count = value >> 10 * rank & 1023;
+      require(count >= floor[rank], "the variable went back to an older value");
+      require(count <= history_.variable_writes[rank].size(), "the variable counts a write twice");
+      history_.variable_floor[rank] = std::max(history_.variable_floor[rank], count);
+      if (count > 0) clock_.join(history_.variable_writes[rank][count - 1]);
+    }
+  }
+
+  void write_variable(Random& random) {
+    const auto floor = history_.variable_floor;
+    const std::uint64_t one = std::uint64_t{1} << 10 * me_;
+    release_to(history_.variable_writes[me_].emplace_back());
+    const std::uint64_t value = random.one_in(2) ? counts_->fetch_add(one) + one
+                                                 : counts_->update([one](std::uint64_t& counts) { counts += one; });
+    require((value >> 10 * me_ & 1023) == history_.variable_writes[me_].size(), "the variable lost a write");
+    observe(value, floor);
+  }
+
+  void read_variable(Random& random) {
+    const auto floor = history_.variable_floor;
+    const int other = random.below(plan_.ranks);
+    const std::uint64_t awaited = random.one_in(3) ? 0 : planned_writes_[other];
+    std::uint64_t value = counts_->load();
+    while ((value >> 10 * other & 1023) < awaited) value = counts_->wait(value);
+    observe(value, floor);
+  }
+
+  void critical_section(Random& random) {
+    if (!mutex_) return;
+    const bool shared = random.one_in(4);
+    if (random.one_in(5)) {
+      if (!(shared ? mutex_->try_lock_shared() : mutex_->try_lock())) return;
+    } else {
+      shared ? mutex_->lock_shared() : mutex_->lock();
+    }
+    require(history_.writers == 0 && (shared || history_.readers == 0), "two ranks hold the mutex");
+    int& holders = shared ? history_.readers : history_.writers;
+    ++holders;
+    clock_.join(history_.unlocked);
+    if (!shared) clock_.join(history_.unlocked_shared);
+    access(random);
+    --holders;
+    release_to(shared ? history_.unlocked_shared : history_.unlocked);
+    shared ? mutex_->unlock_shared() : mutex_->unlock();
+  }
+
+  void task(Random& random) {
+    grid_->close_view();
+    dsm::Port port(detail::Access::core(team_), dsm::ServiceId::pool);
+    port.publish();
+    port.enter_tasks();
+    access(random, true);
+    access(random, true);
+    port.leave_tasks();
+    port.send(port.held_writes().log);
+    port.held_writes().log.clear();
+    port.receive();
+  }
+
+  Rank& rank_;
+  const int me_;
+  const Plan& plan_;
+  History& history_;
+  VectorClock clock_;
+  std::array<std::uint64_t, most_ranks> planned_writes_{};
+  Group team_;
+  std::optional<ArrayActions> grid_;
+  std::optional<Variable<std::uint64_t>> counts_;
+  std::optional<Mutex> mutex_;
+};
+
+}  // namespace
+
+std::string check_program(const RandomProgram& program, std::uint64_t schedule, Coverage& coverage) {
+  const Plan plan(program.layout);
+  History history(plan);
+  Cluster cluster(plan.cluster, schedule);
+  std::string failure = cluster.run([&](Rank& rank) {
+    Player(rank, plan, history, coverage).play(program.steps);
+    rank.release();
+    rank.world().barrier();
+    if (cluster.live_objects() > 0) throw std::logic_error("an object outlived its last handle");
+  });
+  coverage.messages += cluster.messages();
+  return failure;
+}
+
+}  // namespace plenum::test

@@ -1,0 +1,118 @@
+#include "dsm/simulation/cluster.hpp"
+
+#include <gtest/gtest.h>
+
+#include <mutex>
+
+namespace plenum::test {
+namespace {
+
+/// The messages between domains that `work` causes, while all other ranks wait.
+template <class F>
+std::uint64_t cost_of(Cluster& cluster, Rank& rank, F work) {
+  rank.await_calm();
+  const std::uint64_t before = cluster.messages();
+  work();
+  rank.await_calm();
+  return cluster.messages() - before;
+}
+
+TEST(Traffic, ASubgroupsStaysInItsDomains) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Cluster cluster({{0, 1, 2, 3, 3}}, seed);
+    const auto body = [&](Rank& rank) {
+      const Group half = rank.world().split(rank.number() >= 2 ? "east" : "west");
+      rank.await_calm();
+      auto before = cluster.traffic();
+      rank.await_calm();
+      if (rank.number() >= 2) {
+        const auto array = half.array<int>("array", 64, {.block = 4});
+        const auto variable = half.variable<int>("variable");
+        const Mutex mutex = half.split("inner").mutex("mutex");
+        for (int round = 0; round < 3; ++round) {
+          const std::scoped_lock lock(mutex);
+          for (std::size_t i = 0; i < 64; i += 5) array.put(i, array.get(i) + 1);
+          variable.fetch_add(variable.load());
+        }
+        EXPECT_EQ(half.allreduce(1), 3);
+        EXPECT_EQ(array.get(60), 9);
+      }
+      rank.await_calm();
+      for (const auto& [link, count] : cluster.traffic()) {
+        EXPECT_EQ(count > before[link], link.first >= 2 && link.second >= 2) << link.first << " to " << link.second;
+      }
+      rank.await_calm();
+    };
+    ASSERT_EQ(cluster.run(body), "");
+  }
+}
+
+TEST(Traffic, AReReadSendsNothing) {
+  Cluster cluster(one_rank_each(2), 1);
+  const auto body = [&](Rank& rank) {
+    const auto array = rank.world().array<int>("array", 256, {.block = 16});
+    const auto variable = rank.world().variable<int>("variable");
+    const Mutex mutex = rank.world().mutex("mutex");
+    const std::vector<std::size_t> indices{3, 40, 77};
+    const auto read = [&] {
+      std::vector<int> values(16), gathered(3);
+      const std::scoped_lock lock(mutex);
+      array.get({16, 32}, values);
+      array.gather(indices, gathered);
+      const auto view = array.read({100, 120});
+      EXPECT_EQ(array.get(90) + variable.load() + view(110), 0);
+    };
+    if (rank.number() == 1) {
+      EXPECT_GT(cost_of(cluster, rank, read), 0U);
+      EXPECT_EQ(cost_of(cluster, rank, read), 0U);
+    }
+    rank.world().barrier();
+    if (rank.number() == 1) {
+      EXPECT_EQ(cost_of(cluster, rank, read), 0U) << "a barrier must not invalidate what no one wrote";
+    }
+    rank.world().barrier();
+  };
+  EXPECT_EQ(cluster.run(body), "");
+}
+
+TEST(Traffic, ABulkCallSendsOneMessageToEachHome) {
+  ClusterSpec spec = one_rank_each(4);
+  spec.segment = 1 << 20;
+  Cluster cluster(spec, 1);
+  const auto body = [&](Rank& rank) {
+    constexpr std::size_t size = 8000;
+    const auto array = rank.world().array<int>("array", size, {.block = 10, .home = Home::cyclic});
+    std::vector<std::size_t> indices;
+    for (std::size_t i = 0; i < size; i += 7) indices.push_back(i);
+    std::vector<int> some(indices.size(), 1), all(size);
+    const std::vector<std::function<void()>> calls{
+        [&] { array.scatter(indices, some); }, [&] { array.scatter_accumulate(indices, some); },
+        [&] { array.gather(indices, some); },  [&] { array.put({0, size}, all); },
+        [&] { array.fill({0, size}, 1); },     [&] { array.get({0, size}, all); }};
+    for (std::size_t call = 0; call < calls.size() && rank.number() == 0; ++call) {
+      const auto with_release = [&] {
+        calls[call]();
+        rank.release();
+      };
+      EXPECT_EQ(cost_of(cluster, rank, with_release), 6U) << "call " << call << ": three homes, and their answers";
+    }
+    rank.world().barrier();
+  };
+  EXPECT_EQ(cluster.run(body), "");
+}
+
+TEST(Traffic, AnOutsiderKeepsNoCopy) {
+  Cluster cluster(one_rank_each(2), 1);
+  const auto body = [&](Rank& rank) {
+    const auto own = rank.world().split(rank.number() == 0 ? "a" : "b").array<int>("array", 4);
+    const auto array = rank.open_array<int>("a/array");
+    for (int turn = 0; turn < 2 && rank.number() == 1; ++turn) {
+      EXPECT_EQ(cost_of(cluster, rank, [&] { array.get(1); }), 2U);
+    }
+    rank.world().barrier();
+  };
+  EXPECT_EQ(cluster.run(body), "");
+}
+
+}  // namespace
+}  // namespace plenum::test

@@ -1,0 +1,320 @@
+#include "dsm/simulation/cluster.hpp"
+
+#include "dsm/server/server.hpp"
+#include "dsm/simulation/fiber.hpp"
+#include "dsm/simulation/plain_segment.hpp"
+
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
+#include <list>
+
+namespace plenum::test {
+
+using namespace dsm;
+
+class Cluster::State {
+ public:
+  /// Something that can happen next.
+  struct Actor {
+    virtual ~Actor() = default;
+    /// Returns whether it can act again at once.
+    virtual bool act() = 0;
+    int slowness = 1;  // it is passed over all but once in so many times
+    bool is_ready = false;
+  };
+
+  struct Domain final : Environment {
+    Domain(State& whole, int number)
+        : state(whole),
+          segment(whole.spec.page, whole.spec.segment),
+          server(*whole.job, number, segment, 0, board, {whole.spec.memory, whole.spec.cache}, *this) {}
+
+    Scratch& scratch(int rank) override { return state.processes[rank]->scratch; }
+    void wake() override {}
+    void kill(int rank, const std::string&) override { state.kill(rank); }
+    void report(const std::string&) override {}
+
+    State& state;
+    Board board{};
+    PlainSegment segment;
+    std::vector<int> ranks;
+    Clock::time_point due = Clock::time_point::max();
+    std::uint64_t depth = 0;
+    Server server;
+  };
+
+  struct Process final : Actor {
+    bool act() override {
+      if (dead || fiber->has_ended()) return false;
+      asleep = false;
+      fiber->resume();
+      return !asleep && !fiber->has_ended();
+    }
+    std::optional<Fiber> fiber;
+    Buffer input;
+    Scratch scratch;
+    Clock::time_point deadline = Clock::time_point::max();
+    bool asleep = false, dead = false, wants_calm = false;
+  };
+
+  /// One direction between two peers.
+  struct Channel final : Actor {
+    Channel(State& whole, Peer source, Peer target) : state(whole), from(source), to(target) {}
+    bool act() override { return state.deliver(*this); }
+    State& state;
+    Peer from, to;
+    Inbox inbox;
+    std::list<std::uint64_t> depths;  // of the messages under way
+  };
+
+  class RankLink final : public Link {
+   public:
+    RankLink(State& state, Peer self)
+        : state_(state), self_(self), domain_(*state.domains[self.domain]), process_(*state.processes[self.rank]) {}
+
+    Segment& segment() override { return domain_.segment; }
+    Board& board() override { return domain_.board; }
+    Scratch& scratch() override { return process_.scratch; }
+    void send(Bytes bytes) override {
+      if (!process_.dead) state_.send(self_, {self_.domain}, bytes);
+      if (state_.random.one_in(4)) process_.fiber->yield();
+    }
+    bool has_input() override { return !process_.input.empty(); }
+    void receive(Buffer& out) override {
+      out.append(process_.input);
+      process_.input.clear();
+    }
+    bool wait(Condition ready, Clock::time_point deadline) override {
+      while (!ready()) {
+        if (state_.now >= deadline) return false;
+        process_.asleep = true;
+        process_.deadline = deadline;
+        process_.fiber->yield();
+      }
+      return true;
+    }
+    bool spin(Condition ready) override {
+      for (; !ready(); process_.fiber->yield()) {
+        if (state_.random.one_in(2)) return false;
+      }
+      return true;
+    }
+    void wake_ranks() override { state_.wake_ranks(domain_); }
+    Clock::time_point now() override { return state_.now; }
+    int create_communicator(const std::vector<int>&) override { return 0; }
+    void free_communicator(int) override {}
+
+   private:
+    State& state_;
+    Peer self_;
+    Domain& domain_;
+    Process& process_;
+  };
+
+  State(ClusterSpec given, std::uint64_t seed) : spec(std::move(given)), random(seed) {
+    Job made{{}, std::ranges::max(spec.domains) + 1, spec.survive};
+    std::vector<int> seated(made.domains);
+    for (const int domain : spec.domains) made.seats.push_back({domain, domain / 2, domain, seated[domain]++});
+    job = std::make_shared<const Job>(std::move(made));
+    for (int domain = 0; domain < job->domains; ++domain) domains.push_back(std::make_unique<Domain>(*this, domain));
+    for (int rank = 0; rank < job->ranks(); ++rank) {
+      domains[spec.domains[rank]]->ranks.push_back(rank);
+      processes.push_back(std::make_unique<Process>());
+    }
+  }
+
+  void make_ready(Actor& actor) {
+    if (!std::exchange(actor.is_ready, true)) ready.push_back(&actor);
+  }
+  void wake_ranks(const Domain& domain) {
+    for (const int rank : domain.ranks) make_ready(*processes[rank]);
+  }
+
+  void send(Peer from, Peer to, Bytes bytes) {
+    const auto number = [](Peer peer) {
+      return static_cast<std::uint32_t>(peer.is_server() ? -1 - peer.domain : peer.rank);
+    };
+    Channel& channel =
+        channels.try_emplace(std::uint64_t{number(from)} << 32 | number(to), *this, from, to).first->second;
+    // A link's speed changes now and then, so that a message can be overtaken by a long chain of others.
+    if (channel.depths.empty() && !spec.even_network)
+      channel.slowness = random.one_in(6) ? 1 << random.between(2, 6) : 1;
+    channel.inbox.stream().append(bytes);
+    for (; !bytes.empty(); bytes = bytes.subspan(sizeof(Header) + unpacked<Header>(bytes).size)) {
+      const bool crosses = from.domain != to.domain;
+      channel.depths.push_back(domains[from.domain]->depth + (crosses ? 1 : 0));
+      if (crosses) ++traffic[{from.domain, to.domain}];
+    }
+    make_ready(channel);
+  }
+
+  template <class F>
+  void batch(int number, F work) {
+    Domain& domain = *domains[number];
+    domain.server.begin_batch(now);
+    work(domain.server);
+    domain.due = domain.server.end_batch(now, [&](Peer to, Buffer& stream) { send({number}, to, stream); });
+    if (domain.server.take_wake_request()) wake_ranks(domain);
+  }
+
+  bool deliver(Channel& channel) {
+    Domain& domain = *domains[channel.to.domain];
+    const auto next = [&] {
+      domain.depth = std::max(domain.depth, channel.depths.front());
+      channel.depths.pop_front();
+      return *channel.inbox.next();
+    };
+    if (channel.to.is_server()) {
+      batch(channel.to.domain, [&](Server& server) {
+        do {
+          server.receive(channel.from, next());
+        } while (!channel.depths.empty() && random.one_in(2));
+      });
+    } else {
+      Process& process = *processes[channel.to.rank];
+      const Envelope envelope = next();
+      pack(process.input, envelope.header);
+      process.input.append(envelope.body);
+      make_ready(process);
+    }
+    return !channel.depths.empty();
+  }
+
+  /// The news travels behind the rank's last message, as it does through a real station.
+  void kill(int rank) {
+    if (std::exchange(processes[rank]->dead, true)) return;
+    Buffer news;
+    seal(news, message::Depart{.rank = rank, .how = Departure::lost, .reason = "died"});
+    send(job->peer(rank), {job->seats[rank].domain}, news);
+  }
+
+  void step() {
+    std::size_t pick = random.below(ready.size());
+    while (ready.size() > 1 && !random.one_in(ready[pick]->slowness)) pick = random.below(ready.size());
+    Actor& actor = *std::exchange(ready[pick], ready.back());
+    ready.pop_back();
+    actor.is_ready = false;
+    if (actor.act()) make_ready(actor);
+    if (const auto victim = victims.find(steps++); victim != victims.end()) kill(victim->second);
+  }
+
+  /// With nothing left to happen, wakes a rank that waits for that, or else lets time pass. False if the job hangs.
+  bool pass_time() {
+    Clock::time_point next = Clock::time_point::max();
+    for (const auto& process : processes) {
+      if (std::exchange(process->wants_calm, false)) make_ready(*process);
+      if (process->asleep && !process->dead) next = std::min(next, process->deadline);
+    }
+    if (!ready.empty()) return true;
+    for (const auto& domain : domains) next = std::min(next, domain->due);
+    if (next - Clock::time_point() > 3 * job->lease) return false;
+    now = next;
+    for (const auto& process : processes) {
+      if (process->asleep && process->deadline <= now) make_ready(*process);
+    }
+    for (int number = 0; number < job->domains; ++number) {
+      if (domains[number]->due <= now) batch(number, [](Server&) {});
+    }
+    return true;
+  }
+
+  void run_rank(Cluster& cluster, int number, const std::function<void(Rank&)>& body) {
+    const auto session =
+        std::make_shared<Session>(job, number, std::make_unique<RankLink>(*this, job->peer(number)), spec.cache);
+    std::optional<Rank> rank;
+    try {
+      body(rank.emplace(cluster, session));
+      session->depart({.rank = number});
+    } catch (const std::exception& error) {
+      if (failure.empty() && !processes[number]->dead) failure = error.what();
+      session->depart({.rank = number, .how = Departure::failed, .status = 1, .reason = error.what()});
+    }
+  }
+
+  /// Lets the fibers of dead or stuck ranks unwind.
+  void clear_up() {
+    for (const auto& domain : domains) {
+      domain->board.doom("the simulation is over");
+      domain->board.stopped = true;
+    }
+    for (const auto& process : processes) {
+      process->dead = true;
+      while (!process->fiber->has_ended()) process->fiber->resume();
+    }
+  }
+
+  const ClusterSpec spec;
+  Random random;
+  std::shared_ptr<const Job> job;
+  std::vector<std::unique_ptr<Domain>> domains;
+  std::vector<std::unique_ptr<Process>> processes;
+  std::unordered_map<std::uint64_t, Channel> channels;
+  std::vector<Actor*> ready;
+  Clock::time_point now;
+  std::uint64_t steps = 0;
+  std::map<std::uint64_t, int> victims;
+  std::map<std::pair<int, int>, std::uint64_t> traffic;
+  std::string failure;
+};
+
+Cluster::Cluster(const ClusterSpec& spec, std::uint64_t seed) : state_(std::make_unique<State>(spec, seed)) {}
+Cluster::~Cluster() = default;
+
+std::string Cluster::run(const std::function<void(Rank&)>& body) {
+  constexpr std::uint64_t most_steps = 200'000'000;
+  State& state = *state_;
+  for (int rank = 0; rank < state.job->ranks(); ++rank) {
+    state.processes[rank]->fiber.emplace([&, rank] { state.run_rank(*this, rank, body); });
+    state.make_ready(*state.processes[rank]);
+  }
+  const auto finished = [&] {
+    return std::ranges::all_of(state.domains, [](const auto& domain) { return domain->server.finished(); });
+  };
+  bool hangs = false;
+  do {
+    while (!state.ready.empty() && state.steps < most_steps) state.step();
+  } while (!finished() && !(hangs = state.steps == most_steps || !state.pass_time()));
+  if (hangs && state.failure.empty()) state.failure = fmt::format("the job hangs after {} steps", state.steps);
+  state.clear_up();
+  return state.failure;
+}
+
+void Cluster::kill_after(std::uint64_t steps, int rank) { state_->victims[state_->steps + steps] = rank; }
+
+void Cluster::kill_now(const Rank& rank) {
+  state_->kill(rank.number());
+  rank.pause();
+  throw RankLost("the rank was killed");
+}
+
+const std::map<std::pair<int, int>, std::uint64_t>& Cluster::traffic() const { return state_->traffic; }
+
+std::uint64_t Cluster::messages() const {
+  std::uint64_t total = 0;
+  for (const auto& link : state_->traffic) total += link.second;
+  return total;
+}
+
+std::uint64_t Cluster::take_depth() {
+  std::uint64_t depth = 0;
+  for (const auto& domain : state_->domains) depth = std::max(depth, std::exchange(domain->depth, 0));
+  return depth;
+}
+
+std::size_t Cluster::live_objects() const {
+  std::size_t total = 0;
+  for (const auto& domain : state_->domains) total += domain->server.object_count();
+  return total;
+}
+
+void Rank::pause() const { cluster_.state_->processes[number()]->fiber->yield(); }
+
+void Rank::await_calm() const {
+  auto& process = *cluster_.state_->processes[number()];
+  process.wants_calm = true;
+  session_->wait([&] { return !process.wants_calm; });
+}
+
+}  // namespace plenum::test

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "dsm/rank/search.hpp"
+#include "dsm/rank/team.hpp"
+#include "dsm/simulation/random.hpp"
+
+#include <plenum/dsm/group.hpp>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <vector>
+
+namespace plenum::test {
+
+struct ClusterSpec {
+  std::vector<int> domains;  ///< of each rank; rank 0 is in domain 0, and no domain is empty
+  std::uint64_t cache = 1 << 20;
+  std::uint64_t memory = 1 << 20;
+  std::size_t page = 64;
+  std::size_t segment = 32 << 10;
+  bool survive = false;
+  bool even_network = false;  ///< no link is slower than another
+};
+
+inline ClusterSpec one_rank_each(int domains) {
+  ClusterSpec spec{.domains = std::vector<int>(domains), .even_network = true};
+  std::iota(spec.domains.begin(), spec.domains.end(), 0);
+  return spec;
+}
+
+class Cluster;
+
+/// A simulated rank, with what Runtime offers a real one.
+class Rank {
+ public:
+  Rank(Cluster& cluster, std::shared_ptr<dsm::Session> session)
+      : cluster_(cluster), session_(std::move(session)), world_(dsm::Team::world(session_)) {}
+
+  int number() const { return session_->self().rank; }
+  Group world() const { return detail::Access::make<Group, detail::GroupCore>(world_); }
+  void release() const { session_->release_globally(); }
+  template <class T, std::size_t N = 1>
+  Array<T, N> open_array(std::string_view path) const {
+    return detail::Access::make<Array<T, N>>(dsm::open_array(session_, path, detail::type_of<T>(), N));
+  }
+  template <class T>
+  Variable<T> open_variable(std::string_view path) const {
+    return detail::Access::make<Variable<T>>(dsm::open_variable(session_, path, detail::type_of<T>()));
+  }
+
+  /// Lets anything else happen first.
+  void pause() const;
+  /// Returns once every message has arrived and every other rank waits. It sends nothing.
+  void await_calm() const;
+
+ private:
+  Cluster& cluster_;
+  std::shared_ptr<dsm::Session> session_;
+  std::shared_ptr<dsm::Team> world_;
+};
+
+/// The real servers and ranks of a job, joined by an in-memory network. A seed picks what happens next: any rank may
+/// run, and the oldest message of any link may arrive, which is every order that MPI and the rings allow. A rank that
+/// waits runs again only if it is woken.
+class Cluster {
+ public:
+  Cluster(const ClusterSpec&, std::uint64_t seed);
+  ~Cluster();
+
+  /// Runs the job to its end. Returns the first exception of a rank, or how the job hung, or nothing.
+  std::string run(const std::function<void(Rank&)>& body);
+  /// Stops a rank dead once this many more things have happened. Its server finds out some time later.
+  void kill_after(std::uint64_t steps, int rank);
+  /// For the rank itself. It throws when the simulation clears up, and never returns.
+  [[noreturn]] void kill_now(const Rank&);
+
+  /// Messages sent so far, by the domains that they go from and to. Those within a domain are not counted.
+  const std::map<std::pair<int, int>, std::uint64_t>& traffic() const;
+  std::uint64_t messages() const;
+  /// The longest chain of messages between domains that has reached a domain since the last call.
+  std::uint64_t take_depth();
+  /// Over all servers.
+  std::size_t live_objects() const;
+
+ private:
+  friend class Rank;
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace plenum::test

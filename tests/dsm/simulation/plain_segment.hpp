@@ -1,0 +1,37 @@
+#pragma once
+
+#include "dsm/memory/segment.hpp"
+
+#include <plenum/error.hpp>
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+namespace plenum::test {
+
+/// Ordinary memory with tiny pages, so that small arrays span many.
+class PlainSegment final : public dsm::Segment {
+ public:
+  PlainSegment(std::size_t page, std::size_t size) : page_(page), lines_(size / sizeof(Line)) {}
+
+  std::size_t page_bytes() const override { return page_; }
+  std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t) override {
+    return {std::shared_ptr<std::byte>(), bytes() + offset};
+  }
+  void extend(std::uint64_t end) override {
+    if (end > lines_.size() * sizeof(Line)) throw ResourceError("the simulated domain's memory is full");
+  }
+  void discard(std::uint64_t offset, std::uint64_t size) override { std::memset(bytes() + offset, 0, size); }
+
+ private:
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+  std::byte* bytes() { return reinterpret_cast<std::byte*>(lines_.data()); }
+
+  std::size_t page_;
+  std::vector<Line> lines_;
+};
+
+}  // namespace plenum::test
