@@ -41,6 +41,7 @@ plenum_library(dsm
   src/dsm/server/mutexes.cpp
   src/dsm/server/objects.cpp
   src/dsm/server/refresh.cpp
+  src/dsm/server/relays.cpp
   src/dsm/server/server.cpp
   src/dsm/server/services.cpp
   src/dsm/server/variables.cpp

@@ -1,5 +1,5 @@
 plenum_test(dsm_protocol
-  SOURCES protocol/array_actions.cpp protocol/coherence_test.cpp protocol/loss_test.cpp protocol/mutex_test.cpp
+  SOURCES protocol/array_actions.cpp protocol/coherence_test.cpp protocol/growth_test.cpp protocol/loss_test.cpp protocol/mutex_test.cpp
           protocol/random_program.cpp protocol/traffic_test.cpp simulation/cluster.cpp simulation/fiber.cpp
   LIBRARIES plenum_dsm_internal rapidcheck)
 

@@ -11,7 +11,7 @@ namespace plenum::test {
 namespace {
 
 ClusterSpec random_cluster(Random& random) {
-  ClusterSpec spec{.domains = {}, .survive = true};
+  ClusterSpec spec{.domains = {}, .survive = true, .fan_out = 2};
   const int domains = random.between(1, 8);
   for (int rank = 0, ranks = domains + random.between(2, 4); rank < ranks; ++rank) {
     spec.domains.push_back(rank < domains ? rank : random.below(domains));

@@ -8,10 +8,11 @@ namespace plenum::test {
 namespace {
 
 TEST(Mutex, KeepsItsPromisesInADeepTreeOfDomains) {
-  constexpr int domains = 40;
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+  constexpr int domains = 14;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
     ClusterSpec spec = one_rank_each(domains);
     spec.even_network = false;
+    spec.fan_out = 1 + seed % 3;
     Cluster cluster(spec, seed);
     int writers = 0, readers = 0, count = 0;
     const auto body = [&](Rank& rank) {

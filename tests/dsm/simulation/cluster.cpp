@@ -115,6 +115,7 @@ class Cluster::State {
 
   State(ClusterSpec given, std::uint64_t seed) : spec(std::move(given)), random(seed) {
     Job made{{}, std::ranges::max(spec.domains) + 1, spec.survive};
+    made.fan_out = spec.fan_out;
     std::vector<int> seated(made.domains);
     for (const int domain : spec.domains) made.seats.push_back({domain, domain / 2, domain, seated[domain]++});
     job = std::make_shared<const Job>(std::move(made));
@@ -257,24 +258,26 @@ class Cluster::State {
   std::map<std::uint64_t, int> victims;
   std::map<std::pair<int, int>, std::uint64_t> traffic;
   std::string failure;
+  bool stopped = false;
 };
 
 Cluster::Cluster(const ClusterSpec& spec, std::uint64_t seed) : state_(std::make_unique<State>(spec, seed)) {}
 Cluster::~Cluster() = default;
 
 std::string Cluster::run(const std::function<void(Rank&)>& body) {
-  constexpr std::uint64_t most_steps = 200'000'000;
+  constexpr std::uint64_t most_steps = 2'000'000;
   State& state = *state_;
   for (int rank = 0; rank < state.job->ranks(); ++rank) {
     state.processes[rank]->fiber.emplace([&, rank] { state.run_rank(*this, rank, body); });
     state.make_ready(*state.processes[rank]);
   }
   const auto finished = [&] {
-    return std::ranges::all_of(state.domains, [](const auto& domain) { return domain->server.finished(); });
+    return state.stopped ||
+           std::ranges::all_of(state.domains, [](const auto& domain) { return domain->server.finished(); });
   };
   bool hangs = false;
   do {
-    while (!state.ready.empty() && state.steps < most_steps) state.step();
+    while (!state.ready.empty() && !state.stopped && state.steps < most_steps) state.step();
   } while (!finished() && !(hangs = state.steps == most_steps || !state.pass_time()));
   if (hangs && state.failure.empty()) state.failure = fmt::format("the job hangs after {} steps", state.steps);
   state.clear_up();
@@ -297,9 +300,19 @@ std::uint64_t Cluster::messages() const {
   return total;
 }
 
-std::uint64_t Cluster::take_depth() {
+void Cluster::stop(const Rank& rank) {
+  state_->stopped = true;
+  kill_now(rank);
+}
+
+void Cluster::reset_counts() {
+  state_->traffic.clear();
+  for (const auto& domain : state_->domains) domain->depth = 0;
+}
+
+std::uint64_t Cluster::depth() const {
   std::uint64_t depth = 0;
-  for (const auto& domain : state_->domains) depth = std::max(depth, std::exchange(domain->depth, 0));
+  for (const auto& domain : state_->domains) depth = std::max(depth, domain->depth);
   return depth;
 }
 

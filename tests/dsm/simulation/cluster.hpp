@@ -22,6 +22,7 @@ struct ClusterSpec {
   std::size_t page = 64;
   std::size_t segment = 32 << 10;
   bool survive = false;
+  std::size_t fan_out = dsm::Job().fan_out;
   bool even_network = false;  ///< no link is slower than another
 };
 
@@ -76,12 +77,15 @@ class Cluster {
   void kill_after(std::uint64_t steps, int rank);
   /// For the rank itself. It throws when the simulation clears up, and never returns.
   [[noreturn]] void kill_now(const Rank&);
+  /// Likewise, but ends the whole simulation. In a real ending every server writes to every other.
+  [[noreturn]] void stop(const Rank&);
 
   /// Messages sent so far, by the domains that they go from and to. Those within a domain are not counted.
   const std::map<std::pair<int, int>, std::uint64_t>& traffic() const;
   std::uint64_t messages() const;
-  /// The longest chain of messages between domains that has reached a domain since the last call.
-  std::uint64_t take_depth();
+  /// The longest chain of messages between domains so far.
+  std::uint64_t depth() const;
+  void reset_counts();
   /// Over all servers.
   std::size_t live_objects() const;
 

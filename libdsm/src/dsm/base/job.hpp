@@ -33,6 +33,8 @@ struct Job {
   int domains = 1;
   bool survive = false;
   std::chrono::nanoseconds lease = std::chrono::seconds(10);
+  /// The most children of a server in the trees that spread a mutex's token and copies of a block.
+  std::size_t fan_out = 32;
 
   int ranks() const { return static_cast<int>(seats.size()); }
   Peer peer(int rank) const { return {seats[rank].domain, rank}; }

@@ -23,9 +23,12 @@ struct Sync {
   bool fence;
 };
 struct Done {};
-/// Acknowledge the oldest Write, Drop or Refer, and the oldest Invalidate, Push or Free.
+/// Acknowledges the oldest Write, Drop or Refer.
 struct WriteAck {};
-struct InvalidateAck {};
+/// Acknowledges the Invalidate, Push or Free with this ticket.
+struct InvalidateAck {
+  std::uint64_t ticket;
+};
 
 // Objects and names.
 
@@ -60,6 +63,7 @@ struct Drop {
 };
 struct Free {
   ObjectId object;
+  std::uint64_t ticket = 0;
 };
 /// Tells a group's link server that paths which begin with `prefix` may be known to `domain`.
 struct Refer {
@@ -113,26 +117,36 @@ struct CloseView {
   ObjectId object;
   detail::Bounds box;
 };
-struct Fetch {
+/// Asks the home for blocks or, as Borrow, a relay.
+template <bool relayed>
+struct Request {
   ObjectId object;
   std::vector<BlockSpan> blocks;
   auto fields() { return std::tie(object, blocks); }
 };
-/// Blocks' contents, each in row-major order: Data answers a Fetch, and Push stands in for an Invalidate.
-template <bool pushed>
-struct Contents {
+using Fetch = Request<false>;
+using Borrow = Request<true>;
+/// The blocks' contents, each in row-major order.
+struct Data {
   ObjectId object;
   std::vector<BlockSpan> blocks;
-  Bytes bytes;
+  Bytes bytes{};
   auto fields() { return std::tie(object, blocks, bytes); }
 };
-using Data = Contents<false>;
-using Push = Contents<true>;
 struct Invalidate {
   ObjectId object;
   int writer;
   std::vector<BlockSpan> blocks;
-  auto fields() { return std::tie(object, writer, blocks); }
+  std::uint64_t ticket = 0;
+  auto fields() { return std::tie(object, writer, blocks, ticket); }
+};
+/// An Invalidate that brings the new contents.
+struct Push {
+  ObjectId object;
+  std::vector<BlockSpan> blocks;
+  std::uint64_t ticket = 0;
+  Bytes bytes{};
+  auto fields() { return std::tie(object, blocks, ticket, bytes); }
 };
 /// The sender has declined a Push, and keeps no copy of these.
 struct Unshare {
@@ -312,9 +326,9 @@ struct ClockStamp {
 };
 
 using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Attach, Attached, Publish, Cancel, Detach, Drop, Free,
-                       Refer, Lookup, Found, Write, Dirty, Open, CloseView, Fetch, Data, Push, Invalidate, Unshare,
-                       Read, ReadReply, Atomic, AtomicReply, VariableOp, VariableReply, VariableInvalidate, VariableAck,
-                       VariableChanged, Lock, Locked, Unlocked, TokenGrant, TokenReturn, TokenRefusal, Join, Quit,
-                       Arrive, Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
+                       Refer, Lookup, Found, Write, Dirty, Open, CloseView, Fetch, Borrow, Data, Push, Invalidate,
+                       Unshare, Read, ReadReply, Atomic, AtomicReply, VariableOp, VariableReply, VariableInvalidate,
+                       VariableAck, VariableChanged, Lock, Locked, Unlocked, TokenGrant, TokenReturn, TokenRefusal,
+                       Join, Quit, Arrive, Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
 
 }  // namespace plenum::dsm::message

@@ -18,6 +18,24 @@ struct ArraySite {
 
   std::byte* element(std::uint64_t offset) const { return memory.data() + storage.data_offset + offset * type.size; }
 
+  std::uint64_t bytes_of(const std::vector<BlockSpan>& blocks) const {
+    std::uint64_t bytes = 0;
+    for_each_block(blocks, [&](std::uint64_t block) { bytes += geometry.bytes_of(block); });
+    return bytes;
+  }
+  /// Returns the end of what it wrote.
+  std::byte* copy_out(Run run, std::byte* out) const {
+    std::memcpy(out, element(run.offset), run.count * type.size);
+    return out + run.count * type.size;
+  }
+  void copy_out(const std::vector<BlockSpan>& blocks, std::byte* out) const {
+    for_each_block(blocks, [&](std::uint64_t block) {
+      for_each_run(geometry.shape(), geometry.box_of(block), [&](std::uint64_t offset, std::uint64_t count) {
+        out = copy_out(Run{offset, count}, out);
+      });
+    });
+  }
+
   const ObjectId id;
   const detail::Type type;
   const Geometry geometry;
@@ -29,7 +47,12 @@ struct ArraySite {
   std::uint64_t resident_blocks = 0, resident_bytes = 0;  ///< of copies
 };
 
+using BlocksByDomain = std::map<int, std::vector<BlockSpan>>;
 using ArraySites = std::unordered_map<ObjectId, ArraySite>;
+
+inline void send_blocks(Post& post, Peer to, const ArraySite& site, const std::vector<BlockSpan>& blocks) {
+  site.copy_out(blocks, post.send(to, message::Data{site.id, blocks}, site.bytes_of(blocks)));
+}
 
 inline void record_copy(Context& context, trace::Kind kind, const ArraySite& site, std::uint64_t block, int peer) {
   if (!context.recorder.wants(kind)) return;

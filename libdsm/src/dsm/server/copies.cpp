@@ -14,15 +14,19 @@ bool has(const BlockWord& word, std::uint64_t flag) { return (word.load(std::mem
 
 void Copies::write(const message::Write& write) {
   const ArraySite* site = find_in(sites_, write.object);
-  if (site != nullptr && site->resident_blocks > 0) {
+  const bool has_lent = relays_.has_lent(write.object);
+  if (site != nullptr && (site->resident_blocks > 0 || has_lent)) {
     Activity& activity = activities_[site->id];
+    std::vector<BlockSpan> written;
     for_each_op(write.ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
       const std::uint64_t block = site->geometry.piece_at(op.offset).block;
+      if (has_lent) add_block(written, block);
       if (!has(site->words[block], copy_word::resident)) return;
       perform(site->type, op.action, site->element(op.offset), values, op.count);
       if (Fetching* fetching = find_in(activity.fetching, block))
         append_op(fetching->unseen, op, values, site->type.size);
     });
+    relays_.outdate(site->id, written);
   }
   context_.fence.send_write(write.home, write);
 }
@@ -47,7 +51,7 @@ void Copies::pump() {
 bool Copies::work_on(ArraySite& site, const std::shared_ptr<Request>& request) {
   Activity& activity = activities_[site.id];
   const std::vector<BlockSpan>& spans = request->open.blocks;
-  std::map<int, std::vector<BlockSpan>> wanted;
+  BlocksByDomain wanted;
   while (request->span < spans.size() && bytes_under_way_ < most_bytes_under_way) {
     const std::uint64_t block = spans[request->span].first + request->within;
     if (++request->within == spans[request->span].count) {
@@ -56,18 +60,50 @@ bool Copies::work_on(ArraySite& site, const std::shared_ptr<Request>& request) {
     }
     cache_.admit(site, block);
     if (request->open.purpose == message::Open::write || has(site.words[block], copy_word::valid)) continue;
-    const auto [fetching, is_new] = activity.fetching.try_emplace(block);
-    if (request->open.purpose != message::Open::prefetch) {
-      fetching->second.waiting.push_back(request);
-      ++request->missing;
-    }
-    if (!is_new) continue;
+    Fetching& fetching = want(site, activity, block, wanted);
+    if (request->open.purpose == message::Open::prefetch) continue;
+    fetching.waiting.push_back(request);
+    ++request->missing;
+  }
+  ask_for(site, wanted);
+  return request->span == spans.size();
+}
+
+/// Adds a resident block to those wanted from its home, unless it is under way.
+Copies::Fetching& Copies::want(ArraySite& site, Activity& activity, std::uint64_t block, BlocksByDomain& wanted) {
+  const auto [fetching, is_new] = activity.fetching.try_emplace(block);
+  if (is_new) {
     ++site.words[block];
     bytes_under_way_ += site.geometry.largest_block_bytes();
     add_block(wanted[site.geometry.home_of(block)], block);
   }
-  for (auto& [home, blocks] : wanted) context_.post.send({home}, message::Fetch{site.id, std::move(blocks)});
-  return request->span == spans.size();
+  return fetching->second;
+}
+
+void Copies::ask_for(const ArraySite& site, BlocksByDomain& wanted) {
+  for (auto& [home, blocks] : wanted) {
+    const int source = relays_.source_for(site, home);
+    // A relay's copy may lack this domain's writes until they are acknowledged.
+    if (source == home || context_.fence.awaits_write(home) || site.bytes_of(blocks) > Relays::most_borrowed_bytes) {
+      context_.post.send({home}, message::Fetch{site.id, std::move(blocks)});
+    } else {
+      context_.post.send({source}, message::Borrow{site.id, std::move(blocks)});
+    }
+  }
+}
+
+/// A child does not queue behind this domain's own requests, which may be waiting for that very child.
+void Copies::on(Peer from, const message::Borrow& borrow) {
+  ArraySite* site = find_in(sites_, borrow.object);
+  if (site == nullptr) return;
+  BlocksByDomain wanted;
+  for_each_block(borrow.blocks, [&](std::uint64_t block) {
+    if (has(site->words[block], copy_word::valid)) return relays_.lend(*site, block, from.domain);
+    cache_.admit(*site, block);
+    want(*site, activities_[site->id], block, wanted).borrowers.push_back(from.domain);
+  });
+  ask_for(*site, wanted);
+  cache_.trim();
 }
 
 void Copies::count_down(Request& request) {
@@ -90,11 +126,20 @@ void Copies::on(Peer from, const message::Data& data) {
   Activity& activity = activities_[site->id];
   Bytes contents = data.bytes;
   for_each_block(data.blocks, [&](std::uint64_t block) {
+    const int home = site->geometry.home_of(block);
+    if (from.domain != home && !activity.fetching.at(block).unseen.empty()) {
+      // There is no telling whether a relay's copy has those writes, but the home has them by now.
+      activity.fetching.at(block).unseen.clear();
+      contents = contents.subspan(site->geometry.bytes_of(block));
+      context_.post.send({home}, message::Fetch{site->id, {{block, 1}}});
+      return;
+    }
     const auto fetched = activity.fetching.extract(block);
     refresh(*site, block, contents, fetched.mapped().unseen, activity.views);
     site->words[block] += copy_word::valid + copy_word::version_step - 1;
     bytes_under_way_ -= site->geometry.largest_block_bytes();
-    record_copy(context_, trace::Kind::copy_fetch, *site, block, from.domain);
+    record_copy(context_, trace::Kind::copy_fetch, *site, block, home);
+    for (const int child : fetched.mapped().borrowers) relays_.lend(*site, block, child);
     for (const auto& request : fetched.mapped().waiting) count_down(*request);
   });
   pump();
@@ -110,7 +155,7 @@ void Copies::on(Peer from, const message::Invalidate& stale) {
   if (const ArraySite* site = find_in(sites_, stale.object)) {
     for_each_block(stale.blocks, [&](std::uint64_t block) { invalidate(*site, block, stale.writer); });
   }
-  context_.post.send(from, message::InvalidateAck{});
+  relays_.pass_on(from, stale.ticket, stale.object, stale.writer, stale.blocks);
 }
 
 void Copies::on(Peer from, const message::Push& push) {
@@ -137,7 +182,7 @@ void Copies::on(Peer from, const message::Push& push) {
     });
     if (!declined.blocks.empty()) context_.post.send(from, declined);
   }
-  context_.post.send(from, message::InvalidateAck{});
+  relays_.pass_on(from, push.ticket, push.object, from.domain, push.blocks);
 }
 
 /// What the rank wrote into its open views will never reach the homes, so those copies must go.
@@ -149,6 +194,7 @@ void Copies::on_departure(int rank) {
       site.geometry.for_each_span(view.box, [&](BlockSpan span, int home) {
         if (home == context_.domain) return;
         for_each_block({span}, [&](std::uint64_t block) { invalidate(site, block, context_.domain); });
+        relays_.outdate(site.id, {span});
       });
       return true;
     });
@@ -160,6 +206,7 @@ void Copies::forget(const ArraySite& site) {
     bytes_under_way_ -= activity->fetching.size() * site.geometry.largest_block_bytes();
     activities_.erase(site.id);
   }
+  relays_.forget(site.id);
   cache_.forget(site);
 }
 

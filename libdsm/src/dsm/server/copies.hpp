@@ -2,6 +2,7 @@
 
 #include "dsm/server/cache.hpp"
 #include "dsm/server/refresh.hpp"
+#include "dsm/server/relays.hpp"
 
 #include <memory>
 
@@ -17,9 +18,11 @@ class Copies {
   void write(const message::Write&);
   void on(Peer from, const message::Open&);
   void on(Peer from, const message::CloseView&);
+  void on(Peer from, const message::Borrow&);
   void on(Peer from, const message::Data&);
   void on(Peer from, const message::Push&);
   void on(Peer from, const message::Invalidate&);
+  void on(Peer from, const message::InvalidateAck& ack) { relays_.on(from, ack); }
 
   void on_departure(int rank);
   /// Call it before the array is freed.
@@ -37,6 +40,7 @@ class Copies {
   };
   struct Fetching {
     std::vector<std::shared_ptr<Request>> waiting;
+    std::vector<int> borrowers;
     Buffer unseen;  // writes sent after the Fetch
   };
   struct Activity {
@@ -45,12 +49,15 @@ class Copies {
   };
 
   bool work_on(ArraySite&, const std::shared_ptr<Request>&);
+  Fetching& want(ArraySite&, Activity&, std::uint64_t block, BlocksByDomain& wanted);
+  void ask_for(const ArraySite&, BlocksByDomain& wanted);
   void count_down(Request&);
   void invalidate(const ArraySite&, std::uint64_t block, int writer);
 
   Context& context_;
   ArraySites& sites_;
   Cache cache_;
+  Relays relays_{context_};
   std::unordered_map<ObjectId, Activity> activities_;
   std::deque<std::shared_ptr<Request>> requests_;
   std::uint64_t bytes_under_way_ = 0;

@@ -2,16 +2,17 @@
 
 namespace plenum::dsm {
 
-void Ledger::open(int domain) {
+std::uint64_t Ledger::open(int domain) {
   auto& queue = open_[domain];
   if (queue.empty()) oldest_.emplace(next_, domain);
-  queue.push_back(next_++);
+  queue.push_back(next_);
+  return next_++;
 }
 
-void Ledger::close(int domain) {
+void Ledger::close(int domain, std::uint64_t ticket) {
   auto& queue = open_.at(domain);
   oldest_.erase({queue.front(), domain});
-  queue.pop_front();
+  queue.erase(std::ranges::lower_bound(queue, ticket));
   if (!queue.empty()) oldest_.emplace(queue.front(), domain);
 }
 

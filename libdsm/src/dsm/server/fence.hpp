@@ -10,13 +10,15 @@
 
 namespace plenum::dsm {
 
-/// Messages of one kind that await an acknowledgement, which each domain gives in order.
+/// Messages of one kind that await an acknowledgement.
 class Ledger {
  public:
   static constexpr int no_domain = -1;
 
-  void open(int domain);
-  void close(int domain);
+  /// Returns the message's ticket.
+  std::uint64_t open(int domain);
+  void close(int domain, std::uint64_t ticket);
+  void close_oldest(int domain) { close(domain, open_.at(domain).front()); }
   /// Stands for all messages so far.
   std::uint64_t mark() const { return next_; }
   /// Whether every message before the mark is acknowledged, but for those to one domain.
@@ -46,10 +48,11 @@ class Fence {
     post_.send({domain}, message);
   }
   template <class M>
-  std::byte* send_invalidation(int domain, const M& message, std::size_t tail = 0) {
-    invalidations_.open(domain);
+  std::byte* send_invalidation(int domain, M message, std::size_t tail = 0) {
+    message.ticket = invalidations_.open(domain);
     return post_.send({domain}, message, tail);
   }
+  std::uint64_t next_invalidation_ticket() const { return invalidations_.mark(); }
   /// For the answer to a write.
   template <class M>
   void acknowledge(Peer to, const M& message) {
@@ -63,8 +66,8 @@ class Fence {
   /// Calls back from advance(), once all earlier writes are visible everywhere.
   void when_settled(std::function<void()> callback);
 
-  void on(Peer from, message::WriteAck) { writes_.close(from.domain); }
-  void on(Peer from, message::InvalidateAck) { invalidations_.close(from.domain); }
+  void on(Peer from, message::WriteAck) { writes_.close_oldest(from.domain); }
+  void on(Peer from, message::InvalidateAck ack) { invalidations_.close(from.domain, ack.ticket); }
   /// Lets go what need wait no longer.
   void advance();
 

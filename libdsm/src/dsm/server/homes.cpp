@@ -8,25 +8,6 @@ namespace {
 /// Pushing saves the reader a round trip, which is worth little next to a large transfer that it may not want.
 constexpr std::uint64_t most_pushed_bytes = std::uint64_t{1} << 20;
 
-std::uint64_t bytes_of(const ArraySite& site, const std::vector<BlockSpan>& blocks) {
-  std::uint64_t bytes = 0;
-  for_each_block(blocks, [&](std::uint64_t block) { bytes += site.geometry.bytes_of(block); });
-  return bytes;
-}
-
-std::byte* copy_out(const ArraySite& site, Run run, std::byte* out) {
-  std::memcpy(out, site.element(run.offset), run.count * site.type.size);
-  return out + run.count * site.type.size;
-}
-
-void copy_out(const ArraySite& site, const std::vector<BlockSpan>& blocks, std::byte* out) {
-  for_each_block(blocks, [&](std::uint64_t block) {
-    for_each_run(site.geometry.shape(), site.geometry.box_of(block), [&](std::uint64_t offset, std::uint64_t count) {
-      out = copy_out(site, Run{offset, count}, out);
-    });
-  });
-}
-
 }  // namespace
 
 void Homes::take_sharers(ArraySite& site, std::uint64_t block, int spared, BlocksByDomain& taken) {
@@ -69,8 +50,8 @@ void Homes::on(Peer, const message::Dirty& dirty) {
   });
   invalidate(*site, context_.domain, stale);
   for (const auto& [domain, blocks] : pushed) {
-    const message::Push push{site->id, blocks, {}};
-    copy_out(*site, blocks, context_.fence.send_invalidation(domain, push, bytes_of(*site, blocks)));
+    site->copy_out(blocks,
+                   context_.fence.send_invalidation(domain, message::Push{site->id, blocks}, site->bytes_of(blocks)));
   }
 }
 
@@ -80,8 +61,7 @@ void Homes::on(Peer from, const message::Fetch& fetch) {
   for_each_block(fetch.blocks, [&](std::uint64_t block) { site->sharers.add(block, from.domain); });
   // A releasing rank has the opposite order, so either it sees the sharer or the copy has its writes.
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  const message::Data data{site->id, fetch.blocks, {}};
-  copy_out(*site, fetch.blocks, context_.post.send(from, data, bytes_of(*site, fetch.blocks)));
+  send_blocks(context_.post, from, *site, fetch.blocks);
 }
 
 void Homes::on(Peer from, const message::Unshare& unshare) {
@@ -97,7 +77,7 @@ void Homes::on(Peer from, const message::Read& read) {
   std::uint64_t count = 0;
   for (const Run& run : read.runs) count += run.count;
   std::byte* out = context_.post.send(from, message::ReadReply{read.home, {}}, count * site->type.size);
-  for (const Run& run : read.runs) out = copy_out(*site, run, out);
+  for (const Run& run : read.runs) out = site->copy_out(run, out);
 }
 
 void Homes::on(Peer from, const message::Atomic& atomic) {

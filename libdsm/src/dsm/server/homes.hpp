@@ -23,8 +23,6 @@ class Homes {
   void invalidate_everything();
 
  private:
-  using BlocksByDomain = std::map<int, std::vector<BlockSpan>>;
-
   static void take_sharers(ArraySite&, std::uint64_t block, int spared, BlocksByDomain&);
   void invalidate(const ArraySite&, int writer, BlocksByDomain&);
 

@@ -3,8 +3,6 @@
 namespace plenum::dsm {
 namespace {
 
-constexpr std::size_t token_fan_out = 16;
-
 /// No rank then takes the cell for more than a moment, and each reports when it lets go.
 constexpr std::uint64_t closed_cell = MutexCell::no_writers | MutexCell::no_readers | MutexCell::watched;
 
@@ -20,7 +18,7 @@ using message::Locked;
 std::uint64_t Mutexes::create(const Descriptor& object) {
   const std::vector<int> domains = domains_of(object.stretches);
   const std::size_t position = std::ranges::find(domains, context_.domain) - domains.begin();
-  const Peer parent{domains[position == 0 ? 0 : (position - 1) / token_fan_out]};
+  const Peer parent{domains[position == 0 ? 0 : (position - 1) / context_.job.fan_out]};
   const int locals = static_cast<int>(context_.ranks.size());
   const Heap::Piece memory(context_.heap, MutexCell::bytes(locals));
   Mutex mutex{object.id, parent, memory, MutexCell(memory.data(), locals),

@@ -114,7 +114,7 @@ void Objects::on(Peer from, const message::Drop& drop) {
 }
 
 void Objects::on(Peer from, const message::Free& free) {
-  context_.post.send(from, message::InvalidateAck{});
+  context_.post.send(from, message::InvalidateAck{free.ticket});
   destroy(free.object);
 }
 

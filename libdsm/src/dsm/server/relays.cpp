@@ -1,0 +1,58 @@
+#include "dsm/server/relays.hpp"
+
+namespace plenum::dsm {
+
+int Relays::source_for(const ArraySite& site, int home) const {
+  const std::vector<int>& domains = site.geometry.domains();
+  const std::size_t count = domains.size();
+  if (count <= context_.job.fan_out + 1) return home;
+  const auto position = [&](int domain) { return std::ranges::find(domains, domain) - domains.begin(); };
+  // The tree lists the domains by their distance from the home: 0, +1, -1, +2, -2, ...
+  const std::size_t root = position(home), ahead = (position(context_.domain) + count - root) % count;
+  const std::size_t own = ahead <= count / 2 ? 2 * ahead - 1 : 2 * (count - ahead);
+  const std::size_t parent = (own - 1) / context_.job.fan_out;
+  return domains[(root + (parent % 2 == 1 ? (parent + 1) / 2 : count - parent / 2)) % count];
+}
+
+void Relays::lend(const ArraySite& site, std::uint64_t block, int child) {
+  borrowers_[site.id][block].insert(child);
+  send_blocks(context_.post, {child}, site, {{block, 1}});
+}
+
+BlocksByDomain Relays::borrowers_of(ObjectId object, const std::vector<BlockSpan>& blocks, bool unlist) {
+  BlocksByDomain result;
+  auto* lent = find_in(borrowers_, object);
+  if (lent == nullptr) return result;
+  for_each_block(blocks, [&](std::uint64_t block) {
+    const std::set<int>* children = find_in(*lent, block);
+    if (children == nullptr) return;
+    for (const int child : *children) add_block(result[child], block);
+    if (unlist) lent->erase(block);
+  });
+  return result;
+}
+
+void Relays::pass_on(Peer from, std::uint64_t ticket, ObjectId object, int writer,
+                     const std::vector<BlockSpan>& blocks) {
+  const BlocksByDomain stale = borrowers_of(object, blocks, true);
+  if (stale.empty()) return static_cast<void>(context_.post.send(from, message::InvalidateAck{ticket}));
+  const auto debt = std::make_shared<Debt>(Debt{from, ticket, stale.size()});
+  for (const auto& [child, spans] : stale) {
+    debts_.emplace(context_.fence.next_invalidation_ticket(), debt);
+    context_.fence.send_invalidation(child, message::Invalidate{object, writer, spans});
+  }
+}
+
+void Relays::outdate(ObjectId object, const std::vector<BlockSpan>& blocks) {
+  for (const auto& [child, spans] : borrowers_of(object, blocks, false)) {
+    context_.fence.send_invalidation(child, message::Invalidate{object, context_.domain, spans});
+  }
+}
+
+void Relays::on(Peer, const message::InvalidateAck& ack) {
+  const auto entry = debts_.extract(ack.ticket);
+  if (entry.empty() || --entry.mapped()->awaited > 0) return;
+  context_.post.send(entry.mapped()->to, message::InvalidateAck{entry.mapped()->ticket});
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "dsm/server/array_site.hpp"
+
+#include <memory>
+
+namespace plenum::dsm {
+
+/// Keeps a block that a whole large job reads from swamping its home. For each home, an array's domains form a tree,
+/// with the home's neighbours as its children. A domain further down borrows a few blocks from its parent's copies,
+/// and the parent passes each invalidation on before it acknowledges it.
+class Relays {
+ public:
+  /// Larger requests go straight to the home: they are seldom for the same blocks, and each hop would copy them.
+  static constexpr std::uint64_t most_borrowed_bytes = std::uint64_t{64} << 10;
+
+  explicit Relays(Context& context) : context_(context) {}
+
+  /// This domain's parent in a home's tree.
+  int source_for(const ArraySite&, int home) const;
+
+  /// Sends a valid copy to a child.
+  void lend(const ArraySite&, std::uint64_t block, int child);
+  /// Passes an invalidation on, and acknowledges it once the children have.
+  void pass_on(Peer from, std::uint64_t ticket, ObjectId, int writer, const std::vector<BlockSpan>&);
+  /// For this domain's own writes, which the home does not tell it of. The children stay listed, so that the home's
+  /// next invalidation also waits for them.
+  void outdate(ObjectId, const std::vector<BlockSpan>&);
+  bool has_lent(ObjectId object) const { return borrowers_.contains(object); }
+
+  void on(Peer from, const message::InvalidateAck&);
+  void forget(ObjectId object) { borrowers_.erase(object); }
+
+ private:
+  struct Debt {
+    Peer to;
+    std::uint64_t ticket;
+    std::size_t awaited;
+  };
+
+  BlocksByDomain borrowers_of(ObjectId, const std::vector<BlockSpan>&, bool unlist);
+
+  Context& context_;
+  std::unordered_map<ObjectId, std::unordered_map<std::uint64_t, std::set<int>>> borrowers_;  // of each block
+  std::unordered_map<std::uint64_t, std::shared_ptr<Debt>> debts_;  // by the ticket that was passed on
+};
+
+}  // namespace plenum::dsm
