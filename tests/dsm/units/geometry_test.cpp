@@ -97,5 +97,17 @@ TEST(Sharers, BehaveAsASetOfAnySize) {
   }
 }
 
+TEST(Divisor, AgreesWithDivisionOnBothSidesOfItsFastRange) {
+  test::Random random(1);
+  const auto any_width = [&] { return random.next() >> random.below(64); };
+  for (int trial = 0; trial < 100'000; ++trial) {
+    const std::uint64_t divisor = std::max<std::uint64_t>(1, any_width());
+    const std::uint64_t multiple = any_width() / divisor * divisor;
+    for (const std::uint64_t number : {multiple, multiple - 1, any_width(), std::uint64_t{0xffff'ffff}}) {
+      ASSERT_EQ(number / Divisor(divisor), number / divisor) << number << " / " << divisor;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace plenum::dsm

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <span>
 #include <type_traits>
+#include <utility>
 
 namespace plenum::dsm {
 namespace {
@@ -107,6 +109,21 @@ void perform(const detail::Type& type, Action action, std::byte* elements, const
       }
     });
   }
+}
+
+void ElementBatch::flush() {
+  const std::span entries(entries_.data(), std::exchange(count_, 0));
+  if (action_ == Action::put || action_ == Action::fill) {
+    for (const Entry& entry : entries) std::memmove(entry.element, entry.value, type_.size);
+    return;
+  }
+  with_number(type_.scalar, [&]<class T>(T) {
+    for (const Entry& entry : entries) {
+      for (std::size_t at = 0; at < type_.size; at += sizeof(T)) {
+        combine(action_, atomic_at<T>(entry.element + at), value_at<T>(entry.value + at));
+      }
+    }
+  });
 }
 
 std::uint64_t atomic_add(const detail::Type& type, std::byte* element, std::uint64_t value) {

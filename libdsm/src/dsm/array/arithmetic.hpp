@@ -2,6 +2,7 @@
 
 #include <plenum/detail/core.hpp>
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -33,5 +34,31 @@ inline std::uint64_t word_of(const void* value, std::size_t size) {
 inline void store_word(void* value, std::uint64_t word, std::size_t size) {
   size == sizeof word ? std::memcpy(value, &word, sizeof word) : std::memcpy(value, &word, size);
 }
+
+/// Performs actions on scattered elements in order, but a little later: an atomic operation does not overlap its cache
+/// miss with the next one's, so the elements are prefetched first. The values must last until flush().
+class ElementBatch {
+ public:
+  explicit ElementBatch(const detail::Type& type) : type_(type) {}
+
+  void add(Action action, std::byte* element, const std::byte* value) {
+    if (action != action_ || count_ == entries_.size()) flush();
+    action_ = action;
+    __builtin_prefetch(element, 1);
+    entries_[count_++] = {element, value};
+  }
+  void flush();
+
+ private:
+  struct Entry {
+    std::byte* element;
+    const std::byte* value;
+  };
+
+  const detail::Type& type_;
+  Action action_ = Action::put;
+  std::size_t count_ = 0;
+  std::array<Entry, 64> entries_;
+};
 
 }  // namespace plenum::dsm

@@ -37,6 +37,7 @@ Geometry::Geometry(const Descriptor& array)
     for (std::size_t d = 0; d < 4; ++d) block_[d] = std::max<std::size_t>(1, shape_[d]);
     shares_ = EvenSplit(shape_[0], 1);
   }
+  by_block_rows_ = Divisor(block_[0]);
   blocks_per_share_ = divide_up(shares_.begin(1), block_[0]);
   grid_[0] = blocks_per_share_ * (array.in_one_domain() ? 1 : share_count(array));
   for (std::size_t d = 1; d < 4; ++d) {
@@ -70,29 +71,22 @@ std::uint64_t Geometry::home_bytes(int domain) const {
 }
 
 Geometry::Cut Geometry::cut_at(std::size_t dimension, std::uint64_t index) const {
-  std::uint64_t first = 0, begin = 0, end = shape_[dimension];
-  if (dimension == 0) {
-    const std::uint64_t share = shares_.part_of(index);
-    first = share * blocks_per_share_;
-    begin = shares_.begin(share);
-    end = shares_.begin(share + 1);
-  }
-  const std::uint64_t number = (index - begin) / block_[dimension];
-  begin += number * block_[dimension];
-  return {first + number, begin, std::min(end, begin + block_[dimension])};
+  if (dimension == 0) return cut_first_at(index);
+  const std::uint64_t number = index / block_[dimension], begin = number * block_[dimension];
+  return {number, begin, std::min(shape_[dimension], begin + block_[dimension])};
 }
 
-Geometry::Piece Geometry::piece_at(std::uint64_t offset) const {
+Geometry::Piece Geometry::piece_in_rows_at(std::uint64_t offset) const {
   if (blocks_ == 1) return {0, 0, elements_};
   std::uint64_t rest = tail_ == 1 ? offset : offset / tail_;
   const std::uint64_t index = last_cut_ == 0 ? rest : rest % shape_[last_cut_];
   const Cut cut = cut_at(last_cut_, index);
-  Piece piece{cut.number, (rest - index + cut.begin) * tail_, (rest - index + cut.end) * tail_};
+  Piece piece{cut.block, (rest - index + cut.begin) * tail_, (rest - index + cut.end) * tail_};
   std::uint64_t weight = 1;
   for (std::size_t d = last_cut_; d-- > 0;) {
     rest /= shape_[d + 1];
     weight *= grid_[d + 1];
-    piece.block += weight * cut_at(d, d == 0 ? rest : rest % shape_[d]).number;
+    piece.block += weight * cut_at(d, d == 0 ? rest : rest % shape_[d]).block;
   }
   return piece;
 }
@@ -118,8 +112,8 @@ std::uint64_t Geometry::grid_number(std::uint64_t block) const {
 Bounds Geometry::blocks_of(const Bounds& box) const {
   Bounds blocks;
   for (std::size_t d = 0; d <= last_cut_; ++d) {
-    blocks.begin[d] = cut_at(d, box.begin[d]).number;
-    blocks.end[d] = cut_at(d, box.end[d] - 1).number + 1;
+    blocks.begin[d] = cut_at(d, box.begin[d]).block;
+    blocks.end[d] = cut_at(d, box.end[d] - 1).block + 1;
   }
   return blocks;
 }

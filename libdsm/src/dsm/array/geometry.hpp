@@ -106,7 +106,10 @@ class Geometry {
   std::uint64_t home_bytes(int domain) const;
   const std::vector<int>& domains() const { return domains_; }
 
-  Piece piece_at(std::uint64_t offset) const;
+  Piece piece_at(std::uint64_t offset) const {
+    if (last_cut_ != 0 || tail_ != 1) return piece_in_rows_at(offset);
+    return cut_first_at(offset);
+  }
   Bounds box_of(std::uint64_t block) const;
   /// A block's number on the plain grid of the block shape, which is what traces record.
   std::uint64_t grid_number(std::uint64_t block) const;
@@ -145,13 +148,23 @@ class Geometry {
     std::uint64_t end;
     int domain;
   };
-  struct Cut {
-    std::uint64_t number, begin, end;
-  };
+  /// A block's number and extent along one dimension.
+  using Cut = Piece;
 
   const Territory& territory_of(std::uint64_t block) const {
-    return *std::ranges::upper_bound(territories_, block, {}, &Territory::end);
+    // A binary search with no branch on the block, which scattered accesses would mispredict.
+    const Territory* first = territories_.data();
+    for (std::size_t count = territories_.size(); count > 1; count -= count / 2) {
+      first += count / 2 * static_cast<std::size_t>(first[count / 2 - 1].end <= block);
+    }
+    return *first;
   }
+  Cut cut_first_at(std::uint64_t index) const {
+    const std::uint64_t share = shares_.part_of(index), first = shares_.begin(share);
+    const std::uint64_t number = (index - first) / by_block_rows_, begin = first + number * block_[0];
+    return {share * blocks_per_share_ + number, begin, std::min(shares_.begin(share + 1), begin + block_[0])};
+  }
+  Piece piece_in_rows_at(std::uint64_t offset) const;
   Cut cut_at(std::size_t dimension, std::uint64_t index) const;
   Bounds blocks_of(const Bounds& box) const;
 
@@ -159,6 +172,7 @@ class Geometry {
   std::size_t element_bytes_;
   std::uint64_t elements_, blocks_ = 0;
   EvenSplit shares_;
+  Divisor by_block_rows_;
   std::uint64_t blocks_per_share_ = 0;  // along dimension 0
   std::size_t last_cut_ = 0;            // blocks span the array in all later dimensions
   std::uint64_t tail_ = 1;              // the elements in those dimensions

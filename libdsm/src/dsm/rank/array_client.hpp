@@ -97,6 +97,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   void write_box(const Bounds&, const std::byte* values, Action, TracedAccess&);
   void write_run(Run, const std::byte* values, Action, TracedAccess&);
   void write_later(int home, Run, const std::byte* values, Action);
+  void scatter_strip(const std::size_t* indices, const std::byte* values, std::size_t count, Action, TracedAccess&);
   void finish_write();
   void mark_dirty(BlockSpan);
   void post_queued();

@@ -3,6 +3,8 @@
 namespace plenum::dsm {
 namespace {
 
+constexpr std::size_t strip_length = 128;
+
 trace::Kind kind_of(Action action) {
   if (action == Action::put) return trace::Kind::put;
   return action == Action::fill ? trace::Kind::fill : trace::Kind::accumulate;
@@ -118,17 +120,55 @@ void ArrayClient::put(const Coordinates& index, const void* value, Action action
   writable = {piece.begin, piece.end - piece.begin};
 }
 
+/// Sorts the elements by whether they are at home before it acts on any, since a branch on that cannot be predicted.
+void ArrayClient::scatter_strip(const std::size_t* indices, const std::byte* values, std::size_t count, Action action,
+                                TracedAccess& access) {
+  struct Target {
+    std::uint64_t offset, block;
+    const std::byte* value;
+    int home;
+  };
+  std::array<Target, strip_length> targets;  // those at home from the front, and the others from the back
+  std::size_t here = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t offset = offset_of(indices + i * dimensions), block = geometry_.piece_at(offset).block;
+    const int home = geometry_.home_of(block);
+    const std::size_t stays = is_at_home(home) ? 1 : 0, from_back = count - 1 - (i - here);
+    targets[from_back - stays * (from_back - here)] = {offset, block, values + i * type.size, home};
+    here += stays;
+  }
+
+  ElementBatch batch(type);
+  for (const Target& target : std::span(targets).first(here)) {
+    batch.add(action, element(target.offset), target.value);
+    mark_dirty({target.block, 1});
+  }
+  for (std::size_t i = count; i-- > here;) {
+    const Target& target = targets[i];
+    access.reaches(target.home);
+    write_later(target.home, {target.offset, 1}, target.value, action);
+  }
+  batch.flush();
+}
+
 void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, const void* source, std::size_t count,
                           Action action) {
-  constexpr std::size_t look_ahead = 16;  // an atomic operation does not overlap its cache miss with the next
   const Hull hull = checked_hull(indices, index_count, count);
   check_write(action);
   TracedAccess access = traced();
   const auto* values = static_cast<const std::byte*>(source);
-  for (std::size_t i = 0; i < count; ++i) {
-    if (is_member() && i + look_ahead < count)
-      __builtin_prefetch(element(offset_of(indices + (i + look_ahead) * dimensions)), 1);
-    write_run({offset_of(indices + i * dimensions), 1}, values + i * type.size, action, access);
+  if (session_.in_tasks()) {
+    for (std::size_t i = 0; i < count; ++i)
+      write_run({offset_of(indices + i * dimensions), 1}, values + i * type.size, action, access);
+  } else if (is_whole_) {
+    ElementBatch batch(type);
+    for (std::size_t i = 0; i < count; ++i)
+      batch.add(action, element(offset_of(indices + i * dimensions)), values + i * type.size);
+    batch.flush();
+  } else {
+    for (std::size_t i = 0; i < count; i += strip_length)
+      scatter_strip(indices + i * dimensions, values + i * type.size, std::min(strip_length, count - i), action,
+                    access);
   }
   finish_write();
   record(access, trace::Kind::scatter, hull, count);

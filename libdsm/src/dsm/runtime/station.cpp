@@ -20,6 +20,10 @@ Station::Station(std::shared_ptr<const Job> job, int domain, Control control, Li
       server_(*job_, domain, control_.segment(), Control::bytes(static_cast<int>(control_.desks().size())),
               control_.board(), limits, *this) {
   if (job_->domains > 1) transport_.emplace(std::move(servers));
+  server_.set_express([this](int peer, Buffer& stream) {
+    transport_->send(peer, stream);
+    stream.clear();
+  });
   for (int rank = 0; rank < job_->ranks(); ++rank) {
     const Seat& seat = job_->seats[rank];
     if (seat.domain != domain) continue;

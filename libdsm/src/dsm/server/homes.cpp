@@ -8,6 +8,27 @@ namespace {
 /// Pushing saves the reader a round trip, which is worth little next to a large transfer that it may not want.
 constexpr std::uint64_t most_pushed_bytes = std::uint64_t{1} << 20;
 
+/// The reader stores one piece while the home copies the next. Open MPI sends up to 64 KiB over TCP without first
+/// asking the receiver.
+void send_in_pieces(Post& post, Peer to, const ArraySite& site, const std::vector<BlockSpan>& blocks) {
+  constexpr std::uint64_t piece_bytes = std::uint64_t{60} << 10;
+  std::uint64_t count = 0;
+  for (const BlockSpan& span : blocks) count += span.count;
+  const std::uint64_t most = std::max<std::uint64_t>(1, piece_bytes / site.geometry.largest_block_bytes());
+  if (count <= most) return send_blocks(post, to, site, blocks);
+
+  const std::uint64_t even = divide_up(count, divide_up(count, most));
+  std::vector<BlockSpan> piece;
+  std::uint64_t done = 0;
+  for_each_block(blocks, [&](std::uint64_t block) {
+    add_block(piece, block);
+    if (++done % even != 0 && done < count) return;
+    send_blocks(post, to, site, piece);
+    piece.clear();
+    post.hurry(to.domain);
+  });
+}
+
 }  // namespace
 
 void Homes::take_sharers(ArraySite& site, std::uint64_t block, int spared, BlocksByDomain& taken) {
@@ -29,10 +50,17 @@ void Homes::write(int writer, ObjectId object, Bytes ops) {
   ArraySite* site = find_in(sites_, object);
   if (site == nullptr) return;
   BlocksByDomain stale;
+  ElementBatch singles(site->type);
   for_each_op(ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
-    perform(site->type, op.action, site->element(op.offset), values, op.count);
+    if (op.count == 1) {
+      singles.add(op.action, site->element(op.offset), values);
+    } else {
+      singles.flush();
+      perform(site->type, op.action, site->element(op.offset), values, op.count);
+    }
     if (site->sharers.any()) take_sharers(*site, site->geometry.piece_at(op.offset).block, writer, stale);
   });
+  singles.flush();
   invalidate(*site, writer, stale);
 }
 
@@ -61,7 +89,7 @@ void Homes::on(Peer from, const message::Fetch& fetch) {
   for_each_block(fetch.blocks, [&](std::uint64_t block) { site->sharers.add(block, from.domain); });
   // A releasing rank has the opposite order, so either it sees the sharer or the copy has its writes.
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  send_blocks(context_.post, from, *site, fetch.blocks);
+  send_in_pieces(context_.post, from, *site, fetch.blocks);
 }
 
 void Homes::on(Peer from, const message::Unshare& unshare) {

@@ -2,6 +2,7 @@
 
 #include "dsm/protocol/envelope.hpp"
 
+#include <functional>
 #include <unordered_map>
 #include <vector>
 
@@ -36,12 +37,19 @@ class Post {
   template <class F>
   void drain(F deliver) {
     for (auto [to, stream] : waiting_) {
-      deliver(to, *stream);
+      if (!stream->empty()) deliver(to, *stream);
       stream->clear();
     }
     waiting_.clear();
   }
 
+  /// Sends what there is for another server now, if there is a way to, and not at the end of the batch.
+  void hurry(int domain) {
+    if (express) express(domain, stream_to({domain}));
+  }
+
+  /// Takes a stream's contents, and empties it.
+  std::function<void(int domain, Buffer&)> express;
   Buffer to_self;
   /// A cell has changed that some rank of the domain may be waiting on.
   bool wake_ranks = false;

@@ -22,6 +22,9 @@ class Server {
   /// latest.
   Clock::time_point end_batch(Clock::time_point now, detail::FunctionRef<void(Peer, Buffer&)> deliver);
 
+  /// Offers a way to send the pieces of a long answer before the batch ends. `deliver` must empty the stream.
+  void set_express(std::function<void(int domain, Buffer&)> deliver) { context_.post.express = std::move(deliver); }
+
   /// Whether ranks may be waiting on a cell that changed since the last call.
   bool take_wake_request() { return std::exchange(context_.post.wake_ranks, false); }
   bool finished() const { return membership_.finished(); }
