@@ -58,7 +58,7 @@ moved_install() {
   shopt -s nullglob
   for library in "$prefix"/lib/libplenum_*.so; do
     [[ $(objdump -p "$library") =~ SONAME\ +libplenum_[a-z]+\.so\.[0-9] ]] || fail "$library has no version"
-    if nm -D --defined-only "$library" | grep -vE ' (_Z[A-Z]+(hn[0-9]+_N)?6plenum|_*plenum|PLENUM_)'; then
+    if nm -D --defined-only "$library" | grep -vE ' (_Z[A-Z]+6plenum|_*plenum|PLENUM_)'; then
       fail "$library exports foreign symbols"
     fi
   done
