@@ -48,6 +48,7 @@ class Network {
     void expel(int rank, std::string_view) override { network.on_expel(rank); }
     dsm::Scratch& scratch(int rank) override { return network.scratch_[rank]; }
     trace::Recorder* recorder() override { return nullptr; }
+    void wake() override {}
 
     Network& network;
     int number;
