@@ -3,10 +3,16 @@ plenum_test(jobs SOURCES apps_test.cpp bad_input_test.cpp command_line_test.cpp 
             LIBRARIES plenum_jacobi_stencil
             DEPENDS job-scenario plenum-ep plenum-jacobi plenum-gups plenum-trace example-first example-groups)
 
-plenum_mpi_test(jobs_on_ranks SOURCES edge_cases_test.cpp litmus_test.cpp LIBRARIES Plenum::dsm)
-
 plenum_layout(two_domains RANKS 2 OPTIONS servers=2,embed=true,cache=256MiB)
 plenum_layout(two_ranks RANKS 2)
+
+plenum_mpi_test(jobs_on_ranks SOURCES edge_cases_test.cpp litmus_test.cpp LIBRARIES Plenum::dsm
+                ARGUMENTS --gtest_filter=-*TenThousand*)
+# So many collective calls are slow with more ranks than cores.
+set(many_arrays COMMAND jobs_on_ranks --gtest_filter=*TenThousand*)
+plenum_mpi_test(many_arrays ${many_arrays} LAYOUTS one_domain two_domains)
+plenum_mpi_test(many_arrays ${many_arrays} LAYOUTS servers tcp nodes LABELS long)
+
 plenum_mpi_test(jobs_at_scale SOURCES scale_test.cpp LIBRARIES Plenum::dsm
                 LAYOUTS two_ranks two_domains TIMEOUT 900 LABELS long)
 set_property(TEST jobs_at_scale.two_ranks jobs_at_scale.two_domains PROPERTY RUN_SERIAL ON)

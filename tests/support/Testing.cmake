@@ -41,14 +41,14 @@ function(plenum_test name)
   plenum_test_properties(${name} "${arg_TIMEOUT}" ${arg_LABELS})
 endfunction()
 
-# plenum_mpi_test(<name> SOURCES ... [LIBRARIES ...] [LAYOUTS ...] [TIMEOUT <s>] [LABELS ...])
+# plenum_mpi_test(<name> SOURCES ... [LIBRARIES ...] [ARGUMENTS ...] [LAYOUTS ...] [TIMEOUT <s>] [LABELS ...])
 # A GoogleTest executable that every rank runs, registered as <name>.<layout> for each layout.
 # With COMMAND <target> <argument>... in place of SOURCES, it registers a program that exists already.
 function(plenum_mpi_test name)
-  cmake_parse_arguments(arg "" "TIMEOUT" "SOURCES;LIBRARIES;COMMAND;LAYOUTS;LABELS" ${ARGN})
+  cmake_parse_arguments(arg "" "TIMEOUT" "SOURCES;LIBRARIES;ARGUMENTS;COMMAND;LAYOUTS;LABELS" ${ARGN})
   if(arg_SOURCES)
     plenum_executable(${name} SOURCES ${arg_SOURCES} LIBRARIES plenum_test_mpi_main ${arg_LIBRARIES})
-    set(arg_COMMAND ${name})
+    set(arg_COMMAND ${name} ${arg_ARGUMENTS})
   endif()
   if(NOT arg_LAYOUTS)
     set(arg_LAYOUTS one_domain servers tcp nodes)
