@@ -1,6 +1,13 @@
 plenum_library(dsm
   src/dsm/array/arithmetic.cpp
   src/dsm/array/geometry.cpp
+  src/dsm/files/crew.cpp
+  src/dsm/files/draft.cpp
+  src/dsm/files/format.cpp
+  src/dsm/files/load.cpp
+  src/dsm/files/numbers.cpp
+  src/dsm/files/save.cpp
+  src/dsm/files/source.cpp
   src/dsm/memory/heap.cpp
   src/dsm/memory/shared_segment.cpp
   src/dsm/options/parser.cpp
@@ -56,6 +63,6 @@ plenum_library(dsm
 )
 target_compile_definitions(plenum_dsm PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(plenum_dsm PUBLIC Plenum::trace MPI::MPI_C Boost::serialization
-                                 PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc)
+                                 PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc HDF5::HDF5)
 target_include_directories(plenum_dsm PRIVATE ${PROJECT_SOURCE_DIR}/libtrace/src)
 target_link_libraries(plenum_dsm_internal INTERFACE plenum_trace_internal)

@@ -1,0 +1,178 @@
+#include "dsm/files/crew.hpp"
+#include "dsm/files/numbers.hpp"
+#include "dsm/files/source.hpp"
+#include "dsm/files/tiles.hpp"
+
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace plenum {
+namespace dsm::files {
+namespace {
+
+/// A dataset on its way into an array or a variable.
+class Transfer {
+ public:
+  /// Throws UsageError unless the shapes match and the types might.
+  Transfer(hid_t file, const Item& item) : item_(item), source_(file, item.name) {
+    if (!types_match()) refuse("their types differ");
+    if (!shapes_match()) refuse("their shapes differ");
+    source_.check_filters();
+  }
+
+  /// Throws UsageError if a number would change. It touches no object.
+  void rehearse(const Crew& crew) {
+    if (item_.array == nullptr) {
+      if (crew.leads()) value_ = read_value();
+    } else if (converts() && !always_fits(stored(), item_.type())) {
+      Room room;
+      for_my_tiles(crew, [&](const Bounds& box) { read(box, volume(box), room); });
+    }
+  }
+
+  void perform(const Crew& crew) const {
+    if (item_.array == nullptr) {
+      if (crew.leads()) item_.variable->store(value_);
+      return;
+    }
+    const bool in_place = !converts() && volume({.end = source_.grain()}) == 1;
+    Room room;
+    for_my_tiles(crew, [&](const Bounds& box) {
+      if (in_place) return source_.read(box, item_.array->view(box, detail::ViewMode::write)->data);
+      item_.array->put(box, read(box, volume(box), room).data(), volume(box), detail::Action::put);
+    });
+  }
+
+ private:
+  struct Room {
+    std::vector<std::byte> stored, converted;
+  };
+
+  const detail::Type& stored() const { return *source_.type(); }
+  bool converts() const { return stored().scalar != item_.type().scalar; }
+  bool is_serialised() const { return item_.type().scalar == detail::Scalar::serialised; }
+
+  bool types_match() const {
+    if (!source_.type()) return false;
+    const detail::Type& wanted = item_.type();
+    if (stored().scalar < detail::Scalar::plain) return wanted.scalar < detail::Scalar::plain;
+    return !converts() && stored().size == wanted.size && (!is_serialised() || stored().name == wanted.name);
+  }
+
+  bool shapes_match() const {
+    const std::vector<std::size_t>& shape = source_.shape();
+    if (item_.array != nullptr)
+      return std::ranges::equal(shape, std::span(item_.array->shape).first(item_.array->dimensions));
+    return is_serialised() ? shape.size() == 1
+                           : std::ranges::all_of(shape, [](std::size_t extent) { return extent == 1; });
+  }
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    const detail::ArraySpec& spec = item_.object->spec;
+    throw UsageError(fmt::format(
+        "{} does not fit {} ({}, {}): {}", source_.description(), describe(*item_.object), describe(spec.type),
+        item_.array != nullptr ? "shape " + describe(spec.shape, spec.dimensions) : "one value", problem));
+  }
+
+  template <class F>
+  void for_my_tiles(const Crew& crew, F visit) const {
+    const Coordinates& shape = item_.array->shape;
+    const std::size_t elements = tile_bytes / std::max(stored().size, item_.type().size);
+    for (const Range rows : crew.shares(shape[0])) for_each_tile(shape, rows, source_.grain(), elements, visit);
+  }
+
+  /// The elements in the object's type.
+  const std::vector<std::byte>& read(const std::optional<Bounds>& box, std::size_t count, Room& room) const {
+    room.stored.resize(count * std::max<std::size_t>(stored().size, 1));
+    if (count > 0) source_.read(box, room.stored.data());
+    if (!converts()) return room.stored;
+    room.converted.resize(count * item_.type().size);
+    const auto misfit = convert(stored().scalar, room.stored.data(), item_.type().scalar, room.converted.data(), count);
+    if (misfit)
+      refuse(fmt::format("the value {}{} would change; load it into a wider type", misfit->value,
+                         box ? place(*box, misfit->position) : ""));
+    return room.converted;
+  }
+
+  std::vector<std::byte> read_value() const {
+    Room room;
+    return read(std::nullopt, is_serialised() ? source_.shape()[0] : 1, room);
+  }
+
+  std::string place(const Bounds& box, std::size_t position) const {
+    Coordinates index{};
+    for (std::size_t d = 4; d-- > 0;) {
+      index[d] = box.begin[d] + position % (box.end[d] - box.begin[d]);
+      position /= box.end[d] - box.begin[d];
+    }
+    return " at " + describe(index, item_.array->dimensions);
+  }
+
+  const Item& item_;
+  Source source_;
+  std::vector<std::byte> value_;
+};
+
+/// Opens rank 0's file there, and on every other rank that sees the same one.
+std::optional<trace::hdf5::Id> open_together(Crew& crew, const std::string& file) {
+  std::optional<trace::hdf5::Id> opened;
+  std::string path;
+  FileIdentity identity;
+  crew.together([&] {
+    if (!crew.leads()) return;
+    path = std::filesystem::absolute(file);
+    identity = FileIdentity::of(path);
+    opened = open_to_read(path);
+  });
+  crew.share(path);
+  crew.share(identity);
+  if (!crew.leads() && FileIdentity::of(path) == identity) {
+    try {
+      opened = open_to_read(path);
+    } catch (const Error&) {  // rank 0 reads this rank's share
+    }
+    if (FileIdentity::of(path) != identity) opened.reset();  // a save has replaced it meanwhile
+  }
+  crew.enrol(opened.has_value());
+  return opened;
+}
+
+}  // namespace
+}  // namespace dsm::files
+
+void load(const Group& group, const std::string& file, const std::vector<Dataset>& datasets) {
+  using namespace dsm::files;
+  const std::vector<Item> items = items_of(datasets);
+  Crew crew(group, "load", file, items);
+  const trace::hdf5::Silence silence;
+  std::optional<trace::hdf5::Id> opened = open_together(crew, file);
+  std::vector<Transfer> transfers;
+  crew.together([&] {
+    if (!opened) return;
+    for (const Item& item : items) transfers.emplace_back(*opened, item);
+    for (Transfer& transfer : transfers) transfer.rehearse(crew);
+  });
+  crew.together([&] {
+    for (const Transfer& transfer : transfers) transfer.perform(crew);
+    transfers.clear();
+    opened.reset();
+  });
+}
+
+std::vector<std::size_t> saved_shape(const Group& group, const std::string& file, const std::string& dataset) {
+  using namespace dsm::files;
+  Crew crew(group, fmt::format("examine '{}' in", dataset), file, {});
+  std::vector<std::size_t> shape;
+  crew.together([&] {
+    if (!crew.leads()) return;
+    const trace::hdf5::Silence silence;
+    shape = Source(open_to_read(file), dataset).shape();
+  });
+  crew.share(shape);
+  return shape;
+}
+
+}  // namespace plenum

@@ -1,0 +1,101 @@
+#include "dsm/files/numbers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <span>
+
+namespace plenum::dsm::files {
+namespace {
+
+using detail::Scalar;
+
+/// Holds any number exactly.
+struct Wide {
+  long double real, imaginary;
+};
+static_assert(std::numeric_limits<long double>::digits >= 64);
+
+template <class Part, int parts>
+const std::byte* widen(const std::byte* in, std::span<Wide> out) {
+  for (Wide& wide : out) {
+    std::array<Part, 2> value{};
+    std::memcpy(value.data(), in, parts * sizeof(Part));
+    wide = {static_cast<long double>(value[0]), static_cast<long double>(value[1])};
+    in += parts * sizeof(Part);
+  }
+  return in;
+}
+
+template <class Part>
+bool narrow_part(long double wide, Part& out) {
+  using Limits = std::numeric_limits<Part>;
+  const bool special = Limits::has_infinity && !std::isfinite(wide);
+  if (!special && !(wide >= Limits::lowest() && wide <= Limits::max())) return false;
+  out = static_cast<Part>(wide);
+  return special || out == wide;
+}
+
+/// Returns how many fitted.
+template <class Part, int parts>
+std::size_t narrow(std::span<const Wide> in, std::byte*& out) {
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    std::array<Part, 2> value{};
+    const bool fits = parts == 2 ? narrow_part(in[i].imaginary, value[1]) : in[i].imaginary == 0;
+    if (!fits || !narrow_part(in[i].real, value[0])) return i;
+    std::memcpy(out, value.data(), parts * sizeof(Part));
+    out += parts * sizeof(Part);
+  }
+  return in.size();
+}
+
+struct NumberKind {
+  const std::byte* (*widen)(const std::byte*, std::span<Wide>);
+  std::size_t (*narrow)(std::span<const Wide>, std::byte*&);
+  int digits, parts;
+  bool is_signed, is_integer;
+};
+
+template <class Part, int parts = 1>
+constexpr NumberKind number_kind{
+    widen<Part, parts>,     narrow<Part, parts>,     std::numeric_limits<Part>::digits, parts,
+    std::is_signed_v<Part>, std::is_integral_v<Part>};
+
+const NumberKind& kind_of_number(Scalar scalar) {
+  static constexpr std::array kinds{number_kind<std::int8_t>,   number_kind<std::int16_t>,  number_kind<std::int32_t>,
+                                    number_kind<std::int64_t>,  number_kind<std::uint8_t>,  number_kind<std::uint16_t>,
+                                    number_kind<std::uint32_t>, number_kind<std::uint64_t>, number_kind<float>,
+                                    number_kind<double>,        number_kind<float, 2>,      number_kind<double, 2>,
+                                    number_kind<bool>};
+  return kinds.at(static_cast<std::size_t>(scalar));
+}
+
+std::string spell(const Wide& number, const NumberKind& kind) {
+  if (kind.is_integer) return fmt::format("{:.0f}", number.real);
+  const auto real = static_cast<double>(number.real), imaginary = static_cast<double>(number.imaginary);
+  return kind.parts == 1 ? fmt::format("{}", real) : fmt::format("{}{:+}i", real, imaginary);
+}
+
+}  // namespace
+
+bool always_fits(const detail::Type& from, const detail::Type& to) {
+  const NumberKind &a = kind_of_number(from.scalar), &b = kind_of_number(to.scalar);
+  return a.digits <= b.digits && a.parts <= b.parts && (b.is_signed || !a.is_signed) && (a.is_integer || !b.is_integer);
+}
+
+std::optional<Misfit> convert(Scalar from, const std::byte* in, Scalar to, std::byte* out, std::size_t count) {
+  std::array<Wide, 256> room{};
+  for (std::size_t done = 0; done < count; done += room.size()) {
+    const std::span batch(room.data(), std::min(room.size(), count - done));
+    in = kind_of_number(from).widen(in, batch);
+    const std::size_t fitted = kind_of_number(to).narrow(batch, out);
+    if (fitted < batch.size()) return Misfit{done + fitted, spell(batch[fitted], kind_of_number(from))};
+  }
+  return std::nullopt;
+}
+
+}  // namespace plenum::dsm::files
