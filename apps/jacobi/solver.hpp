@@ -37,6 +37,8 @@ class Solver {
     std::swap(current_, next_);
   }
 
+  const Array<double, 2>& grid() const { return current_; }
+
   /// Whether the grid is what a serial sweep gives after `iterations`.
   bool verify(std::size_t iterations) const {
     const auto result = current_.read(box(mine_));
