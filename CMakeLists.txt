@@ -9,6 +9,7 @@ include(cmake/Targets.cmake)
 add_subdirectory(libtrace)
 add_subdirectory(libdsm)
 add_subdirectory(libsched)
+add_subdirectory(bindings)
 
 if(PLENUM_INSTALL)
   include(cmake/Package.cmake)

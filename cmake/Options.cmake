@@ -20,6 +20,16 @@ option(PLENUM_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PLENUM_BUILD_APPS "Build the apps and tools" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(PLENUM_BUILD_BENCHMARKS "Build the benchmarks" ON "PROJECT_IS_TOP_LEVEL;PLENUM_BUILD_APPS" OFF)
 
+# A parent project gets the Fortran module if it has enabled that language itself.
+option(PLENUM_FORTRAN "Build the Fortran module if there is a Fortran compiler" ON)
+if(PLENUM_FORTRAN AND PROJECT_IS_TOP_LEVEL)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  endif()
+endif()
+
 if(PLENUM_BUILD_TESTS AND NOT PLENUM_BUILD_APPS)
   message(FATAL_ERROR "The tests run the apps: set PLENUM_BUILD_APPS=ON or BUILD_TESTING=OFF")
 endif()

@@ -10,6 +10,16 @@ function(plenum_compile_options target)
   endif()
 endfunction()
 
+# The same for a target in Fortran.
+function(plenum_fortran_options target)
+  set(warnings -std=f2008 -Wall -Wextra -Wno-compare-reals $<$<BOOL:${PLENUM_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE "$<$<Fortran_COMPILER_ID:GNU>:${warnings}>")
+  set_target_properties(${target} PROPERTIES Fortran_PREPROCESS OFF)
+  if(PLENUM_SANITIZE)
+    target_link_options(${target} PRIVATE -fsanitize=${PLENUM_SANITIZE})
+  endif()
+endfunction()
+
 # Defines libplenum_<name>, known as Plenum::<name>, from the sources that follow.
 # Tests, tools and the libraries above it link plenum_<name>_internal, which adds src/ to the include path.
 function(plenum_library name)
@@ -64,4 +74,23 @@ function(plenum_add_subdirectories)
   foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
   endforeach()
+endfunction()
+
+# plenum_c_executable(<name> <source> [<library>...]): a program in pedantic C99.
+function(plenum_c_executable name source)
+  plenum_executable(${name} SOURCES ${source} LIBRARIES ${ARGN})
+  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_compile_options(${name} PRIVATE -pedantic-errors)
+endfunction()
+
+# plenum_fortran_executable(<name> <source> [<library>...]): an MPI program, made only if MPI has Fortran bindings.
+function(plenum_fortran_executable name source)
+  if(NOT TARGET plenum_fortran OR NOT MPI_Fortran_HAVE_F08_MODULE)
+    return()
+  endif()
+  add_executable(${name} ${source})
+  plenum_fortran_options(${name})
+  target_compile_options(${name} PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-std=f2018>)  # as mpi_f08 needs
+  set_target_properties(${name} PROPERTIES Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name}.modules)
+  target_link_libraries(${name} PRIVATE MPI::MPI_Fortran ${ARGN})
 endfunction()

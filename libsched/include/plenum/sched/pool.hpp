@@ -21,6 +21,9 @@ namespace plenum {
 namespace sched {
 struct PoolState;
 }
+namespace c {
+class UntypedPool;
+}
 
 /// Where a task of Pool::explore puts the items that it finds.
 template <class Item>
@@ -124,6 +127,8 @@ class Pool {
   PoolStats stats() const;
 
  private:
+  friend class c::UntypedPool;
+
   template <class F, class Store>
   std::vector<TaskFailure> collect(std::size_t n, F& task, Store store) {
     using R = ResultOf<F>;

@@ -1,0 +1,230 @@
+#include "c/arguments.hpp"
+#include "c/handles.hpp"
+#include "c/task.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace plenum::c {
+namespace {
+
+using detail::Action;
+using detail::ArrayCore;
+
+ArrayCore& array_of(plenum_array array, plenum_type type) {
+  const Entry& entry = handles.at(array.id, Kind::array);
+  check_type(type, entry.type, "the array");
+  return *static_cast<ArrayCore*>(entry.object.get());
+}
+
+detail::Coordinates point_from(std::size_t dimensions, const std::int64_t* numbers, const char* name,
+                               std::size_t padding = 0) {
+  need(numbers, name);
+  const auto at = [&](std::size_t d) { return d < dimensions ? static_cast<std::size_t>(numbers[d]) : padding; };
+  return {at(0), at(1), at(2), at(3)};
+}
+
+detail::Bounds box_from(const ArrayCore& core, const std::int64_t* begin, const std::int64_t* end) {
+  return {point_from(core.dimensions, begin, "begin"), point_from(core.dimensions, end, "end", 1)};
+}
+
+const std::size_t* indices_from(const std::int64_t* indices, std::int64_t count) {
+  count_from(count, indices, "indices");
+  return reinterpret_cast<const std::size_t*>(indices);
+}
+
+/// An element that might be loaded or stored in place, as Array::get and Array::put do it.
+struct Element {
+  /// If an argument is wrong, there is no core, and the slow path says why.
+  Element(plenum_array array, const std::int64_t* index, plenum_type type, const void* value) {
+    const Entry* entry = handles.find(array.id, Kind::array);
+    if (entry == nullptr || entry->type != type || index == nullptr || value == nullptr) return;
+    const auto* found = static_cast<const ArrayCore*>(entry->object.get());
+    for (std::size_t d = 0; d < found->dimensions; ++d) {
+      if (static_cast<std::size_t>(index[d]) >= found->shape[d]) return;
+      offset = offset * found->shape[d] + index[d];
+    }
+    core = found;
+  }
+
+  std::byte* address() const { return core->base + offset * core->type.size; }
+
+  /// A copy whose size the compiler knows is several times faster.
+  void copy(void* to, const void* from) const {
+    const std::size_t size = core->type.size;
+    size == 8 ? std::memcpy(to, from, 8) : size == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, size);
+  }
+
+  const ArrayCore* core = nullptr;
+  std::size_t offset = 0;
+};
+
+[[gnu::noinline]] int get_slowly(plenum_array array, const std::int64_t* index, plenum_type type, void* value) {
+  return guarded("plenum_get", [&] {
+    ArrayCore& core = array_of(array, type);
+    core.get(point_from(core.dimensions, index, "index"), need(value, "value"));
+  });
+}
+
+void write_element(plenum_array array, const std::int64_t* index, plenum_type type, const void* value, Action action) {
+  ArrayCore& core = array_of(array, type);
+  core.put(point_from(core.dimensions, index, "index"), need(value, "value"), action);
+}
+
+void write_box(plenum_array array, const std::int64_t* begin, const std::int64_t* end, plenum_type type,
+               const void* values, std::int64_t count, Action action) {
+  ArrayCore& core = array_of(array, type);
+  core.put(box_from(core, begin, end), values, count_from(count, values, "values"), action);
+}
+
+void write_scattered(plenum_array array, const std::int64_t* indices, plenum_type type, const void* values,
+                     std::int64_t count, Action action) {
+  const std::size_t size = count_from(count, values, "values");
+  array_of(array, type).scatter(indices_from(indices, count), size, values, size, action);
+}
+
+}  // namespace
+}  // namespace plenum::c
+
+using namespace plenum;
+using namespace plenum::c;
+
+int plenum_array_create(plenum_group group, const char* name, plenum_type type, int dimensions, const int64_t* shape,
+                        const plenum_layout* layout, plenum_array* array) {
+  return guarded(__func__, [&] {
+    plenum_array& handle = cleared(array);
+    const plenum_layout chosen = layout != nullptr ? *layout : plenum_layout{};
+    detail::ArraySpec spec{.type = type_from(type), .dimensions = dimensions_from(dimensions)};
+    spec.shape = point_from(spec.dimensions, shape, "shape", 1);
+    spec.block = point_from(spec.dimensions, chosen.block, "block", 1);
+    if (chosen.home != PLENUM_HOME_BLOCKED) {
+      spec.home = static_cast<Home>(
+          1 + choice_from(chosen.home, PLENUM_HOME_CYCLIC, PLENUM_HOME_FIRST, "a home, such as PLENUM_HOME_CYCLIC"));
+    }
+    handle.id = add_to(group, Kind::array, core_of(group).array(need(name, "name"), spec), type);
+  });
+}
+
+int plenum_array_inquire(plenum_array array, plenum_array_info* info) {
+  return guarded(__func__, [&] {
+    const plenum_type type = handles.at(array.id, Kind::array).type;
+    const ArrayCore& core = array_of(array, type);
+    const Range mine = core.local_range();
+    *need(info, "info") = {
+        type, static_cast<int>(core.dimensions), {}, static_cast<int64_t>(mine.begin), static_cast<int64_t>(mine.end)};
+    std::ranges::copy(core.shape, info->shape);
+  });
+}
+
+int plenum_array_free(plenum_array* array) { return free_handle(__func__, array, Kind::array); }
+
+int plenum_get(plenum_array array, const int64_t* index, plenum_type type, void* value) {
+  const Element element(array, index, type, value);
+  // The copy may have to be made again, so it must not land on the index.
+  if (element.core != nullptr && element.core->readable.holds(element.offset) && element.core->type.size <= 16)
+      [[likely]] {
+    std::array<std::byte, 16> hit;
+    element.copy(hit.data(), element.address());
+    std::atomic_thread_fence(std::memory_order_acquire);
+    if (element.core->guard->load(std::memory_order_relaxed) >> 32 == element.core->version) [[likely]] {
+      element.copy(value, hit.data());
+      return PLENUM_OK;
+    }
+  }
+  return get_slowly(array, index, type, value);
+}
+
+int plenum_put(plenum_array array, const int64_t* index, plenum_type type, const void* value) {
+  const Element element(array, index, type, value);
+  if (element.core != nullptr && element.core->writable.holds(element.offset)) [[likely]] {
+    element.copy(element.address(), value);
+    return PLENUM_OK;
+  }
+  return guarded(__func__, [=] { write_element(array, index, type, value, Action::put); });
+}
+
+int plenum_accumulate(plenum_array array, const int64_t* index, plenum_type type, const void* value, int op) {
+  return guarded(__func__, [&] { write_element(array, index, type, value, action_from(op)); });
+}
+
+int plenum_fetch_add(plenum_array array, const int64_t* index, plenum_type type, const void* value, void* old) {
+  return guarded(__func__, [&] {
+    ArrayCore& core = array_of(array, type);
+    number_from(type);
+    core.fetch_add(point_from(core.dimensions, index, "index"), need(value, "value"), need(old, "old"));
+  });
+}
+
+int plenum_compare_exchange(plenum_array array, const int64_t* index, plenum_type type, void* expected,
+                            const void* desired, int* exchanged) {
+  return guarded(__func__, [&] {
+    ArrayCore& core = array_of(array, type);
+    number_from(type);
+    int& outcome = *need(exchanged, "exchanged");
+    outcome = core.compare_exchange(point_from(core.dimensions, index, "index"), need(expected, "expected"),
+                                    need(desired, "desired"));
+  });
+}
+
+int plenum_get_box(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, void* values,
+                   int64_t count) {
+  return guarded(__func__, [&] {
+    ArrayCore& core = array_of(array, type);
+    core.get(box_from(core, begin, end), values, count_from(count, values, "values"));
+  });
+}
+
+int plenum_put_box(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, const void* values,
+                   int64_t count) {
+  return guarded(__func__, [&] { write_box(array, begin, end, type, values, count, Action::put); });
+}
+
+int plenum_accumulate_box(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
+                          const void* values, int64_t count, int op) {
+  return guarded(__func__, [&] { write_box(array, begin, end, type, values, count, action_from(op)); });
+}
+
+int plenum_fill(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, const void* value) {
+  return guarded(__func__, [&] { write_box(array, begin, end, type, need(value, "value"), 1, Action::fill); });
+}
+
+int plenum_prefetch(plenum_array array, const int64_t* begin, const int64_t* end) {
+  return guarded(__func__, [&] {
+    auto& core = object_at<ArrayCore>(array.id, Kind::array);
+    core.prefetch(box_from(core, begin, end));
+  });
+}
+
+int plenum_gather(plenum_array array, const int64_t* indices, plenum_type type, void* values, int64_t count) {
+  return guarded(__func__, [&] {
+    const std::size_t size = count_from(count, values, "values");
+    array_of(array, type).gather(indices_from(indices, count), size, values, size);
+  });
+}
+
+int plenum_scatter(plenum_array array, const int64_t* indices, plenum_type type, const void* values, int64_t count) {
+  return guarded(__func__, [&] { write_scattered(array, indices, type, values, count, Action::put); });
+}
+
+int plenum_scatter_accumulate(plenum_array array, const int64_t* indices, plenum_type type, const void* values,
+                              int64_t count, int op) {
+  return guarded(__func__, [&] { write_scattered(array, indices, type, values, count, action_from(op)); });
+}
+
+int plenum_view_open(plenum_array array, const int64_t* begin, const int64_t* end, int mode, plenum_type type,
+                     void** data, int64_t* strides, plenum_view* view) {
+  return guarded(__func__, [&] {
+    plenum_view& handle = cleared(view);
+    *need(data, "data") = nullptr;
+    ArrayCore& core = array_of(array, type);
+    const int use = choice_from(mode, PLENUM_READ, PLENUM_UPDATE, "PLENUM_READ, PLENUM_WRITE or PLENUM_UPDATE");
+    const std::shared_ptr<detail::OpenView> open =
+        core.view(box_from(core, begin, end), static_cast<detail::ViewMode>(use));
+    handle.id = handles.add(Kind::view, open, handles.at(array.id, Kind::array).runtime);
+    if (Task* task = Task::current()) task->opened(handle);
+    *data = open->data;
+    if (strides != nullptr) std::copy_n(open->strides.begin(), core.dimensions, strides);
+  });
+}
+
+int plenum_view_close(plenum_view* view) { return free_handle(__func__, view, Kind::view); }

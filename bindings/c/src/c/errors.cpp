@@ -1,0 +1,85 @@
+#include "c/errors.hpp"
+
+#include "c/task.hpp"
+
+#include <plenum/sched/results.hpp>
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+
+namespace plenum::c {
+namespace {
+
+/// As with errno, there is no handle to keep it in: the handle may be what is wrong.
+struct LastError {
+  std::string message;
+  std::uint64_t count = 0;
+};
+thread_local LastError last_error;
+
+int note_error(int status, const char* call, const char* message) noexcept {
+  ++last_error.count;
+  try {
+    last_error.message = call != nullptr ? fmt::format("{}: {}", call, message) : std::string(message);
+  } catch (const std::bad_alloc&) {
+    last_error.message = "out of memory";  // short enough to need none
+  }
+  return status;
+}
+
+}  // namespace
+
+int report(const char* call) noexcept {
+  try {
+    throw;
+  } catch (const UsageError& error) {
+    return note_error(PLENUM_ERROR_USAGE, call, error.what());
+  } catch (const ResourceError& error) {
+    return note_error(PLENUM_ERROR_RESOURCE, call, error.what());
+  } catch (const RankLost& error) {
+    return note_error(PLENUM_ERROR_RANK_LOST, call, error.what());
+  } catch (const TasksFailed& error) {
+    return note_error(PLENUM_ERROR_TASKS_FAILED, call, error.what());
+  } catch (const std::bad_alloc&) {
+    return note_error(PLENUM_ERROR_RESOURCE, call, "out of memory");
+  } catch (const std::exception& error) {
+    return note_error(PLENUM_ERROR, call, error.what());
+  } catch (...) {
+    return note_error(PLENUM_ERROR, call, "an exception that is not a std::exception");
+  }
+}
+
+void refuse(const std::string& problem) { throw UsageError(problem); }
+
+void refuse_null(const char* name) { refuse(fmt::format("{} is NULL", name)); }
+
+Callback::Callback() : errors_before_(last_error.count) {}
+
+void Callback::check(int status) const {
+  if (status == PLENUM_OK) return;
+  if (last_error.count == errors_before_) throw Error(fmt::format("the callback returned {}", status));
+  if (status == PLENUM_ERROR_USAGE) throw UsageError(last_error.message);
+  if (status == PLENUM_ERROR_RANK_LOST) throw RankLost(last_error.message);
+  throw Error(last_error.message);
+}
+
+}  // namespace plenum::c
+
+const char* plenum_last_error(void) { return plenum::c::last_error.message.c_str(); }
+
+int plenum_set_error(int status, const char* message) {
+  return plenum::c::note_error(status, nullptr, message != nullptr ? message : "");
+}
+
+int plenum_check(int status) {
+  if (status == PLENUM_OK) return status;
+  if (plenum::c::Task* task = plenum::c::Task::current()) {
+    plenum::c::guarded(__func__, [&] { task->fail(plenum_last_error()); });
+    return status;
+  }
+  std::fprintf(stderr, "plenum: %s\n", plenum_last_error());
+  std::exit(status == PLENUM_ERROR_USAGE ? 2 : 1);
+}

@@ -1,0 +1,58 @@
+#include "c/arguments.hpp"
+#include "c/handles.hpp"
+
+#include <plenum/dsm/files.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace plenum::c {
+namespace {
+
+Group group_from(plenum_group group) {
+  return detail::Access::make<Group>(share<detail::GroupCore>(group.id, Kind::group));
+}
+
+std::vector<Dataset> datasets_from(const plenum_dataset* datasets, int count) {
+  std::vector<Dataset> result;
+  for (const plenum_dataset& given : std::span(datasets, count_from(count, datasets, "datasets"))) {
+    const auto core = std::make_shared<detail::DatasetCore>();
+    core->name = need(given.name, "a dataset's name");
+    if ((given.array.id == 0) == (given.variable.id == 0)) {
+      refuse(fmt::format("dataset '{}' needs either an array or a variable; leave the other handle zero", given.name));
+    }
+    if (given.array.id != 0) {
+      core->object = share<detail::ArrayCore>(given.array.id, Kind::array);
+    } else {
+      core->object = share<detail::VariableCore>(given.variable.id, Kind::variable);
+    }
+    result.push_back(detail::Access::make<Dataset>(core));
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace plenum::c
+
+using namespace plenum::c;
+
+int plenum_save(plenum_group group, const char* file, const plenum_dataset* datasets, int count) {
+  return guarded(__func__,
+                 [&] { plenum::save(group_from(group), need(file, "file"), datasets_from(datasets, count)); });
+}
+
+int plenum_load(plenum_group group, const char* file, const plenum_dataset* datasets, int count) {
+  return guarded(__func__,
+                 [&] { plenum::load(group_from(group), need(file, "file"), datasets_from(datasets, count)); });
+}
+
+int plenum_saved_shape(plenum_group group, const char* file, const char* dataset, int* dimensions, int64_t shape[4]) {
+  return guarded(__func__, [&] {
+    const auto extents = plenum::saved_shape(group_from(group), need(file, "file"), need(dataset, "dataset"));
+    if (extents.size() > 4)
+      refuse(fmt::format("dataset '{}' has {} dimensions, and an array at most 4", dataset, extents.size()));
+    *need(dimensions, "dimensions") = static_cast<int>(extents.size());
+    std::ranges::copy(extents, need(shape, "shape"));
+  });
+}

@@ -1,0 +1,135 @@
+#include "c/arguments.hpp"
+#include "c/handles.hpp"
+#include "c/task.hpp"
+#include "dsm/rank/search.hpp"
+#include "dsm/runtime/process.hpp"
+
+#include <plenum/dsm/runtime.hpp>
+#include <plenum/dsm/tracing.hpp>
+
+namespace plenum::c {
+namespace {
+
+struct OpenRuntime {
+  std::unique_ptr<Runtime> owned;  // null under plenum_run
+  Runtime* runtime = nullptr;
+  std::vector<Region> regions{};
+};
+
+OpenRuntime& state_of(plenum_runtime runtime) { return object_at<OpenRuntime>(runtime.id, Kind::runtime); }
+
+plenum_runtime add_runtime(const std::shared_ptr<OpenRuntime>& state) {
+  const std::uint64_t id = handles.add(Kind::runtime, state, 0);
+  if (!state->runtime->computes()) return {id, {Handles::world_of_a_server}};
+  return {id, {handles.add(Kind::group, detail::Access::core(state->runtime->world()), id)}};
+}
+
+/// Does what the end of a scope does in C++.
+void end_views_and_regions(plenum_runtime runtime) {
+  handles.remove_all(runtime.id, Kind::view);
+  for (auto& regions = state_of(runtime).regions; !regions.empty();) regions.pop_back();
+}
+
+bool mpi_is_running() {
+  int initialised = 0, finalised = 0;
+  MPI_Initialized(&initialised);
+  MPI_Finalized(&finalised);
+  return initialised != 0 && finalised == 0;
+}
+
+}  // namespace
+}  // namespace plenum::c
+
+using namespace plenum;
+using namespace plenum::c;
+
+int plenum_open(MPI_Comm comm, const char* options, plenum_runtime* runtime) {
+  return guarded(__func__, [&] {
+    plenum_runtime& handle = cleared(runtime);
+    if (!mpi_is_running()) refuse("MPI is not running; call this between MPI_Init_thread and MPI_Finalize");
+    const auto state = std::make_shared<OpenRuntime>();
+    state->owned = std::make_unique<Runtime>(comm == MPI_Comm{} ? MPI_COMM_NULL : comm, options_from(options));
+    state->runtime = state->owned.get();
+    handle = add_runtime(state);
+  });
+}
+
+int plenum_open_f(MPI_Fint comm, const char* options, plenum_runtime* runtime) {
+  return plenum_open(mpi_is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL, options, runtime);
+}
+
+int plenum_close(plenum_runtime* runtime) {
+  return guarded(__func__, [&] {
+    OpenRuntime& state = state_of(*need(runtime, "runtime"));
+    if (Task::current() != nullptr) refuse("a task cannot close the runtime");
+    if (!state.owned) refuse("plenum_run closes its own runtime");
+    end_views_and_regions(*runtime);
+    const std::unique_ptr<Runtime> closing = std::move(state.owned);
+    handles.remove_all(std::exchange(*runtime, {}).id);
+    closing->close();
+  });
+}
+
+int plenum_run(int argc, char** argv, const char* options, int (*body)(plenum_runtime, void*), void* context) {
+  int status = 0;
+  const int failure = guarded(__func__, [&] {
+    status = run(argc, argv, options_from(options), [&](Runtime& runtime) {
+      need(body, "plenum_run's body");
+      const plenum_runtime handle = add_runtime(std::make_shared<OpenRuntime>(OpenRuntime{nullptr, &runtime}));
+      // Groups that are dropped while an exception unwinds tell the other ranks that this one failed.
+      const auto drop = [](const plenum_runtime* ended) {
+        end_views_and_regions(*ended);
+        handles.remove_all(ended->id);
+      };
+      const std::unique_ptr<const plenum_runtime, decltype(drop)> scope(&handle, drop);
+      const Callback callback;
+      callback.check(body(handle, context));
+    });
+  });
+  return failure == PLENUM_OK ? status : 1;
+}
+
+int plenum_computes(plenum_runtime runtime, int* computes) {
+  return guarded(__func__, [&] { *need(computes, "computes") = state_of(runtime).runtime->computes() ? 1 : 0; });
+}
+
+int plenum_release(plenum_runtime runtime) {
+  return guarded(__func__, [&] { state_of(runtime).runtime->release(); });
+}
+
+int plenum_acquire(plenum_runtime runtime) {
+  return guarded(__func__, [&] { state_of(runtime).runtime->acquire(); });
+}
+
+int plenum_region_begin(plenum_runtime runtime, const char* name) {
+  return guarded(__func__, [&] {
+    OpenRuntime& state = state_of(runtime);
+    state.regions.push_back(Tracing(*state.runtime).region(need(name, "name")));
+  });
+}
+
+int plenum_region_end(plenum_runtime runtime) {
+  return guarded(__func__, [&] {
+    std::vector<Region>& regions = state_of(runtime).regions;
+    if (regions.empty()) refuse("no region has begun");
+    regions.pop_back();
+  });
+}
+
+int plenum_array_open(plenum_runtime runtime, const char* path, plenum_type type, int dimensions, plenum_array* array) {
+  return guarded(__func__, [&] {
+    plenum_array& handle = cleared(array);
+    const auto& session = detail::Access::core(*state_of(runtime).runtime)->session();
+    const auto core = dsm::open_array(session, need(path, "path"), type_from(type), dimensions_from(dimensions));
+    handle.id = handles.add(Kind::array, core, runtime.id, type);
+  });
+}
+
+int plenum_variable_open(plenum_runtime runtime, const char* path, plenum_type type, plenum_variable* variable) {
+  return guarded(__func__, [&] {
+    plenum_variable& handle = cleared(variable);
+    const auto& session = detail::Access::core(*state_of(runtime).runtime)->session();
+    handle.id =
+        handles.add(Kind::variable, dsm::open_variable(session, need(path, "path"), type_from(type)), runtime.id, type);
+  });
+}

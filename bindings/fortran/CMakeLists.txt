@@ -1,0 +1,71 @@
+# Fortran 2008 has no generic programming, so each *.f90.in becomes a module for each type, index kind and rank.
+set(templates values elements boxes)
+set(uses "")
+macro(plenum_instantiate template suffix_of_module)
+  set(suffix ${suffix_of_module})
+  string(CONFIGURE "${${template}_template}" module @ONLY)
+  string(APPEND ${template}_modules "${module}\n")
+  string(APPEND uses "  use plenum_${template}_${suffix}\n")
+endmacro()
+
+foreach(template IN LISTS templates)
+  file(READ ${template}.f90.in ${template}_template)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${template}.f90.in)
+endforeach()
+
+set(names int8 int16 int32 int64 real32 real64 complex32 complex64)
+set(types "integer(int8)" "integer(int16)" "integer(int32)" "integer(int64)" "real(real32)" "real(real64)"
+          "complex(real32)" "complex(real64)")
+foreach(name type IN ZIP_LISTS names types)
+  string(TOUPPER PLENUM_${name} code)
+  plenum_instantiate(values ${name})
+  foreach(index int32 int64)
+    plenum_instantiate(elements ${name}_${index})
+    foreach(rank RANGE 1 4)
+      string(REPEAT ", :" ${rank} colons)
+      string(SUBSTRING "${colons}" 2 -1 colons)
+      math(EXPR length "8 * ${rank} - 2")
+      string(SUBSTRING "lo(1):, lo(2):, lo(3):, lo(4):" 0 ${length} lower_bounds)
+      string(REGEX REPLACE "lo(...):" ":box\\1" section "${lower_bounds}")
+      plenum_instantiate(boxes ${name}_${index}_${rank})
+    endforeach()
+  endforeach()
+endforeach()
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/plenum.f90)
+configure_file(plenum.f90.in plenum.f90 @ONLY)
+foreach(template IN LISTS templates)
+  file(CONFIGURE OUTPUT ${template}.f90 CONTENT "${${template}_modules}" @ONLY)
+  list(APPEND generated ${CMAKE_CURRENT_BINARY_DIR}/${template}.f90)
+endforeach()
+
+set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
+add_library(plenum_fortran arrays.f90 base.f90 c_arrays.f90 c_pool.f90 c_runtime.f90 indices.f90 pools.f90 runtime.f90
+                           ${generated})
+add_library(Plenum::fortran ALIAS plenum_fortran)
+plenum_fortran_options(plenum_fortran)
+set_target_properties(plenum_fortran PROPERTIES
+  EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${modules}
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(plenum_fortran INTERFACE $<BUILD_INTERFACE:${modules}>)
+target_link_libraries(plenum_fortran PRIVATE Plenum::c)
+# Threads may have runtimes of their own, so no local variable may be static.
+target_compile_options(plenum_fortran PRIVATE
+  $<$<Fortran_COMPILER_ID:GNU>:-frecursive -fno-semantic-interposition>)
+# These hundreds of procedures only pass their arguments on, so optimising them harder just slows the build.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/boxes.f90 ${CMAKE_CURRENT_BINARY_DIR}/values.f90
+                            PROPERTIES COMPILE_OPTIONS $<$<Fortran_COMPILER_ID:GNU>:-Og>)
+if(BUILD_SHARED_LIBS AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+  target_link_options(plenum_fortran PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+endif()
+
+if(PLENUM_INSTALL)
+  # A folder of its own, since gfortran does not look in /usr/include, and pkg-config would not name that.
+  set(destination ${CMAKE_INSTALL_INCLUDEDIR}/plenum/fortran)
+  install(TARGETS plenum_fortran EXPORT PlenumTargets INCLUDES DESTINATION ${destination})
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+    install(FILES ${modules}/plenum.mod DESTINATION ${destination})
+  else()
+    install(DIRECTORY ${modules}/ DESTINATION ${destination})
+  endif()
+endif()

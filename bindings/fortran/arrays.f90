@@ -1,0 +1,246 @@
+! What arrays and files need that has no type.
+module plenum_arrays
+  use plenum_c_arrays
+  use plenum_indices
+  implicit none
+  private
+  public :: plenum_array_create, plenum_local_range, plenum_prefetch, plenum_dataset, plenum_free, &
+            plenum_array_open, plenum_view_close, plenum_save, plenum_load, plenum_saved_shape
+
+  integer, parameter :: longest_name = 1024
+
+  ! An array or a variable, and its name in a file.
+  type :: plenum_dataset
+    private
+    character(longest_name + 1) :: name = ''
+    logical :: name_fits = .true.
+    type(c_handle) :: array, variable
+  end type
+
+  interface plenum_array_create
+    module procedure create_int32, create_int64
+  end interface
+  interface plenum_local_range
+    module procedure range_int32, range_int64
+  end interface
+  interface plenum_prefetch
+    module procedure prefetch_int32, prefetch_int64
+  end interface
+  interface plenum_dataset
+    module procedure array_dataset, variable_dataset
+  end interface
+  interface plenum_free
+    module procedure free_array
+  end interface
+
+contains
+
+  subroutine describe(array, name, status)
+    type(plenum_array), intent(inout) :: array
+    character(*), intent(in) :: name
+    integer(c_int), intent(inout) :: status
+    type(c_array_info) :: info
+    if (status == PLENUM_OK) status = c_array_inquire(array%handle, info)
+    if (status /= PLENUM_OK) return
+    array%name = name
+    array%rank = info%dimensions
+    array%shape(:array%rank) = info%shape(array%rank:1:-1)
+  end subroutine
+
+  subroutine create_int64(group, name, type, shape, array, block, home, stat, errmsg)
+    type(plenum_group), intent(in) :: group
+    character(*), intent(in) :: name
+    integer, intent(in) :: type
+    integer(int64), intent(in) :: shape(:)
+    type(plenum_array), intent(out) :: array
+    integer(int64), intent(in), optional :: block(:)
+    integer, intent(in), optional :: home
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_layout) :: layout
+    integer(c_int) :: status
+    status = PLENUM_OK
+    layout%home = or_else(home, PLENUM_HOME_BLOCKED)
+    if (present(block) .and. size(shape) <= 4) then
+      if (size(block) == size(shape)) then
+        layout%block(size(shape):1:-1) = block
+      else
+        status = refuse('the block (' // listed(block) // ') and the shape (' // listed(shape) // ') differ in rank')
+      end if
+    end if
+    if (status == PLENUM_OK) then
+      status = c_array_create(group%handle, to_c(name), type, size(shape), shape(size(shape):1:-1), layout, &
+                              array%handle)
+    end if
+    call describe(array, name, status)
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine create_int32(group, name, type, shape, array, block, home, stat, errmsg)
+    type(plenum_group), intent(in) :: group
+    character(*), intent(in) :: name
+    integer, intent(in) :: type
+    integer(int32), intent(in) :: shape(:)
+    type(plenum_array), intent(out) :: array
+    integer(int32), intent(in), optional :: block(:)
+    integer, intent(in), optional :: home
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (present(block)) then
+      call create_int64(group, name, type, int(shape, int64), array, int(block, int64), home, stat, errmsg)
+    else
+      call create_int64(group, name, type, int(shape, int64), array, home=home, stat=stat, errmsg=errmsg)
+    end if
+  end subroutine
+
+  subroutine plenum_array_open(runtime, path, type, rank, array, stat, errmsg)
+    type(plenum_runtime), intent(in) :: runtime
+    character(*), intent(in) :: path
+    integer, intent(in) :: type, rank
+    type(plenum_array), intent(out) :: array
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int) :: status
+    status = c_array_open(runtime, to_c(path), type, rank, array%handle)
+    call describe(array, path, status)
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine free_array(array, stat, errmsg)
+    type(plenum_array), intent(inout) :: array
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_array_free(array%handle), stat, errmsg)
+    array = plenum_array(c_handle())
+  end subroutine
+
+  subroutine range_int64(array, first, last, stat, errmsg)
+    type(plenum_array), intent(in) :: array
+    integer(int64), intent(out) :: first, last
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_array_info) :: info
+    integer(c_int) :: status
+    status = c_array_inquire(array%handle, info)
+    first = merge(info%local_begin + 1, 1_int64, status == PLENUM_OK)
+    last = merge(info%local_end, 0_int64, status == PLENUM_OK)
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine range_int32(array, first, last, stat, errmsg)
+    type(plenum_array), intent(in) :: array
+    integer(int32), intent(out) :: first, last
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64) :: wide(2)
+    wide = [1, 0]
+    if (array%shape(max(array%rank, 1)) < huge(first)) then
+      call range_int64(array, wide(1), wide(2), stat, errmsg)
+    else
+      call finish(refuse('the range of so long an array needs integers of kind int64'), stat, errmsg)
+    end if
+    first = int(wide(1), int32)
+    last = int(wide(2), int32)
+  end subroutine
+
+  subroutine prefetch_int64(array, lo, hi, stat, errmsg)
+    type(plenum_array), intent(in) :: array
+    integer(int64), intent(in) :: lo(:), hi(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64) :: begin(4), end(4)
+    integer(c_int) :: status
+    status = check_box(array, lo, hi, begin, end)
+    if (status == PLENUM_OK) status = c_prefetch(array%handle, begin, end)
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine prefetch_int32(array, lo, hi, stat, errmsg)
+    type(plenum_array), intent(in) :: array
+    integer(int32), intent(in) :: lo(:), hi(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call prefetch_int64(array, int(lo, int64), int(hi, int64), stat, errmsg)
+  end subroutine
+
+  subroutine plenum_view_close(view, stat, errmsg)
+    type(plenum_view), intent(inout) :: view
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_view_close(view%handle), stat, errmsg)
+  end subroutine
+
+  type(plenum_dataset) function array_dataset(name, array) result(dataset)
+    character(*), intent(in) :: name
+    type(plenum_array), intent(in) :: array
+    dataset%name = to_c(name)
+    dataset%name_fits = len_trim(name) <= longest_name
+    dataset%array = array%handle
+  end function
+
+  type(plenum_dataset) function variable_dataset(name, variable) result(dataset)
+    character(*), intent(in) :: name
+    type(plenum_variable), intent(in) :: variable
+    dataset%name = to_c(name)
+    dataset%name_fits = len_trim(name) <= longest_name
+    dataset%variable = variable%handle
+  end function
+
+  integer(c_int) function on_file(action, group, file, datasets) result(status)
+    procedure(c_save) :: action
+    type(plenum_group), intent(in) :: group
+    character(*), intent(in) :: file
+    type(plenum_dataset), intent(in), target :: datasets(:)
+    type(c_dataset) :: plain(size(datasets))
+    integer :: i
+    do i = 1, size(datasets)
+      plain(i) = c_dataset(c_loc(datasets(i)%name(1:1)), datasets(i)%array, datasets(i)%variable)
+    end do
+    if (all(datasets%name_fits)) then
+      status = action(group%handle, to_c(file), plain, size(plain))
+    else
+      status = refuse("a dataset's name has at most " // listed([int(longest_name, int64)]) // ' characters')
+    end if
+  end function
+
+  subroutine plenum_save(group, file, datasets, stat, errmsg)
+    type(plenum_group), intent(in) :: group
+    character(*), intent(in) :: file
+    type(plenum_dataset), intent(in) :: datasets(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(on_file(c_save, group, file, datasets), stat, errmsg)
+  end subroutine
+
+  subroutine plenum_load(group, file, datasets, stat, errmsg)
+    type(plenum_group), intent(in) :: group
+    character(*), intent(in) :: file
+    type(plenum_dataset), intent(in) :: datasets(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: message
+    integer(c_int) :: status
+    status = on_file(c_load, group, file, datasets)
+    if (status == PLENUM_ERROR_USAGE) then
+      message = from_c(c_last_error())
+      if (index(message, 'shape [') > 0) then
+        status = refuse(message // ' (numbers in [] are in the order of C, not Fortran)')
+      end if
+    end if
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine plenum_saved_shape(group, file, dataset, shape, stat, errmsg)
+    type(plenum_group), intent(in) :: group
+    character(*), intent(in) :: file, dataset
+    integer(int64), allocatable, intent(out) :: shape(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64) :: extents(4)
+    integer(c_int) :: status, rank
+    status = c_saved_shape(group%handle, to_c(file), to_c(dataset), rank, extents)
+    if (status == PLENUM_OK) shape = extents(rank:1:-1)
+    call finish(status, stat, errmsg)
+  end subroutine
+
+end module

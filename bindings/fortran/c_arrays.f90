@@ -1,0 +1,182 @@
+! The C interface's calls on arrays and files.
+module plenum_c_arrays
+  use plenum_base
+  implicit none
+
+  type, bind(c) :: c_layout
+    integer(c_int64_t) :: block(4) = 0
+    integer(c_int) :: home = PLENUM_HOME_BLOCKED
+  end type
+  type, bind(c) :: c_array_info
+    integer(c_int) :: type, dimensions
+    integer(c_int64_t) :: shape(4), local_begin, local_end
+  end type
+  type, bind(c) :: c_dataset
+    type(c_ptr) :: name
+    type(c_handle) :: array, variable
+  end type
+
+  interface
+    integer(c_int) function c_array_create(group, name, type, dimensions, shape, layout, array) &
+        bind(c, name='plenum_array_create')
+      import
+      type(c_handle), value :: group
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int), value :: type, dimensions
+      integer(c_int64_t), intent(in) :: shape(*)
+      type(c_layout), intent(in) :: layout
+      type(c_handle), intent(inout) :: array
+    end function
+    integer(c_int) function c_array_open(runtime, path, type, dimensions, array) bind(c, name='plenum_array_open')
+      import
+      type(plenum_runtime), value :: runtime
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int), value :: type, dimensions
+      type(c_handle), intent(inout) :: array
+    end function
+    integer(c_int) function c_array_inquire(array, info) bind(c, name='plenum_array_inquire')
+      import
+      type(c_handle), value :: array
+      type(c_array_info), intent(out) :: info
+    end function
+    integer(c_int) function c_array_free(array) bind(c, name='plenum_array_free')
+      import
+      type(c_handle), intent(inout) :: array
+    end function
+    integer(c_int) function c_get(array, index, type, value) bind(c, name='plenum_get')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: index(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: value
+    end function
+    integer(c_int) function c_put(array, index, type, value) bind(c, name='plenum_put')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: index(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: value
+    end function
+    integer(c_int) function c_accumulate(array, index, type, value, op) bind(c, name='plenum_accumulate')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: index(*)
+      integer(c_int), value :: type, op
+      type(c_ptr), value :: value
+    end function
+    integer(c_int) function c_fetch_add(array, index, type, value, old) bind(c, name='plenum_fetch_add')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: index(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: value, old
+    end function
+    integer(c_int) function c_compare_exchange(array, index, type, expected, desired, exchanged) &
+        bind(c, name='plenum_compare_exchange')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: index(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: expected, desired
+      integer(c_int), intent(out) :: exchanged
+    end function
+    integer(c_int) function c_get_box(array, begin, end, type, values, count) bind(c, name='plenum_get_box')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_put_box(array, begin, end, type, values, count) bind(c, name='plenum_put_box')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_accumulate_box(array, begin, end, type, values, count, op) &
+        bind(c, name='plenum_accumulate_box')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      integer(c_int), value :: type, op
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_fill(array, begin, end, type, value) bind(c, name='plenum_fill')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: value
+    end function
+    integer(c_int) function c_prefetch(array, begin, end) bind(c, name='plenum_prefetch')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+    end function
+    integer(c_int) function c_gather(array, indices, type, values, count) bind(c, name='plenum_gather')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: indices(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_scatter(array, indices, type, values, count) bind(c, name='plenum_scatter')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: indices(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_scatter_accumulate(array, indices, type, values, count, op) &
+        bind(c, name='plenum_scatter_accumulate')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: indices(*)
+      integer(c_int), value :: type, op
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_view_open(array, begin, end, mode, type, data, strides, view) &
+        bind(c, name='plenum_view_open')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      integer(c_int), value :: mode, type
+      type(c_ptr), intent(out) :: data
+      integer(c_int64_t), intent(out) :: strides(*)
+      type(c_handle), intent(inout) :: view
+    end function
+    integer(c_int) function c_view_close(view) bind(c, name='plenum_view_close')
+      import
+      type(c_handle), intent(inout) :: view
+    end function
+    integer(c_int) function c_save(group, file, datasets, count) bind(c, name='plenum_save')
+      import
+      type(c_handle), value :: group
+      character(kind=c_char), intent(in) :: file(*)
+      type(c_dataset), intent(in) :: datasets(*)
+      integer(c_int), value :: count
+    end function
+    integer(c_int) function c_load(group, file, datasets, count) bind(c, name='plenum_load')
+      import
+      type(c_handle), value :: group
+      character(kind=c_char), intent(in) :: file(*)
+      type(c_dataset), intent(in) :: datasets(*)
+      integer(c_int), value :: count
+    end function
+    integer(c_int) function c_saved_shape(group, file, dataset, dimensions, shape) bind(c, name='plenum_saved_shape')
+      import
+      type(c_handle), value :: group
+      character(kind=c_char), intent(in) :: file(*), dataset(*)
+      integer(c_int), intent(out) :: dimensions
+      integer(c_int64_t), intent(out) :: shape(*)
+    end function
+  end interface
+
+end module
