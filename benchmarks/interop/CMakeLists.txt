@@ -1,0 +1,8 @@
+plenum_executable(bench-interop SOURCES main.cpp LIBRARIES plenum_bench_harness Plenum::c Plenum::dsm HDF5::HDF5)
+if(TARGET plenum_fortran)
+  add_library(plenum_bench_fortran STATIC gets.f90)
+  plenum_fortran_options(plenum_bench_fortran)
+  target_link_libraries(plenum_bench_fortran PRIVATE Plenum::fortran)
+  target_link_libraries(bench-interop PRIVATE plenum_bench_fortran)
+  target_compile_definitions(bench-interop PRIVATE PLENUM_BENCH_FORTRAN)
+endif()

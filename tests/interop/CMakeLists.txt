@@ -1,0 +1,31 @@
+plenum_mpi_test(interop SOURCES c_test.cpp files_test.cpp LIBRARIES Plenum::c plenum_dsm_internal
+                LAYOUTS one_domain servers tcp)
+
+plenum_c_executable(interop-copy copy.c Plenum::c)
+set(programs interop-copy collatz-before-c collatz-after-c collatz-after-cpp example-restart plenum-jacobi)
+
+# The distribution's h5py belongs to the distribution's Python, whatever is first on the PATH.
+find_program(PLENUM_H5PY_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has h5py")
+foreach(layout one_domain tcp)
+  add_test(NAME interop_h5py.${layout}
+           COMMAND ${PLENUM_H5PY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/h5py_test.py ${PROJECT_SOURCE_DIR}/scripts/launch
+                   --mpiexec ${MPIEXEC_EXECUTABLE} ${plenum_layout_${layout}} $<TARGET_FILE:interop-copy>)
+  plenum_test_properties(interop_h5py.${layout} "" ranks ${layout})
+endforeach()
+
+find_package(OpenMP COMPONENTS C)
+if(OpenMP_C_FOUND)
+  plenum_c_executable(interop-guest guest.c Plenum::c OpenMP::OpenMP_C HDF5::HDF5)
+  target_compile_definitions(interop-guest PRIVATE _GNU_SOURCE)
+  list(APPEND programs interop-guest)
+endif()
+
+plenum_fortran_executable(interop-fortran fortran_test.f90 Plenum::fortran)
+if(TARGET interop-fortran)
+  foreach(layout one_domain servers tcp)
+    plenum_mpi_test(interop_fortran COMMAND interop-fortran fortran-${layout}.h5 LAYOUTS ${layout})
+  endforeach()
+  list(APPEND programs interop-fortran collatz-before-fortran collatz-after-fortran)
+endif()
+
+plenum_test(interop_jobs SOURCES jobs_test.cpp LIBRARIES Plenum::trace DEPENDS ${programs})
