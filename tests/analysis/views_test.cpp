@@ -133,6 +133,22 @@ TEST(Views, UsageClipsSpansAndRemembersEarlierMemory) {
             "memory,,,0,,,,,,,4,6,4096,0\n");
 }
 
+TEST(Views, UsageFollowsSamplesAndEndsWithALostRank) {
+  constexpr std::int64_t second = 1'000'000'000;
+  const test::Scratch scratch;
+  Synthetic job(scratch.path(), 2, 1, {.mode = Mode::sample, .sample_interval_ns = second});
+  for (const State state : {State::compute, State::barrier, State::task, State::compute}) {
+    job.now(0) += second;
+    job.add(
+        {.kind = Kind::sample, .object = job.define({.type = ObjectType::state, .path = std::string(name_of(state))})});
+  }
+  job.now(-1) = second;
+  job.add({.rank = -1, .kind = Kind::worker_lost, .peer = 1});
+  job.finish();
+  EXPECT_THAT(view_of(scratch, print_usage, {}),
+              testing::HasSubstr("ranks,compute,0,0,0.75,3,0,0,1,0,,,,\nranks,compute,1,0,1,1,0,0,0,0,,,,\n"));
+}
+
 TEST(Views, TasksCreditsTheBrokersVerdictsToTheWorker) {
   const test::Scratch scratch;
   Synthetic job(scratch.path(), 2, 1);
@@ -143,13 +159,13 @@ TEST(Views, TasksCreditsTheBrokersVerdictsToTheWorker) {
   job.add({.rank = -1, .kind = Kind::chunk_committed, .object = pool, .span = 9, .peer = 0});
   job.add({.rank = -1, .kind = Kind::chunk_superseded, .object = pool, .span = 5, .peer = 1});
   job.add({.rank = -1, .kind = Kind::chunk_lost, .object = pool, .span = 3, .peer = 1});
-  job.add({.duration_ns = 1'000'000'000, .rank = -1, .kind = Kind::worker_lost, .object = pool, .peer = 1});
+  job.add({.duration_ns = 1'000'000'000, .rank = -1, .kind = Kind::worker_lost, .peer = 1});
   job.finish();
   EXPECT_EQ(view_of(scratch, print_tasks, {.filters = {.ranks = {{{1, 1}}}}}),
             "table,pool,rank,chunks,duplicates,busy_seconds,tasks_committed,tasks_superseded,tasks_failed,tasks_lost,"
             "time_seconds,change\n"
             "workers,pool,1,1,1,0.25,0,5,0,3,,\n"
-            "changes,pool,1,,,,,,,,1,lost\n");
+            "changes,,1,,,,,,,,1,lost\n");
 }
 
 TEST(Nesting, NeverLetsSpansCross) {

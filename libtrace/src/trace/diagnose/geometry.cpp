@@ -39,9 +39,11 @@ std::string to_string(const IndexBox& box) {
 }
 
 Geometry::Geometry(const RunFacts& facts, const ObjectInfo& array) : array_(array) {
+  constexpr std::uint64_t longest_extent = std::uint64_t{1} << 56U;
   const std::vector<std::int32_t>& members = facts.members(array);
   if (array.element_bytes == 0 || array.shape.empty() || array.shape.size() > across_.size() ||
-      array.block.size() != array.shape.size() || members.empty()) {
+      array.block.size() != array.shape.size() || members.empty() ||
+      *std::max_element(array.shape.begin(), array.shape.end()) > longest_extent) {
     return;
   }
   shares_ = {array.shape[0], array.home == HomePolicy::shares ? members.size() : 1};

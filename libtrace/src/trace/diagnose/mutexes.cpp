@@ -4,6 +4,7 @@
 
 #include "trace/diagnose/detectors.hpp"
 #include "trace/output/text.hpp"
+#include "trace/views/selection.hpp"
 
 namespace plenum::trace {
 namespace {
@@ -51,7 +52,7 @@ void examine_mutex(const RunFacts& facts, std::uint32_t object, std::span<const 
   std::size_t regulars = 0;
   for (const auto& [slot, own] : by_slot) {
     Cost& cost = costs[slot];
-    cost.measured = std::min(own.waited, facts.summary().rows > 0 ? cost.measured : all.held - own.held);
+    cost.measured = std::min(own.waited, has_events(facts.summary()) ? cost.measured : all.held - own.held);
     // On a cluster, ranks that lock this often would also queue behind each hand-over of the lock.
     if (facts.one_domain() && own.locks >= least_locks && regulars++ > 0) {
       cost.modelled =

@@ -13,7 +13,8 @@ bool PoolRuns::kept(std::uint64_t run) const { return ((run * 0x9e3779b97f4a7c15
 
 void PoolRuns::add(const EventTable& table) {
   constexpr std::size_t most_shifts = 200'000;
-  constexpr KindSet kinds = kinds_of(Kind::chunk, Kind::chunk_committed, Kind::chunk_superseded, Kind::pool_wait);
+  constexpr KindSet kinds =
+      kinds_of(Kind::chunk, Kind::chunk_committed, Kind::chunk_superseded, Kind::chunk_lost, Kind::pool_wait);
   for (std::size_t i = 0; i < table.rows; ++i) {
     if (!contains(kinds, table.kind[i]) || !kept(table.bytes[i])) continue;
     const Event event = table.row(i);
@@ -25,6 +26,8 @@ void PoolRuns::add(const EventTable& table) {
       run.committed_ns = std::max(run.committed_ns, event.time_ns);
     } else if (event.kind == Kind::chunk_superseded) {
       shift.superseded = true;
+    } else if (event.kind == Kind::chunk_lost) {
+      shift.lost = true;
     } else if (is_duplicate(event.peer)) {
       run.duplicates = true;
     } else if (event.kind == Kind::chunk && event.span > 0) {
@@ -61,10 +64,13 @@ void PoolRuns::judge(std::uint32_t pool, const Run& run, Blames& blames) const {
   if (latest == nullptr || run.shifts.size() < 2) return;
   const std::int64_t end_ns =
       run.committed_ns > 0 ? std::min(run.committed_ns, latest->last.time_ns) : latest->last.time_ns;
-  const auto workers = static_cast<double>(run.shifts.size());
+  const auto workers = static_cast<double>(std::max<std::ptrdiff_t>(
+      std::count_if(run.shifts.begin(), run.shifts.end(), [](auto& entry) { return !entry.second.lost; }), 1));
   double idle = 0;  // for the average worker, after its last chunk
-  for (const auto& [rank, shift] : run.shifts)
-    idle += to_seconds(end_ns - std::min(std::max(shift.last.time_ns, run.begin_ns), end_ns)) / workers;
+  for (const auto& [rank, shift] : run.shifts) {
+    if (!shift.lost)
+      idle += to_seconds(end_ns - std::min(std::max(shift.last.time_ns, run.begin_ns), end_ns)) / workers;
+  }
 
   for (const auto& [rank, shift] : run.shifts) {
     if (shift.chunks == 0 || shift.tasks == tasks) continue;
@@ -109,8 +115,10 @@ Finding PoolRuns::describe(std::uint32_t pool, Fault fault, std::int32_t rank, c
                            "give long tasks the lowest indices."
                          : "Split the longest tasks, or give them the lowest indices so that they start first.";
   }
-  finding.evidence.push_back(
-      fmt::format("This shows in {} of the pool's runs.", format_count(std::llround(blame.runs))));
+  if (blame.runs > 1) {
+    finding.evidence.push_back(
+        fmt::format("This shows in {} of the pool's runs.", format_count(std::llround(blame.runs))));
+  }
   return finding;
 }
 

@@ -27,6 +27,7 @@ class PoolRuns {
     std::int64_t busy_ns = 0;
     double best_pace = std::numeric_limits<double>::max();  // seconds a task, in its fastest chunk
     bool superseded = false;
+    bool lost = false;
     Event last{};
   };
 

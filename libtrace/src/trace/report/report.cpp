@@ -26,8 +26,9 @@ class PageData {
         histories_(layout_),
         tasks_(layout_) {
     Diagnoser diagnoser(summary_, network);
-    collect(trace, selection_.unfiltered(all_kinds, diagnoser.columns() | column::bytes), diagnoser, accesses_, time_,
-            memory_, histories_, tasks_);
+    collect(trace,
+            selection_.unfiltered(all_kinds, diagnoser.columns() | TimeUsage::columns(summary_) | MemoryUsage::columns),
+            diagnoser, accesses_, time_, memory_, histories_, tasks_);
     diagnosis_ = diagnoser.finish();
     const std::vector<std::string> coverage = coverage_notes(summary_);
     diagnosis_.notes.insert(diagnosis_.notes.begin(), coverage.begin(), coverage.end());

@@ -51,9 +51,9 @@ void TaskTimeline::add(const EventTable& table) {
 void TaskTimeline::add_bar(std::int32_t rank, Outcome outcome, std::size_t place, const Event& event) {
   const std::int64_t from = event.time_ns - event.duration_ns;
   Bar& bar =
-      bars_.try_emplace({lane_of(rank), outcome, place}, Bar{from, event.time_ns, 0, 0, event.offset}).first->second;
-  bar = {std::min(bar.from_ns, from), std::max(bar.to_ns, event.time_ns), bar.chunks + event.count,
-         bar.tasks + event.span * event.count, bar.first};
+      bars_.try_emplace({lane_of(rank), outcome, place}, Bar{from, event.time_ns, 0, event.offset}).first->second;
+  bar = {std::min(bar.from_ns, from), std::max(bar.to_ns, event.time_ns), bar.tasks + event.span * event.count,
+         bar.first};
 }
 
 TaskTimeline::Outcome TaskTimeline::outcome_of(const Event& chunk) const {
@@ -70,11 +70,19 @@ TaskTimeline::Outcome TaskTimeline::outcome_of(const Event& chunk) const {
 }
 
 void TaskTimeline::write(JsonWriter& json, std::vector<std::string>& aggregated) {
-  for (std::size_t i = 0; i < chunks_.size(); ++i) add_bar(chunks_[i].rank, outcome_of(chunks_[i]), i, chunks_[i]);
+  // The slices of a chunk join into one bar for as long as they fare alike.
+  std::map<std::int32_t, std::pair<Outcome, std::size_t>> open;  // by worker
+  for (std::size_t i = 0; i < chunks_.size(); ++i) {
+    const Event& slice = chunks_[i];
+    const Outcome outcome = outcome_of(slice);
+    auto& bar = open.try_emplace(slice.rank, outcome, i).first->second;
+    if (!continues_chunk(slice.peer) || bar.first != outcome) bar = {outcome, i};
+    add_bar(slice.rank, outcome, bar.second, slice);
+  }
   json.key("tasks").begin_object().field("merged", merges_).key("bars").begin_array();
   for (const auto& [key, bar] : bars_) {
     json.begin_array().value(std::get<0>(key)).value(to_seconds(bar.from_ns)).value(to_seconds(bar.to_ns));
-    json.value(static_cast<int>(std::get<1>(key))).value(bar.chunks).value(bar.tasks).value(bar.first).end_array();
+    json.value(static_cast<int>(std::get<1>(key))).value(bar.tasks).value(bar.first).end_array();
   }
   json.end_array().key("marks").begin_array();
   for (const auto& [key, time_ns] : marks_) {

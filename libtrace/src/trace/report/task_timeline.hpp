@@ -27,7 +27,7 @@ class TaskTimeline {
   struct Bar {
     std::int64_t from_ns = 0;
     std::int64_t to_ns = 0;
-    std::uint64_t chunks = 0;
+
     std::uint64_t tasks = 0;
     std::uint64_t first = 0;
   };

@@ -26,11 +26,13 @@ Scan Selection::unfiltered(KindSet kinds, ColumnSet columns) const {
 }
 
 std::string missing_events(const Summary& summary) {
-  if (summary.run.mode != Mode::events) {
-    return fmt::format(
-        "The run was traced with trace_mode={}, so it has totals but no times or offsets; trace_mode=events records "
-        "them.",
-        name_of(summary.run.mode));
+  if (summary.run.mode == Mode::sample) {
+    return "The run was traced with trace_mode=sample, which shows only how ranks spent their time; trace_mode=events "
+           "records the rest.";
+  }
+  if (summary.run.mode == Mode::summary) {
+    return "The run was traced with trace_mode=summary, so it has totals but no times or offsets; trace_mode=events "
+           "records them.";
   }
   return summary.rows == 0 ? "The trace holds no events." : "";
 }

@@ -36,7 +36,10 @@ class Selection {
   std::vector<std::uint8_t> objects_;
 };
 
-/// Why the trace has no rows, and which option records them; empty if it has some.
+/// Whether the trace has rows for accesses and waits, and not only totals or samples.
+inline bool has_events(const Summary& summary) { return summary.run.mode == Mode::events && summary.rows > 0; }
+
+/// Why the trace has no events, and which option records them; empty if it has some.
 std::string missing_events(const Summary& summary);
 
 /// What a reader of any view should know: what is missing from the trace, and why.

@@ -30,6 +30,10 @@ class WorkerTotals {
       // The broker records all but chunks, and names the worker as the peer.
       const std::int32_t rank = table.kind[i] == Kind::chunk ? table.rank[i] : table.peer[i];
       if (!selection_.has_rank(rank)) continue;
+      if (table.kind[i] == Kind::worker_lost || table.kind[i] == Kind::worker_joined) {
+        changes.push_back(table.row(i));
+        continue;
+      }
       Worker& worker = workers[{table.object[i], rank}];
       const std::uint64_t tasks = table.span[i] * table.count[i];
       switch (table.kind[i]) {
@@ -42,8 +46,7 @@ class WorkerTotals {
         case Kind::chunk_committed: worker.committed += tasks; break;
         case Kind::chunk_superseded: worker.superseded += tasks; break;
         case Kind::chunk_failed: worker.failed += tasks; break;
-        case Kind::chunk_lost: worker.lost += tasks; break;
-        default: changes.push_back(table.row(i));
+        default: worker.lost += tasks;
       }
     }
   }
@@ -64,8 +67,10 @@ std::vector<std::string> print_tasks(Trace& trace, const ViewRequest& request) {
   Scan scan = selection.scan(WorkerTotals::kinds, column::time_ns | column::duration_ns | column::rank | column::kind |
                                                       column::object | column::span | column::count | column::peer);
   scan.ranks = {};
+  // Losses and joins belong to no pool.
+  if (!scan.objects.empty()) scan.objects.push_back(no_object);
   collect(trace, scan, totals);
-  const bool logged = summary.rows > 0;
+  const bool logged = has_events(summary);
   for (const Total& total : summary.totals) {
     if (logged || total.kind != Kind::chunk || !selection.has_object(total.object) || !selection.has_rank(total.rank))
       continue;
@@ -84,8 +89,7 @@ std::vector<std::string> print_tasks(Trace& trace, const ViewRequest& request) {
          {"tasks_superseded", Unit::count},
          {"tasks_failed", Unit::count},
          {"tasks_lost", Unit::count}}},
-       {"changes",
-        {{"time_seconds", Unit::instant}, {"pool", Unit::text}, {"rank", Unit::number}, {"change", Unit::text}}}},
+       {"changes", {{"time_seconds", Unit::instant}, {"rank", Unit::number}, {"change", Unit::text}}}},
       request.sink);
   writer->next_table();
   const auto known = [&](std::uint64_t count) { return logged ? TableCell{count} : TableCell{}; };
@@ -98,10 +102,10 @@ std::vector<std::string> print_tasks(Trace& trace, const ViewRequest& request) {
   std::stable_sort(totals.changes.begin(), totals.changes.end(),
                    [](const Event& a, const Event& b) { return a.time_ns < b.time_ns; });
   for (const Event& change : totals.changes) {
-    writer->row({to_seconds(change.time_ns), summary.objects[change.object].path, std::int64_t{change.peer},
-                 change.kind == Kind::worker_lost ? "lost" : "joined"});
+    writer->row(
+        {to_seconds(change.time_ns), std::int64_t{change.peer}, change.kind == Kind::worker_lost ? "lost" : "joined"});
   }
-  if (!totals.workers.empty()) return finish_view(*writer, summary, {});
+  if (!totals.workers.empty() || summary.run.mode == Mode::sample) return finish_view(*writer, summary, {});
   return finish_view(*writer, summary, {"No pool ran a task in this part of the trace."});
 }
 

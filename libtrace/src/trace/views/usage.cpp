@@ -1,6 +1,7 @@
 #include "trace/views/usage.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace plenum::trace {
 namespace {
@@ -28,24 +29,26 @@ Activity activity_of_state(std::string_view state) {
 }  // namespace
 
 TimeUsage::TimeUsage(const Summary& summary, const Selection& selection, const TimeBins& bins)
-    : selection_(selection),
+    : summary_(summary),
+      selection_(selection),
       slots_(summary),
       bins_(bins),
       ranks_(slots_.size() + 1, Rank{.end_ns = summary.end_ns}),
       waited_(bins.size()),
       served_(bins.size()) {
-  if (summary.rows == 0) add_totals(summary);
+  if (summary.rows == 0) add_totals();
 }
 
-void TimeUsage::add_totals(const Summary& summary) {
-  for (const Total& total : summary.totals) {
-    ActivityTimes& times = ranks_[slots_.of(total.rank)].times;
-    if (total.kind == Kind::sample) {
-      times[index_of(activity_of_state(summary.objects[total.object].path))] +=
-          static_cast<std::int64_t>(total.count) * summary.run.sample_interval_ns;
-    } else if (total.kind == Kind::serve ||
-               (contains(waiting_kinds, total.kind) && selection_.has_object(total.object))) {
-      times[index_of(activity_of(total.kind))] += total.duration_ns;
+ColumnSet TimeUsage::columns(const Summary& summary) {
+  const auto is_loss = [](const Total& total) { return total.kind == Kind::worker_lost; };
+  return column::time_ns | column::duration_ns | column::rank | column::kind | column::object |
+         (std::any_of(summary.totals.begin(), summary.totals.end(), is_loss) ? column::peer : 0);
+}
+
+void TimeUsage::add_totals() {
+  for (const Total& total : summary_.totals) {
+    if (total.kind == Kind::serve || (contains(waiting_kinds, total.kind) && selection_.has_object(total.object))) {
+      ranks_[slots_.of(total.rank)].times[index_of(activity_of(total.kind))] += total.duration_ns;
     }
   }
 }
@@ -53,23 +56,34 @@ void TimeUsage::add_totals(const Summary& summary) {
 void TimeUsage::add(const EventTable& table) {
   for (std::size_t i = 0; i < table.rows; ++i) {
     const Kind kind = table.kind[i];
-    const std::int64_t end = table.time_ns[i];
-    if (kind == Kind::rank_begin || kind == Kind::rank_end) {
+    const std::int64_t time = table.time_ns[i];
+    if (contains(waiting_kinds | kinds_of(Kind::serve), kind)) {
+      if (table.duration_ns[i] > 0 && (kind == Kind::serve || selection_.has_object(table.object[i]))) {
+        add_span(table.rank[i], activity_of(kind), time - table.duration_ns[i], time);
+      }
+    } else if (kind == Kind::sample) {
+      // A sample stands for the time since the one before.
+      const std::int64_t from = std::exchange(ranks_[slots_.of(table.rank[i])].sampled_ns, time);
+      add_span(table.rank[i], activity_of_state(summary_.objects[table.object[i]].path), from, time);
+    } else if (kind == Kind::rank_begin) {
       Rank& rank = ranks_[slots_.of(table.rank[i])];
-      (kind == Kind::rank_begin ? rank.begin_ns : rank.end_ns) = end;
-      continue;
+      rank.begin_ns = rank.sampled_ns = time;
+    } else if (kind == Kind::rank_end || (kind == Kind::worker_lost && !table.peer.empty())) {
+      Rank& rank = ranks_[slots_.of(kind == Kind::rank_end ? table.rank[i] : table.peer[i])];
+      rank.end_ns = std::min(rank.end_ns, time);
     }
-    if (table.duration_ns[i] <= 0 || !contains(kinds, kind)) continue;
-    const bool serves = kind == Kind::serve;
-    if (serves != is_server(table.rank[i]) || !selection_.has_rank(table.rank[i])) continue;
-    if (!serves && !selection_.has_object(table.object[i])) continue;
-    std::int64_t& total = ranks_[slots_.of(table.rank[i])].times[index_of(activity_of(kind))];
-    std::vector<std::int64_t>& series = serves ? served_ : waited_;
-    bins_.spread(end - table.duration_ns[i], end, [&](std::size_t bin, std::int64_t ns) {
-      series[bin] += ns;
-      total += ns;
-    });
   }
+}
+
+void TimeUsage::add_span(std::int32_t rank, Activity activity, std::int64_t from_ns, std::int64_t to_ns) {
+  // What is not recorded is work on a compute rank, and idleness on a server.
+  if ((activity == Activity::busy) != is_server(rank) || !selection_.has_rank(rank)) return;
+  std::int64_t& total = ranks_[slots_.of(rank)].times[index_of(activity)];
+  std::vector<std::int64_t>& series = is_server(rank) ? served_ : waited_;
+  bins_.spread(from_ns, to_ns, [&](std::size_t bin, std::int64_t ns) {
+    series[bin] += ns;
+    total += ns;
+  });
 }
 
 ActivityTimes TimeUsage::times(std::size_t slot) const {

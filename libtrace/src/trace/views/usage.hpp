@@ -21,16 +21,16 @@ inline constexpr KindSet waiting_kinds =
 /// Adds up how ranks spend the selected time. Selected objects narrow the waits that count; the rest is then busy.
 class TimeUsage {
  public:
-  static constexpr KindSet kinds = waiting_kinds | kinds_of(Kind::serve, Kind::rank_begin, Kind::rank_end);
-  static constexpr ColumnSet columns =
-      column::time_ns | column::duration_ns | column::rank | column::kind | column::object;
+  static constexpr KindSet kinds =
+      waiting_kinds | kinds_of(Kind::serve, Kind::sample, Kind::rank_begin, Kind::rank_end, Kind::worker_lost);
+  static ColumnSet columns(const Summary& summary);
 
   TimeUsage(const Summary& summary, const Selection& selection, const TimeBins& bins);
 
   /// Needs rows of all times, since a span that ends after the selected time may begin within it.
   void add(const EventTable& table);
 
-  /// From the rows or, if the trace has none, from its totals or samples.
+  /// From the rows or samples or, if the trace has none, from its totals.
   ActivityTimes times(std::size_t slot) const;
   /// For each interval, the share of its time that all compute ranks, or all servers, were busy.
   std::vector<double> busy_shares(bool servers) const;
@@ -39,11 +39,14 @@ class TimeUsage {
   struct Rank {
     std::int64_t begin_ns = 0;
     std::int64_t end_ns = 0;
+    std::int64_t sampled_ns = 0;
     ActivityTimes times{};
   };
 
-  void add_totals(const Summary& summary);
+  void add_totals();
+  void add_span(std::int32_t rank, Activity activity, std::int64_t from_ns, std::int64_t to_ns);
 
+  const Summary& summary_;
   const Selection& selection_;
   RankSlots slots_;
   TimeBins bins_;

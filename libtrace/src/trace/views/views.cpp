@@ -48,7 +48,7 @@ std::vector<std::string> finish_view(TableWriter& writer, const Summary& summary
 std::vector<std::string> print_accesses(Trace& trace, const ViewRequest& request) {
   const Summary& summary = trace.summary();
   const Selection selection(summary, request.filters);
-  const bool logged = summary.rows > 0;
+  const bool logged = has_events(summary);
   const TimeBins bins = logged ? requested_bins(selection, request) : TimeBins(0, summary.end_ns, summary.end_ns);
   AccessSeries series(bins);
   collect(trace, selection.scan(access_kinds, AccessSeries::columns), series);
@@ -93,8 +93,10 @@ std::vector<std::string> print_usage(Trace& trace, const ViewRequest& request) {
                                : TimeBins(0, summary.end_ns, summary.end_ns);
   TimeUsage time(summary, selection, bins);
   MemoryUsage memory(summary, selection, bins);
-  collect(trace, selection.unfiltered(TimeUsage::kinds | MemoryUsage::kinds, TimeUsage::columns | MemoryUsage::columns),
-          time, memory);
+  collect(
+      trace,
+      selection.unfiltered(TimeUsage::kinds | MemoryUsage::kinds, TimeUsage::columns(summary) | MemoryUsage::columns),
+      time, memory);
 
   const auto writer = TableWriter::create(request.format,
                                           {{"ranks",
@@ -129,7 +131,7 @@ std::vector<std::string> print_usage(Trace& trace, const ViewRequest& request) {
   }
   writer->next_table();
   const auto peaks = memory.peaks();
-  for (std::size_t bin = 0; logged && bin < bins.size(); ++bin) {
+  for (std::size_t bin = 0; has_events(summary) && bin < bins.size(); ++bin) {
     for (const auto& [domain, levels] : peaks) {
       writer->row({to_seconds(bins.begin_ns(bin)), to_seconds(bins.clamp(bins.begin_ns(bin + 1))), std::int64_t{domain},
                    levels[bin].homes, levels[bin].copies});

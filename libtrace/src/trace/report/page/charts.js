@@ -122,10 +122,10 @@ function drawHeat(measure) {
     yAxis: laneAxis('object', paths), tooltip: {formatter},
     visualMap: colourScale(measure, rows.filter((row) => isOneObject(row[1])).map((row) => row[2]), 2),
     series: [{type: 'heatmap', data: rows, progressive: 0, itemStyle: {borderColor: '#fff', borderWidth: 1}}],
-  }, 'The trace has no accesses.');
+  }, whyEmpty('The trace has no accesses.'));
 }
 
-// A bar is [lane, from, to, outcome, chunks, tasks, first task]; a mark is [lane, time, 'lost' or 'joined'].
+// A bar is [lane, from, to, outcome, tasks, first task]; a mark is [lane, time, 'lost' or 'joined'].
 function drawTasks() {
   const {merged, bars, marks} = data.tasks;
   const lanes = data.bands;
@@ -145,8 +145,8 @@ function drawTasks() {
   }
   const formatter = ({seriesType, seriesName, value}) => {
     if (seriesType === 'scatter') return tip(seriesName, `rank ${lanes[value[1]]} at ${instant(value[0])} ${timeName}`);
-    const [lane, from, to, , chunks, tasks, first] = value;
-    const content = chunks > 1 ? `${count(tasks)} tasks in all` : `tasks ${first} to ${first + tasks - 1}`;
+    const [lane, from, to, , tasks, first] = value;
+    const content = `${count(tasks)} ${tasks === 1 ? 'task' : 'tasks'}${merged ? '' : ` from task ${first}`}`;
     return tip(`rank ${lanes[lane]}: ${seriesName}`, content, `${period(from, to)} (${seconds(to - from)})`);
   };
   draw('tasks-chart', laneHeight(lanes.length), bars.length + marks.length > 0 && {
