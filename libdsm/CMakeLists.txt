@@ -52,6 +52,7 @@ plenum_library(dsm
   src/dsm/server/server.cpp
   src/dsm/server/services.cpp
   src/dsm/server/variables.cpp
+  src/dsm/service/guest.cpp
   src/dsm/service/port.cpp
   src/dsm/service/service.cpp
   src/dsm/tracing/alignment.cpp

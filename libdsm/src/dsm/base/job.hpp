@@ -37,7 +37,10 @@ struct Job {
   std::size_t fan_out = 32;
 
   int ranks() const { return static_cast<int>(seats.size()); }
-  Peer peer(int rank) const { return {seats[rank].domain, rank}; }
+  /// Guests (service/guest.hpp) are numbered after the ranks.
+  int guest(int domain, int serial) const { return ranks() + domain + serial * domains; }
+  bool is_guest(int rank) const { return rank >= ranks(); }
+  Peer peer(int rank) const { return {is_guest(rank) ? (rank - ranks()) % domains : seats[rank].domain, rank}; }
 };
 
 }  // namespace plenum::dsm

@@ -16,7 +16,7 @@ class ArrayClient;
 class ObjectClient;
 
 /// One compute rank's conversation with its server. It has at most one request open at a time.
-class Session {
+class Session : public std::enable_shared_from_this<Session> {
  public:
   Session(std::shared_ptr<const Job>, int rank, std::unique_ptr<Link>, std::uint64_t cache_bytes);
 

@@ -3,6 +3,7 @@
 #include "dsm/runtime/background.hpp"
 #include "dsm/runtime/launcher.hpp"
 #include "dsm/runtime/topology.hpp"
+#include "dsm/service/guest.hpp"
 #include "dsm/tracing/trace_roles.hpp"
 
 #include <plenum/error.hpp>
@@ -54,6 +55,7 @@ std::string environment_options() {
 }
 
 Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor) : supervisor_(supervisor) {
+  divert_if_guest();
   const Communicator comm = own_copy(given);
   const std::string program_options = comm.broadcast(std::string(options));
   const Settings settings = read_settings(program_options, comm.broadcast(environment_options()), supervisor.active);

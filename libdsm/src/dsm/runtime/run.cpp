@@ -1,5 +1,6 @@
 #include "dsm/runtime/background.hpp"
 #include "dsm/runtime/process.hpp"
+#include "dsm/service/guest.hpp"
 
 #include <plenum/dsm/runtime.hpp>
 #include <plenum/error.hpp>
@@ -119,6 +120,7 @@ int run_job(std::string_view options, const std::function<void(Runtime&)>& body,
 int run(int argc, char** argv, const std::function<void(Runtime&)>& body) { return run(argc, argv, {}, body); }
 
 int run(int argc, char** argv, std::string_view options, const std::function<void(Runtime&)>& body) {
+  dsm::divert_if_guest();
   int initialised = 0, finalised = 0;
   MPI_Initialized(&initialised);
   MPI_Finalized(&finalised);

@@ -6,6 +6,8 @@
 #include "dsm/server/post.hpp"
 #include "trace/record/recorder.hpp"
 
+#include <unordered_set>
+
 namespace plenum::dsm {
 
 struct Limits {
@@ -24,7 +26,7 @@ struct Context {
   }
 
   bool is_local_rank(Peer peer) const { return peer.domain == domain && !peer.is_server(); }
-  bool has_left(int rank) const { return departures.contains(rank); }
+  bool has_left(int rank) const { return departures.contains(rank) || departed_guests.contains(rank); }
 
   const Job& job;
   const int domain;
@@ -36,6 +38,7 @@ struct Context {
   trace::Recorder recorder;
   std::vector<int> ranks;                         ///< this domain's, by local number
   std::unordered_map<int, Departure> departures;  ///< of any rank
+  std::unordered_set<int> departed_guests;
 };
 
 /// The entry of a map with this key, or null. Messages about a freed object can still be under way.

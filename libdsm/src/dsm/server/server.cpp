@@ -29,6 +29,11 @@ void Server::on(Peer from, const message::Write& write) {
 
 void Server::on(Peer, const message::Depart& depart) {
   if (context_.has_left(depart.rank)) return;
+  if (context_.job.is_guest(depart.rank)) {
+    context_.departed_guests.insert(depart.rank);
+    objects_.on_departure(depart.rank);
+    return services_.on_guest_departure(depart);
+  }
   membership_.note(depart);
   const bool is_local = context_.job.seats[depart.rank].domain == context_.domain;
   if (is_local) {
@@ -109,6 +114,7 @@ Clock::time_point Server::end_batch(Clock::time_point now, detail::FunctionRef<v
   if (services_.finished()) membership_.try_to_finish();
   if (context_.job.domains > 1 && context_.fence.settled()) context_.board.unsettled = false;
   context_.post.drain([&](Peer to, Buffer& stream) {
+    if (context_.job.is_guest(to.rank)) return services_.to_guest(to.rank, stream);
     if (to.is_server() ? !silent : !context_.has_left(to.rank)) deliver(to, stream);
   });
   return next;

@@ -4,7 +4,7 @@
 
 namespace plenum::dsm {
 
-class Services::Host final : public ServiceHost {
+class Services::Host final : public ServiceHost, private GuestHost {
  public:
   Host(ServiceId id, Context& context, Environment& environment, Homes& homes, Copies& copies)
       : id_(id), context_(context), environment_(environment), homes_(homes), copies_(copies) {}
@@ -33,7 +33,29 @@ class Services::Host final : public ServiceHost {
   trace::Recorder* recorder() override { return context_.recorder.attached() ? &context_.recorder : nullptr; }
   void wake() override { environment_.wake(); }
 
+  GuestHost* guests() override { return this; }
+
+  /// What has come from each of the service's guests.
+  std::unordered_map<int, Inbox> inboxes;
+
  private:
+  void pass_on(int guest, Bytes stream) override {
+    Inbox& inbox = inboxes[guest];
+    inbox.stream().append(stream);
+    while (auto envelope = inbox.next()) {
+      envelope->header.from = guest;
+      pack(context_.post.to_self, envelope->header);
+      context_.post.to_self.append(envelope->body);
+    }
+  }
+  void speak_for(int guest, Bytes bytes) override {
+    seal(context_.post.to_self, message::ForService{id_, bytes}, guest);
+  }
+  void dismiss(int guest, Departure how, const std::string& reason) override {
+    inboxes[guest];
+    seal(context_.post.to_self, message::Depart{.rank = guest, .how = how, .reason = reason});
+  }
+
   ServiceId id_;
   Context& context_;
   Environment& environment_;
@@ -63,6 +85,22 @@ void Services::on_departure(const message::Depart& depart) {
   for (const auto& service : services_) {
     if (service) service->on_departure(depart.rank, depart.how, depart.reason);
   }
+}
+
+Service* Services::host_of(int guest) const {
+  for (std::size_t i = 0; i < service_count; ++i) {
+    if (hosts_[i]->inboxes.contains(guest)) return services_[i].get();
+  }
+  return nullptr;
+}
+
+void Services::on_guest_departure(const message::Depart& depart) {
+  host_of(depart.rank)->on_departure(depart.rank, depart.how, depart.reason);
+  for (const auto& host : hosts_) host->inboxes.erase(depart.rank);
+}
+
+void Services::to_guest(int guest, Bytes stream) {
+  if (Service* service = host_of(guest)) service->to_guest(guest, stream);
 }
 
 Clock::time_point Services::tick(Clock::time_point now) {

@@ -17,11 +17,15 @@ class Services {
 
   void on(Peer from, const message::ForService&);
   void on_departure(const message::Depart&);
+  void on_guest_departure(const message::Depart&);
+  void to_guest(int guest, Bytes stream);
   Clock::time_point tick(Clock::time_point now);
   bool finished() const;
 
  private:
   class Host;
+
+  Service* host_of(int guest) const;
 
   std::array<std::shared_ptr<Host>, service_count> hosts_;
   std::array<std::unique_ptr<Service>, service_count> services_;

@@ -1,12 +1,32 @@
 #include "dsm/service/port.hpp"
 
+#include "dsm/rank/search.hpp"
 #include "dsm/rank/team.hpp"
 
 namespace plenum::dsm {
 
 Port::Port(std::shared_ptr<detail::GroupCore> group, ServiceId service)
-    : team_(std::static_pointer_cast<Team>(std::move(group))), session_(team_->session()), service_(service) {
-  team_->check_open();
+    : team_(std::static_pointer_cast<Team>(std::move(group))),
+      owner_(team_->session().shared_from_this()),
+      session_(*owner_),
+      service_(service) {
+  check_open();
+}
+
+Port::Port(std::shared_ptr<Session> guest, ServiceId service)
+    : owner_(std::move(guest)), session_(*owner_), service_(service) {}
+
+void Port::check_open() const {
+  if (team_) team_->check_open();
+}
+
+std::shared_ptr<detail::ArrayCore> Port::open_array(std::string_view path, const detail::Type& type,
+                                                    std::size_t dimensions) {
+  return dsm::open_array(owner_, path, type, dimensions);
+}
+
+std::shared_ptr<detail::VariableCore> Port::open_variable(std::string_view path, const detail::Type& type) {
+  return dsm::open_variable(owner_, path, type);
 }
 
 const Job& Port::job() const { return session_.job(); }
@@ -23,12 +43,12 @@ void Port::leave_tasks() noexcept { session_.leave_tasks(); }
 HeldWrites& Port::held_writes() { return session_.held; }
 
 void Port::send(Bytes message) {
-  team_->check_open();
+  check_open();
   session_.notify(message::ForService{service_, message});
 }
 
 std::optional<Buffer> Port::poll() {
-  team_->check_open();
+  check_open();
   session_.check_doom();
   return session_.service_message(service_, std::nullopt);
 }
@@ -36,17 +56,17 @@ std::optional<Buffer> Port::poll() {
 Buffer Port::receive() { return *receive(Clock::time_point::max()); }
 
 std::optional<Buffer> Port::receive(Clock::time_point deadline) {
-  team_->check_open();
+  check_open();
   return session_.service_message(service_, deadline);
 }
 
 void Port::publish() {
-  team_->check_open();
+  check_open();
   session_.publish();
 }
 
 void Port::enter_tasks() {
-  team_->check_open();
+  check_open();
   if (session_.in_tasks()) team_->misuse("a pool run is collective, so a task cannot start one; use explore()");
   session_.enter_tasks();
 }

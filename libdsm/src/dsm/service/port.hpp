@@ -41,6 +41,8 @@ struct HeldWrites {
 class Port {
  public:
   Port(std::shared_ptr<detail::GroupCore> group, ServiceId);
+  /// A guest's port, which has no group to ask about.
+  Port(std::shared_ptr<Session> guest, ServiceId);
 
   const Job& job() const;
   Peer self() const;
@@ -64,6 +66,9 @@ class Port {
 
   /// Hands this rank's earlier array writes to its server, ahead of anything that it sends later.
   void publish();
+  /// As Runtime's calls.
+  std::shared_ptr<detail::ArrayCore> open_array(std::string_view path, const detail::Type&, std::size_t dimensions);
+  std::shared_ptr<detail::VariableCore> open_variable(std::string_view path, const detail::Type&);
   Scratch& scratch();
   /// This rank's recorder, or null if the job is not traced.
   trace::Recorder* recorder();
@@ -76,7 +81,10 @@ class Port {
   HeldWrites& held_writes();
 
  private:
+  void check_open() const;
+
   std::shared_ptr<Team> team_;
+  std::shared_ptr<Session> owner_;
   Session& session_;
   ServiceId service_;
 };

@@ -27,6 +27,21 @@ struct alignas(64) Scratch {
   std::array<std::atomic<std::uint64_t>, 8> words{};
 };
 
+/// How a service brings a guest (guest.hpp) to its server. The calls take effect in order, once the service has
+/// returned.
+class GuestHost {
+ public:
+  /// The next bytes that the guest's session has sent.
+  virtual void pass_on(int guest, Bytes stream) = 0;
+  /// Delivers a message to the service as if from the guest's Port.
+  virtual void speak_for(int guest, Bytes message) = 0;
+  /// Drops the guest's handles. This service alone gets on_departure.
+  virtual void dismiss(int guest, Departure how, const std::string& reason) = 0;
+
+ protected:
+  ~GuestHost() = default;
+};
+
 /// What a server does for a service. No call blocks, and none calls the service back before it returns.
 class ServiceHost {
  public:
@@ -53,6 +68,9 @@ class ServiceHost {
   /// Makes the server tick soon. Unlike the other calls, it may come from any thread of the server's process.
   virtual void wake() = 0;
 
+  /// Null if the server takes no guests.
+  virtual GuestHost* guests() { return nullptr; }
+
  protected:
   ~ServiceHost() = default;
 };
@@ -68,6 +86,9 @@ class Service {
   /// Any rank of the job has left. Its own server hears of it after the rank's last whole message, and the other
   /// servers after all that the rank's server had sent them by the end of its own on_departure.
   virtual void on_departure(int rank, Departure how, const std::string& reason) = 0;
+
+  /// The next bytes for the session of one of the service's guests. It must not call the host.
+  virtual void to_guest(int /*guest*/, Bytes /*stream*/) {}
 
   /// Called before each batch of messages, and whenever the time that it last returned has come. It is called again
   /// after the batch, so that the batch can change that time.
