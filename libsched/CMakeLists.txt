@@ -1,12 +1,21 @@
 plenum_library(sched
+  src/sched/broker/agency.cpp
   src/sched/broker/broker.cpp
   src/sched/broker/dispatch.cpp
+  src/sched/broker/guests.cpp
   src/sched/broker/ledger.cpp
   src/sched/broker/policy.cpp
+  src/sched/broker/provisioner.cpp
   src/sched/broker/range_set.cpp
   src/sched/broker/reissue.cpp
   src/sched/broker/run.cpp
   src/sched/broker/stores.cpp
+  src/sched/late/channel.cpp
+  src/sched/late/child.cpp
+  src/sched/late/gate.cpp
+  src/sched/late/late_worker.cpp
+  src/sched/late/named_jobs.cpp
+  src/sched/late/registry.cpp
   src/sched/pool.cpp
   src/sched/protocol/settings.cpp
   src/sched/protocol/wire.cpp
@@ -16,5 +25,6 @@ plenum_library(sched
   src/sched/worker/loop.cpp
   src/sched/worker/worker.cpp
 )
-target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE plenum_dsm_internal)
+target_compile_definitions(plenum_sched PRIVATE PLENUM_SCHED_VERSION="${PROJECT_VERSION}")
+target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE plenum_dsm_internal Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(plenum_sched_internal INTERFACE plenum_dsm_internal)

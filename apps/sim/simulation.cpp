@@ -65,7 +65,7 @@ class Simulation final : private Outbox {
       : experiment_(experiment),
         fates_(draw_fates(experiment, platform.speeds)),
         conclude_(conclude),
-        spec_{.tasks = experiment.tasks, .settings = experiment.pool},
+        spec_{.tasks = experiment.tasks, .settings = experiment.pool, .job = "simulated"},
         host_(platform.broker) {
     posts_.open(s4u::Actor::create("broker", host_, [this] { serve(); }));
     for (Endpoint worker = 0; worker < fates_.size(); ++worker) {
@@ -131,7 +131,7 @@ class Simulation final : private Outbox {
       const Time time = to_time(busy_until_);
       switch (post.kind) {
         case Post::Kind::message: broker_.receive(post.worker, std::move(post.message), time); break;
-        case Post::Kind::arrival: broker_.admit(post.worker, 0, time); break;
+        case Post::Kind::arrival: broker_.admit(*broker_.open_to_guests().begin(), post.worker, {}, time); break;
         case Post::Kind::loss: broker_.depart(post.worker, true, time); break;
         case Post::Kind::alarm: break;
       }

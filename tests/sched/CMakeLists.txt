@@ -1,5 +1,5 @@
 plenum_test(sched_test
-  SOURCES broker_test.cpp protocol_test.cpp model/network.cpp model/world.cpp
+  SOURCES agency_test.cpp broker_test.cpp protocol_test.cpp model/network.cpp model/world.cpp
   LIBRARIES plenum_sched_internal)
 target_include_directories(sched_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
@@ -14,4 +14,19 @@ plenum_test(sched_jobs_test
 if(TARGET plenum-sim)
   target_sources(sched_jobs_test PRIVATE sim_test.cpp)
   add_dependencies(sched_jobs_test plenum-sim)
+endif()
+
+if(BUILD_SHARED_LIBS)
+  add_library(sched_wave_job MODULE late/wave_job.cpp)
+  plenum_compile_options(sched_wave_job)
+  target_link_libraries(sched_wave_job PRIVATE Plenum::sched)
+  plenum_executable(sched_grower SOURCES late/grower.cpp LIBRARIES Plenum::sched fmt::fmt)
+  plenum_test(late_workers_test
+    SOURCES late/late_workers_test.cpp
+    LIBRARIES plenum_sched_internal
+    DEPENDS sched_grower sched_wave_job plenum-worker plenum-primes
+    TIMEOUT 300)
+  foreach(target sched_grower late_workers_test)
+    target_compile_definitions(${target} PRIVATE WAVE_PLUGIN="$<TARGET_FILE:sched_wave_job>")
+  endforeach()
 endif()

@@ -137,11 +137,11 @@ TEST(Broker, ChargesOnlyTheTaskThatWasRunning) {
 TEST(Broker, GuestsHelpAndMayDieButRunNoBoundTask) {
   Mailbox mail;
   Broker broker(mail);
-  EXPECT_FALSE(broker.admit(7, 0, {}));
   Join join = join_of(1, 100, "duplicates=false");
+  join.spec.job = "job";
   join.bindings = {{{{0, 50}}, {{0, 1}}, "rank 0"}};
   broker.receive(0, join, {});
-  ASSERT_TRUE(broker.admit(7, 0, {}) && broker.admit(8, 0, {}));
+  for (const Endpoint guest : {7, 8}) broker.admit(*broker.open_to_guests().begin(), guest, {}, {});
   broker.depart(7, true, {});
   std::uint64_t by_guest = 0;
   for (Intervals held; !(held = std::exchange(mail.grants[8], {})).empty(); by_guest += count(held)) {

@@ -1,5 +1,6 @@
 // Real jobs under plenum-run --survive, and real signals.
 
+#include "settings.hpp"
 #include "support/job.hpp"
 
 #include <fmt/format.h>
@@ -7,7 +8,6 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <set>
 #include <sstream>
 #include <string>
@@ -59,11 +59,6 @@ Outcome survived(const Job& job) {
   return outcome;
 }
 
-std::uint64_t from_environment(const char* name, std::uint64_t fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::stoull(value) : fallback;
-}
-
 class RandomFaults : public testing::TestWithParam<Layout> {};
 
 /// PLENUM_FAULT_RUNS and PLENUM_FAULT_SEED ask for more runs, and for other ones.
@@ -71,7 +66,7 @@ TEST_P(RandomFaults, GiveTheHealthyBits) {
   const Outcome healthy = run(victim(GetParam(), "random"));
   if (healthy.status == 77) GTEST_SKIP() << healthy.err;
   ASSERT_EQ(lines(healthy).size(), 1) << healthy;
-  const std::uint64_t first = from_environment("PLENUM_FAULT_SEED", 1), runs = from_environment("PLENUM_FAULT_RUNS", 2);
+  const std::uint64_t first = setting("PLENUM_FAULT_SEED", 1), runs = setting("PLENUM_FAULT_RUNS", 2);
   for (std::uint64_t seed = first; seed < first + runs; ++seed) {
     SCOPED_TRACE(seed);
     const Outcome outcome = survived(victim(GetParam(), "random", seed));

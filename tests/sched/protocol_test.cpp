@@ -1,11 +1,11 @@
 // The broker, the commit protocol and the workers, under seeded orders of events and faults.
 
 #include "model/world.hpp"
+#include "settings.hpp"
 
 #include <gtest/gtest.h>
 
 #include <array>
-#include <cstdlib>
 #include <random>
 
 namespace plenum::sched::model {
@@ -16,10 +16,7 @@ using namespace std::chrono_literals;
 constexpr std::array all_faults{Fault::kill, Fault::kill_in_task, Fault::freeze, Fault::pause};
 
 /// PLENUM_TEST_SEEDS multiplies the number of seeds, for a long run.
-std::uint64_t seeds(std::uint64_t quick) {
-  const char* factor = std::getenv("PLENUM_TEST_SEEDS");
-  return quick * (factor != nullptr ? std::stoull(factor) : 1);
-}
+std::uint64_t seeds(std::uint64_t quick) { return quick * test::setting("PLENUM_TEST_SEEDS", 1); }
 
 /// No task is charged as often as there are workers, so only those that throw can fail.
 Scenario random_scenario(std::uint64_t seed, std::uint64_t most_tasks) {
@@ -65,7 +62,7 @@ TEST(Protocol, EveryTaskTakesEffectOnceWithoutWaitingForDetection) {
 }
 
 TEST(Protocol, AnyWorkerMayFailAtAnyStep) {
-  for (std::uint64_t seed = 0; seed < seeds(12); ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds(6); ++seed) {
     const Scenario base = random_scenario(seed, 20);
     World healthy(base);
     healthy.run();

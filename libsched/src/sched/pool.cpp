@@ -1,7 +1,10 @@
 #include <plenum/sched/pool.hpp>
 
+#include "dsm/service/guest.hpp"
 #include "dsm/service/port.hpp"
 #include "dsm/service/service.hpp"
+#include "sched/late/late_worker.hpp"
+#include "sched/late/named_jobs.hpp"
 #include "sched/server/station.hpp"
 #include "sched/worker/bindings.hpp"
 #include "sched/worker/loop.hpp"
@@ -32,6 +35,8 @@ struct PoolState {
   trace::Handle traced;
   ProgressCallback progress;
   PoolStats stats{};
+  Growth growth;
+  Worker* worker = nullptr;  // during a run
 };
 
 namespace {
@@ -42,16 +47,18 @@ constexpr std::uint64_t most_tasks = std::uint64_t{1} << 48;
 constexpr std::uint64_t most_listed_tasks = std::uint64_t{1} << 34;
 
 std::unique_ptr<dsm::Service> make_station(dsm::ServiceHost& host) {
-  return std::make_unique<Station>(host, Limits{.patience = host.job().survive ? host.job().lease : never});
+  return std::make_unique<Station>(host, Limits{.patience = host.job().survive ? host.job().lease : never},
+                                   host.guests() != nullptr ? open_gate(host) : nullptr);
 }
 
 // It stands beside Pool so that a static link, too, keeps it in every program that has a pool.
 [[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::pool, make_station);
+[[maybe_unused]] const bool late_worker_registered = dsm::register_guest_main([] { be_late_worker({}); });
 
 /// Marks this rank as being in a run of any pool.
 class RunScope {
  public:
-  explicit RunScope(dsm::Port& port) : mark_(port.client_state()) {
+  explicit RunScope(PoolState& pool) : pool_(pool), mark_(pool.port.client_state()) {
     if (mark_) {
       throw UsageError(
           "a pool's run is collective, and cannot start in a task or a progress callback: use explore "
@@ -61,9 +68,13 @@ class RunScope {
   }
   RunScope(const RunScope&) = delete;
   RunScope& operator=(const RunScope&) = delete;
-  ~RunScope() { mark_.reset(); }
+  ~RunScope() {
+    mark_.reset();
+    pool_.worker = nullptr;
+  }
 
  private:
+  PoolState& pool_;
   std::shared_ptr<void>& mark_;
 };
 
@@ -93,6 +104,11 @@ Pool Pool::bind(std::function<Place(std::size_t)> place) const {
 
 void Pool::on_progress(std::function<void(std::size_t, std::size_t)> report) { state_->progress = std::move(report); }
 
+void Pool::grow(const Growth& growth) {
+  state_->growth = sched::checked(growth);
+  if (state_->worker != nullptr) state_->worker->grow(state_->growth);
+}
+
 PoolStats Pool::stats() const { return state_->stats; }
 
 void Pool::check(std::vector<TaskFailure> failures) {
@@ -100,11 +116,11 @@ void Pool::check(std::vector<TaskFailure> failures) {
 }
 
 std::vector<TaskFailure> Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type,
-                                   detail::Workload& work, detail::Blob roots) {
+                                   detail::Workload& work, detail::JobCall* call, detail::Blob roots) {
   using namespace sched;
   PoolState& pool = *state_;
   dsm::Port& port = pool.port;
-  const RunScope scope(port);
+  const RunScope scope(pool);
   if (const std::uint64_t most = kind == RunKind::map || place_ ? most_listed_tasks : most_tasks; n > most) {
     throw UsageError(fmt::format("'{}' was given {} tasks, and such a run takes at most {}{}", pool.path, n, most,
                                  static_cast<std::int64_t>(n) < 0 ? ": was the number negative?" : ""));
@@ -119,15 +135,20 @@ std::vector<TaskFailure> Pool::run(detail::RunKind kind, std::size_t n, const de
                      .settings = pool.settings,
                      .path = pool.path},
             .roots = std::move(roots)};
+  if (call != nullptr) {
+    join.spec.job = call->name;
+    join.hiring = {*call, plugin_of(call->name), {pool.growth}};
+    call->task = make_task(*call, JobContext(port, fmt::format("rank {}", port.self().rank)));
+  }
   if (place_) bind_tasks(join, place_, port.members(), port.job());
   const std::uint64_t serial = join.spec.serial = port.next_serial();
 
   port.publish();
-  Worker worker(std::move(join), work,
-                {port.held_writes(), port.scratch().words[running_word],
-                 [&port](dsm::Bytes message) { port.send(message); }, port.recorder()});
+  Worker worker(std::move(join), work, workbench_of(port));
+  pool.worker = &worker;
   const ProgressCallback progress = pool.progress;
   Loop(port, worker, pool.traced, serial).run(progress);
+  pool.worker = nullptr;
   pool.stats = worker.stats();
   std::vector<TaskFailure> failures = worker.conclude();
   if (progress) progress(pool.stats.tasks, pool.stats.tasks);

@@ -17,7 +17,7 @@ class UntypedPool {
   void run(detail::RunKind kind, std::int64_t n, const detail::Type& type, detail::Workload& work,
            detail::Blob roots = {}) {
     failures_.clear();
-    failures_ = pool_.run(kind, static_cast<std::size_t>(n), type, work, std::move(roots));
+    failures_ = pool_.run(kind, static_cast<std::size_t>(n), type, work, nullptr, std::move(roots));
     Pool::check(failures_);
   }
 

@@ -46,6 +46,13 @@ class Workload {
   ~Workload() = default;
 };
 
+template <class T>
+Blob encoded(const T& value) {
+  Blob store;
+  const auto bytes = encode(value, store);
+  return store.empty() ? Blob(bytes.begin(), bytes.end()) : std::move(store);
+}
+
 /// Appends one value of a list: plain data as it is, and anything else after its length.
 template <class T>
 void append_value(Blob& out, const T& value) {
@@ -103,11 +110,7 @@ class Reduction final : public Workload {
   std::vector<Subtree> flush() override {
     std::vector<Subtree> trees;
     trees.reserve(stack_.size());
-    for (const Node& node : stack_) {
-      Blob store;
-      const auto bytes = encode(node.value, store);
-      trees.push_back({node.first, node.level, store.empty() ? Blob(bytes.begin(), bytes.end()) : std::move(store)});
-    }
+    for (const Node& node : stack_) trees.push_back({node.first, node.level, encoded(node.value)});
     forget();
     return trees;
   }

@@ -2,6 +2,7 @@
 
 #include <plenum/detail/workload.hpp>
 #include <plenum/dsm/group.hpp>
+#include <plenum/sched/late_workers.hpp>
 #include <plenum/sched/place.hpp>
 #include <plenum/sched/results.hpp>
 
@@ -52,7 +53,7 @@ class Pool {
   template <class F>
   void for_each(std::size_t n, F task) {
     detail::Tasks work([&task](std::size_t i, auto, auto&) { static_cast<void>(task(i)); });
-    check(run(detail::RunKind::for_each, n, {}, work));
+    check(run(detail::RunKind::for_each, n, {}, work, call_of(task)));
   }
 
   /// Returns task(i) for each i below n. The results are plain data or Boost-serialisable.
@@ -87,8 +88,10 @@ class Pool {
     static_assert(detail::check_shareable<T>());
     static_assert(detail::holds_result<T, ResultOf<F>>(),
                   "the identity's type narrows the task's result: give the identity that type, such as 0.0 for 0");
+    static_assert(!std::is_same_v<F, NamedTask<ResultOf<F>>> || std::is_same_v<T, ResultOf<F>>,
+                  "with a NamedTask the identity has the type of the job's result");
     detail::Reduction<T, F, Combine> work(task, combine);
-    check(run(detail::RunKind::reduce, n, detail::type_of<T>(), work));
+    check(run(detail::RunKind::reduce, n, detail::type_of<T>(), work, call_of(task)));
     return work.finish(std::move(identity));
   }
 
@@ -108,7 +111,7 @@ class Pool {
         task(std::move(item), frontier);
       }
     });
-    check(run(detail::RunKind::explore, roots.size(), detail::type_of<Item>(), work, std::move(items)));
+    check(run(detail::RunKind::explore, roots.size(), detail::type_of<Item>(), work, nullptr, std::move(items)));
   }
   template <class Item, class F>
   void explore(std::initializer_list<Item> roots, F task) {
@@ -123,11 +126,21 @@ class Pool {
   /// Other ranks need not ask for it. An empty function turns it off.
   void on_progress(std::function<void(std::size_t done, std::size_t total)> report);
 
+  /// Asks for late workers for this pool's runs of a NamedTask, and waits for none. Called in a task or a progress
+  /// callback, on any rank, it holds for the current run too. The workers stay until the job ends.
+  void grow(const Growth& growth);
+
   /// Of the last run.
   PoolStats stats() const;
 
  private:
   friend class c::UntypedPool;
+
+  static detail::JobCall* call_of(const auto&) { return nullptr; }
+  template <class R>
+  static detail::JobCall* call_of(NamedTask<R>& task) {
+    return &task.call_;
+  }
 
   template <class F, class Store>
   std::vector<TaskFailure> collect(std::size_t n, F& task, Store store) {
@@ -135,12 +148,12 @@ class Pool {
     static_assert(!std::is_void_v<R>, "the task returns nothing: use for_each");
     static_assert(detail::check_shareable<R>());
     detail::Mapping<R, F, Store> work(task, store);
-    return run(detail::RunKind::map, n, detail::type_of<R>(), work);
+    return run(detail::RunKind::map, n, detail::type_of<R>(), work, call_of(task));
   }
 
   /// Results and subtrees reach `work` in the order of the tasks.
   std::vector<TaskFailure> run(detail::RunKind, std::size_t n, const detail::Type&, detail::Workload& work,
-                               detail::Blob roots = {});
+                               detail::JobCall* call, detail::Blob roots = {});
   static void check(std::vector<TaskFailure> failures);
 
   detail::Reference<sched::PoolState> state_;

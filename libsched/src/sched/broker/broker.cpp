@@ -23,6 +23,8 @@ std::string disagreement(Endpoint first, const Spec& a, Endpoint second, const S
     how = fmt::format("rank {} called {}, but rank {} called {}", first, describe_call(a), second, describe_call(b));
   } else if (a.value_size != b.value_size || a.value_type != b.value_type) {
     how = fmt::format("ranks {} and {} gave results or items of different types", first, second);
+  } else if (a.job != b.job) {
+    how = fmt::format("rank {} named the job '{}', but rank {} named '{}'", first, a.job, second, b.job);
   } else if (a.settings != b.settings) {
     how = fmt::format("ranks {} and {} gave the pool different options", first, second);
   } else if (a.bindings != b.bindings) {
@@ -79,6 +81,8 @@ void Broker::work(Endpoint worker, ToBroker& message, Seat seat, Time now) {
     run.crashed(seat.slot, *crash);
   } else if (const auto* overrun = std::get_if<Overran>(&message)) {
     run.overran(seat.slot, overrun->task);
+  } else if (const auto* growth = std::get_if<Grow>(&message)) {
+    run.grow(*growth);
   } else if (std::holds_alternative<Watch>(message)) {
     run.watch(seat.slot);
   } else {
@@ -113,14 +117,15 @@ void Broker::join(Endpoint worker, Join& join, Time now) {
   }
 }
 
-bool Broker::admit(Endpoint guest, std::uint64_t group, Time now) {
-  for (const auto& [id, record] : running_) {
-    if (record->group != group) continue;
-    seats_[guest] = {record, record->run->admit(guest, now)};
-    advance(*record, now);
-    return true;
-  }
-  return false;
+void Broker::admit(std::uint64_t run, Endpoint guest, const std::vector<std::string>& labels, Time now) {
+  change(run, now, [&](Run& open) { seats_[guest] = {running_.at(run), open.admit(guest, labels, now)}; });
+}
+
+void Broker::change(std::uint64_t run, Time now, const std::function<void(Run&)>& change) {
+  Record& record = *running_.at(run);
+  change(*record.run);
+  advance(record, now);
+  if (!record.run) tidy(record.group, now);
 }
 
 Broker::Team& Broker::team_of(const Join& join) {
@@ -144,6 +149,7 @@ Broker::Record& Broker::open(Team& team, Endpoint worker, Join& join) {
   Record& record = team.records.emplace(team.opened++, std::move(fresh)).first->second;
   record.run = std::make_unique<Run>(record.id, join, team.absent, limits_, out_);
   running_[record.id] = &record;
+  if (!record.spec.job.empty()) named_.insert(record.id);
   return record;
 }
 
@@ -154,6 +160,7 @@ void Broker::advance(Record& record, Time now) {
   record.outcome = record.run->take_outcome();
   record.run.reset();
   running_.erase(record.id);
+  named_.erase(record.id);
   record.bytes = bytes_to_keep(record.outcome);
   teams_.at(record.group).kept_bytes += record.bytes;
   for (const Endpoint worker : workers) seats_.erase(worker);

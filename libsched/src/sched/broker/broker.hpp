@@ -5,8 +5,10 @@
 #include "sched/protocol/messages.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -21,12 +23,18 @@ class Broker {
   explicit Broker(Outbox& out, const Limits& limits = {}) : out_(out), limits_(limits) {}
 
   void receive(Endpoint worker, ToBroker message, Time now);
-  /// Lets a worker from outside a group into its oldest unfinished run, as a Join would. False if there is none.
-  bool admit(Endpoint guest, std::uint64_t group, Time now);
   /// A worker has left for good. Any Crashed comes first.
   void depart(Endpoint worker, bool lost, Time now);
   /// Does what has come due, and returns when it should next be called if nothing else happens.
   Time tick(Time now);
+
+  /// The unfinished runs of named jobs, oldest first.
+  const std::set<std::uint64_t>& open_to_guests() const { return named_; }
+  const Run& run(std::uint64_t id) const { return *running_.at(id)->run; }
+  /// Lets a late worker into such a run, as a Join would.
+  void admit(std::uint64_t run, Endpoint guest, const std::vector<std::string>& labels, Time now);
+  /// Changes a run, which may finish it.
+  void change(std::uint64_t run, Time now, const std::function<void(Run&)>& change);
 
   /// Whether it remembers no run.
   bool empty() const { return teams_.empty(); }
@@ -67,6 +75,7 @@ class Broker {
   Limits limits_;
   std::map<std::uint64_t, Team> teams_;  // only while some member is behind another
   std::map<std::uint64_t, Record*> running_;
+  std::set<std::uint64_t> named_;
   std::unordered_map<Endpoint, Seat> seats_;
   std::unordered_set<Endpoint> departed_;
   std::uint64_t next_id_ = 1;

@@ -48,7 +48,7 @@ void Run::advance(Time now) {
 
 bool Run::serve(Slot slot, Time now) {
   const Hand& hand = hands_[slot];
-  if (!hand.may_take() || (hand.owed > 0 && spec_.settings.policy == Policy::static_)) return false;
+  if (held_ || !hand.may_take() || (hand.owed > 0 && spec_.settings.policy == Policy::static_)) return false;
   const auto lane = std::ranges::find_if(hand.lanes, [&](LaneId id) { return ledger_.unassigned(id) > 0; });
   if (lane == hand.lanes.end()) return false;
 

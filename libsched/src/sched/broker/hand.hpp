@@ -13,7 +13,7 @@ namespace plenum::sched {
 struct Hand {
   Endpoint worker = 0;
   std::vector<LaneId> lanes{};  ///< that it may run, lane 0 last
-  bool present = true;
+  bool present = true, guest = false;
 
   Intervals queue{};  ///< what it holds actively, in the order in which it will run it
   std::uint64_t queued = 0;

@@ -13,6 +13,8 @@ namespace plenum::sched {
 Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits& limits, Outbox& out)
     : id_(id),
       spec_(opening.spec),
+      hiring_(std::move(opening.hiring)),
+      held_(hiring_.growth.required),
       out_(out),
       ledger_(spec_.settings.attempts, opening.bindings.size() + 1),
       subtrees_(limits.subtree_bytes) {
@@ -30,7 +32,7 @@ Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, c
   if (spec_.kind == RunKind::explore) items_.add(0, ValueList(std::move(opening.roots), spec_.value_size));
 
   for (const Lane& lane : lanes_) {
-    if (lane.workers == 0) fail_lane(lane);
+    if (lane.workers == 0 && !awaits_guests(lane)) fail_lane(lane);
   }
   for (const Endpoint member : absent) strike_off(member, false);
 }
@@ -44,13 +46,6 @@ Slot Run::enter(Endpoint worker, Time now) {
   std::ranges::sort(hand.lanes, {}, [&](LaneId lane) { return std::pair(lanes_[lane].workers, lane); });
   hand.lanes.push_back(0);
   return askers_.emplace_back(hands_.size() - 1);
-}
-
-Slot Run::admit(Endpoint guest, Time now) {
-  ++lanes_[0].workers;
-  ++outcome_.stats.workers_joined;
-  out_.note(Event::worker_joined, spec_, {}, guest);
-  return enter(guest, now);
 }
 
 void Run::report(Slot slot, Report& report, Time now) {
@@ -92,8 +87,17 @@ void Run::commit(Slot slot, Report& report) {
   }
   if (spec_.kind == RunKind::reduce && outcome_.failures.empty()) {
     subtrees_.add(std::move(report.subtrees));
-    if (subtrees_.wants_fold() && !finished()) out_.send(worker, Fold{subtrees_.start_fold()});
+    if (subtrees_.wants_fold() && !finished()) ask_for_fold(hands_[slot]);
   }
+}
+
+/// Guests do not have the function that combines.
+void Run::ask_for_fold(const Hand& reporter) {
+  const Hand* folder = &reporter;
+  for (auto hand = hands_.begin(); reporter.guest && hand != hands_.end(); ++hand) {
+    if (hand->present && !hand->guest && (folder->guest || hand->since > folder->since)) folder = &*hand;
+  }
+  if (!folder->guest) out_.send(folder->worker, Fold{subtrees_.start_fold()});
 }
 
 void Run::push_items(Blob items) {
@@ -162,13 +166,14 @@ void Run::leave(Slot slot) {
 void Run::strike_off(Endpoint worker, bool lost) {
   if (lost) ++outcome_.stats.workers_lost;
   for (Lane& lane : std::span(lanes_).subspan(1)) {
-    if (contains(lane.binding.workers, worker) && --lane.workers == 0) fail_lane(lane);
+    if (contains(lane.binding.workers, worker) && --lane.workers == 0 && !awaits_guests(lane)) fail_lane(lane);
   }
   if (--lanes_[0].workers == 0) call_off("every worker has left the run");
 }
 
-void Run::fail_lane(const Lane& lane) {
-  const std::string reason = fmt::format("it is bound to {}, where the pool has no worker", lane.binding.place);
+void Run::fail_lane(const Lane& lane, const std::string& detail) {
+  const std::string reason =
+      fmt::format("it is bound to {}, where the pool has no worker{}", lane.binding.place, detail);
   for (const Interval bound : lane.binding.tasks) {
     for (const Interval tasks : ledger_.done().gaps(bound)) {
       complete(tasks, nullptr);
@@ -177,8 +182,10 @@ void Run::fail_lane(const Lane& lane) {
   }
 }
 
-void Run::call_off(const std::string& misuse) {
-  if (!called_off()) outcome_.misuse = misuse;
+void Run::call_off(const std::string& misuse, bool shortage) {
+  if (called_off()) return;
+  outcome_.misuse = misuse;
+  outcome_.shortage = shortage;
 }
 
 std::vector<Endpoint> Run::workers() const {
@@ -190,7 +197,7 @@ std::vector<Endpoint> Run::workers() const {
 }
 
 Outcome Run::take_outcome() {
-  if (called_off()) return {.misuse = outcome_.misuse};
+  if (called_off()) return {.misuse = outcome_.misuse, .shortage = outcome_.shortage};
   outcome_.stats.tasks = ledger_.total();
   if (outcome_.failures.empty()) outcome_.subtrees = subtrees_.take();
   std::ranges::sort(outcome_.failures, {}, &Failure::task);

@@ -22,8 +22,8 @@ class Run {
   Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits&, Outbox&);
 
   Slot enter(Endpoint worker, Time now);
-  /// Enters a worker that is no member. It runs only tasks that are not bound.
-  Slot admit(Endpoint guest, Time now);
+  /// Enters a worker that is no member. It runs the tasks that are bound to one of its labels, or not at all.
+  Slot admit(Endpoint guest, const std::vector<std::string>& labels, Time now);
   void report(Slot, Report& report, Time now);
   void folded(Fold& fold) { subtrees_.end_fold(std::move(fold.subtrees)); }
   void watch(Slot slot) { watchers_.push_back(slot); }
@@ -34,7 +34,18 @@ class Run {
   void leave(Slot);
   /// A guest, or a member whether it has entered or not, will do no more tasks.
   void strike_off(Endpoint worker, bool lost);
-  void call_off(const std::string& misuse);
+  void call_off(const std::string& misuse, bool shortage = false);
+
+  const Spec& spec() const { return spec_; }
+  std::uint64_t tasks_done() const { return ledger_.done().size(); }
+  const Hiring& hiring() const { return hiring_; }
+  void grow(const Grow& growth);
+  /// Whether it hands out nothing until a guest has come.
+  bool held() const { return held_ && !called_off(); }
+  /// If all the tasks that are left wait for guests who are absent, their labels.
+  std::vector<std::string> postponed() const;
+  /// Fails the tasks that wait for a label.
+  void give_up(const std::string& label, const std::string& reason);
 
   /// Hands out what it can, and does what has come due.
   void advance(Time now);
@@ -59,7 +70,9 @@ class Run {
   void complete(Interval tasks, const Hand* finisher);
   void release(Slot, Interval tasks);
   void fail(std::uint64_t task, std::string reason, Endpoint worker);
-  void fail_lane(const Lane& lane);
+  void fail_lane(const Lane& lane, const std::string& detail = {});
+  void ask_for_fold(const Hand& reporter);
+  bool awaits_guests(const Lane& lane) const { return !lane.binding.label.empty() && !spec_.job.empty(); }
 
   // dispatch.cpp
   bool serve(Slot, Time now);
@@ -76,6 +89,8 @@ class Run {
 
   std::uint64_t id_;
   Spec spec_;
+  Hiring hiring_;
+  bool held_;
   Outbox& out_;
   Ledger ledger_;
   std::vector<Lane> lanes_;

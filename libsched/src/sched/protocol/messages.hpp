@@ -7,6 +7,7 @@
 #include "sched/protocol/settings.hpp"
 
 #include <plenum/detail/workload.hpp>
+#include <plenum/sched/late_workers.hpp>
 #include <plenum/sched/results.hpp>
 
 #include <cstdint>
@@ -24,6 +25,9 @@ using detail::Subtree;
 /// A worker's address. A compute rank's is its rank in the world group.
 using Endpoint = std::uint32_t;
 
+/// The scratch word in which a worker keeps the number of its running task plus one, or 0 between tasks.
+inline constexpr std::size_t running_word = 0;
+
 /// What all members must agree on.
 struct Spec {
   RunKind kind = RunKind::for_each;
@@ -34,16 +38,18 @@ struct Spec {
   Settings settings{};
   std::string path{};  ///< with `serial`, the run's name in traces
   std::uint64_t serial = 0;
+  std::string job{};  ///< empty unless late workers can run it
 
-  auto fields() { return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial); }
+  auto fields() { return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial, job); }
 };
 
 /// Tasks that only some workers may run. Both lists are sorted.
 struct Binding {
   Intervals tasks, workers;
   std::string place;
+  std::string label{};  ///< of the late workers who may, when they come
 
-  auto fields() { return std::tie(tasks, workers, place); }
+  auto fields() { return std::tie(tasks, workers, place, label); }
 };
 
 struct Failure {
@@ -55,6 +61,20 @@ struct Failure {
 
 // From a worker.
 
+/// Asks for late workers.
+struct Grow : Growth {
+  auto fields() { return std::tie(spawned, from_daemons, label, registry, required); }
+};
+
+/// What late workers need to take part in a run.
+struct Hiring {
+  detail::JobCall call{};
+  std::string plugin{};  ///< the file that the job came from, if any
+  Grow growth{};
+
+  auto fields() { return std::tie(call, plugin, growth); }
+};
+
 /// Enters the group's next run, or opens it, and asks for a chunk.
 struct Join {
   std::uint64_t group = 0;
@@ -62,8 +82,9 @@ struct Join {
   Spec spec{};
   std::vector<Binding> bindings{};
   Blob roots{};
+  Hiring hiring{};
 
-  auto fields() { return std::tie(group, members, spec, bindings, roots); }
+  auto fields() { return std::tie(group, members, spec, bindings, roots, hiring); }
 };
 
 /// A slice, which commits whole or not at all. A worker accounts for each task that it was granted exactly once, in
@@ -91,6 +112,8 @@ struct Fold {
 struct Watch {};
 /// Gives up the run and all its tasks.
 struct Leave {};
+/// A late worker is in no run. An Invitation stands in for its Join.
+struct Available {};
 
 // From a worker's server, on its behalf.
 
@@ -108,9 +131,16 @@ struct Overran {
   std::uint64_t task = 0;
 };
 
-using ToBroker = std::variant<Join, Report, Fold, Watch, Leave, Applied, Crashed, Overran>;
+using ToBroker = std::variant<Join, Report, Fold, Watch, Leave, Grow, Available, Applied, Crashed, Overran>;
 
 // To a worker.
+
+struct Invitation {
+  Spec spec;
+  detail::JobCall call;
+
+  auto fields() { return std::tie(spec, call); }
+};
 
 struct Grant {
   Intervals tasks{};
@@ -148,11 +178,12 @@ struct Outcome {
   std::vector<Subtree> subtrees{};  ///< sorted
   std::vector<Failure> failures{};  ///< sorted
   PoolStats stats{};
-  std::string misuse{};  ///< if not empty, why the run was called off
+  std::string misuse{};   ///< if not empty, why the run was called off
+  bool shortage = false;  ///< whether that was for want of workers
 
-  auto fields() { return std::tie(order, values, subtrees, failures, stats, misuse); }
+  auto fields() { return std::tie(order, values, subtrees, failures, stats, shortage, misuse); }
 };
 
-using ToWorker = std::variant<Grant, Recall, Fold, Progress, Verdict, Settled, Outcome>;
+using ToWorker = std::variant<Invitation, Grant, Recall, Fold, Progress, Verdict, Settled, Outcome>;
 
 }  // namespace plenum::sched

@@ -30,6 +30,11 @@ dsm::Peer peer_of(const dsm::ServiceHost& host, Endpoint worker) { return host.j
 
 }  // namespace
 
+Station::Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<Gate> gate)
+    : host_(host), broker_(*this, limits), gate_(std::move(gate)) {
+  if (gate_) agency_.emplace(broker_, static_cast<Outbox&>(*this), *gate_);
+}
+
 void Station::on_message(dsm::Peer from, dsm::Bytes message) {
   if (!from.is_server()) return from_worker(from.rank, message);
   Route route{};
@@ -50,6 +55,7 @@ void Station::on_message(dsm::Peer from, dsm::Bytes message) {
 
 void Station::from_worker(Endpoint worker, dsm::Bytes bytes) {
   ToBroker message = read_to_broker(bytes);
+  if (std::holds_alternative<Available>(message)) return agency_->available(worker);
   Client& client = clients_[worker];
   if (const auto* join = std::get_if<Join>(&message)) {
     client = {peer_of(host_, join->members.front().begin).domain, client.joins + 1, true};
@@ -77,6 +83,8 @@ void Station::send(Endpoint worker, ToWorker message) {
 
 void Station::to_local_worker(Endpoint worker, const ToWorker& message) {
   if (const auto* verdict = std::get_if<Verdict>(&message)) return carry_out(worker, *verdict);
+  if (std::holds_alternative<Invitation>(message))
+    clients_[worker] = {host_.domain(), clients_[worker].joins + 1, true};
   buffer_.clear();
   write(buffer_, message);
   host_.send(peer_of(host_, worker), buffer_);
@@ -84,7 +92,15 @@ void Station::to_local_worker(Endpoint worker, const ToWorker& message) {
 
 void Station::finish(std::span<const Endpoint> workers, const Outcome& outcome) {
   std::map<int, std::vector<Endpoint>> by_domain;
-  for (const Endpoint worker : workers) by_domain[peer_of(host_, worker).domain].push_back(worker);
+  for (const Endpoint worker : workers) {
+    if (is_guest(worker)) {
+      // It has no caller to return results to.
+      clients_.at(worker).in_run = false;
+      to_local_worker(worker, Outcome{});
+    } else {
+      by_domain[peer_of(host_, worker).domain].push_back(worker);
+    }
+  }
   for (const auto& [domain, listeners] : by_domain) {
     const std::size_t header = addressed(buffer_, Route::outcome, listeners).size();
     write_outcome(buffer_, outcome);
@@ -119,8 +135,12 @@ void Station::settle(Endpoint worker, std::uint64_t joins, std::uint64_t bytes) 
   if (client.in_run && client.joins == joins) to_local_worker(worker, Settled{bytes});
 }
 
-void Station::on_departure(int rank, dsm::Departure how, const std::string& /*reason*/) {
+void Station::on_departure(int rank, dsm::Departure how, const std::string& reason) {
   const auto worker = static_cast<Endpoint>(rank);
+  if (is_guest(worker)) {
+    broker_.depart(worker, how != dsm::Departure::closed, now_);
+    return agency_->departed(worker, reason);
+  }
   const auto timer = timers_.extract(worker);
   if (const auto client = clients_.find(worker); client != clients_.end() && client->second.in_run) {
     if (const std::uint64_t word = running(worker); word != 0) {
@@ -133,8 +153,13 @@ void Station::on_departure(int rank, dsm::Departure how, const std::string& /*re
 
 dsm::Clock::time_point Station::tick(dsm::Clock::time_point now) {
   now_ = now.time_since_epoch();
-  const Time timers = check_timers();
-  return dsm::Clock::time_point(std::min(timers, broker_.tick(now_)));
+  Time next = check_timers();
+  if (gate_) {
+    gate_->poll(now_, *agency_);
+    next = std::min(next, agency_->tick(now_));
+    next = std::min(next, gate_->deadline());
+  }
+  return dsm::Clock::time_point(std::min(next, broker_.tick(now_)));
 }
 
 Time Station::check_timers() {

@@ -1,20 +1,21 @@
 #pragma once
 
 #include "dsm/service/service.hpp"
+#include "sched/broker/agency.hpp"
 #include "sched/broker/broker.hpp"
+#include "sched/late/gate.hpp"
 #include "sched/protocol/messages.hpp"
 #include "trace/record/recorder.hpp"
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 
 namespace plenum::sched {
-
-/// The scratch word in which a worker keeps the number of its running task plus one, or 0 between tasks.
-inline constexpr std::size_t running_word = 0;
 
 /// The pool's part of one domain's server: the broker of the groups whose lowest rank is in this domain, and the agent
 /// of this domain's workers.
@@ -24,10 +25,12 @@ inline constexpr std::size_t running_word = 0;
 /// It reads no clock: time comes from tick().
 class Station final : public dsm::Service, private Outbox {
  public:
-  Station(dsm::ServiceHost& host, const Limits& limits) : host_(host), broker_(*this, limits) {}
+  /// Without a gate it takes no late workers.
+  Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<Gate> gate = {});
 
   void on_message(dsm::Peer from, dsm::Bytes message) override;
   void on_departure(int rank, dsm::Departure how, const std::string& reason) override;
+  void to_guest(int guest, dsm::Bytes stream) override { gate_->deliver(guest, stream); }
   dsm::Clock::time_point tick(dsm::Clock::time_point now) override;
 
   /// Whether it keeps no run, outcome or writes.
@@ -60,6 +63,7 @@ class Station final : public dsm::Service, private Outbox {
   void carry_out(Endpoint worker, const Verdict& verdict);
   void settle(Endpoint worker, std::uint64_t joins, std::uint64_t bytes);
   Time check_timers();
+  bool is_guest(Endpoint worker) const { return host_.job().is_guest(static_cast<int>(worker)); }
   std::uint64_t running(Endpoint worker);
 
   void send(Endpoint worker, ToWorker message) override;
@@ -69,6 +73,8 @@ class Station final : public dsm::Service, private Outbox {
 
   dsm::ServiceHost& host_;
   Broker broker_;
+  std::unique_ptr<Gate> gate_;
+  std::optional<Agency> agency_;
   Time now_{};
   std::unordered_map<Endpoint, Client> clients_;
   std::unordered_map<std::uint64_t, Stage> stages_;

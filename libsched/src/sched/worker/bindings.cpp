@@ -12,7 +12,8 @@
 namespace plenum::sched {
 namespace {
 
-Binding binding_to(Place place, const std::vector<int>& members, const dsm::Job& job) {
+Binding binding_to(const Place& place, const std::vector<int>& members, const dsm::Job& job) {
+  if (place.kind == Place::Kind::labelled) return {{}, {}, fmt::format("the label '{}'", place.label), place.label};
   const bool is_member = place.number >= 0 && std::cmp_less(place.number, members.size());
   if (place.kind == Place::Kind::rank) {
     return {{}, is_member ? endpoints({members[place.number]}) : Intervals(), fmt::format("rank {}", place.number)};
@@ -37,11 +38,12 @@ Intervals endpoints(std::vector<int> ranks) {
 
 void bind_tasks(Join& join, const std::function<Place(std::size_t)>& place, const std::vector<int>& members,
                 const dsm::Job& job) {
-  std::map<std::pair<Place::Kind, int>, std::size_t> positions;
+  std::map<std::tuple<Place::Kind, int, std::string>, std::size_t> positions;
   for (std::uint64_t task = 0; task < join.spec.tasks; ++task) {
     const Place wanted = place(task);
     if (wanted.kind == Place::Kind::anywhere) continue;
-    const auto [position, fresh] = positions.try_emplace({wanted.kind, wanted.number}, join.bindings.size());
+    const auto [position, fresh] =
+        positions.try_emplace({wanted.kind, wanted.number, wanted.label}, join.bindings.size());
     if (fresh) join.bindings.push_back(binding_to(wanted, members, job));
     extend(join.bindings[position->second].tasks, {task, task + 1});
   }

@@ -20,13 +20,22 @@ class TaskScope {
 
 }  // namespace
 
+Workbench workbench_of(dsm::Port& port) {
+  return {port.held_writes(), port.scratch().words[running_word], [&port](dsm::Bytes message) { port.send(message); },
+          port.recorder()};
+}
+
+void Loop::leave() {
+  worker_.leave();
+  while (!worker_.finished()) worker_.receive(wait());
+}
+
 void Loop::run(const ProgressCallback& progress) {
   try {
     work(progress);
   } catch (...) {
     // The outcome must not be left in the inbox for the next run. If the port itself has failed, this throws too.
-    worker_.leave();
-    while (!worker_.finished()) worker_.receive(wait());
+    leave();
     throw;
   }
 }

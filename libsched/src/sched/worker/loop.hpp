@@ -13,6 +13,8 @@ namespace plenum::sched {
 
 using ProgressCallback = std::function<void(std::size_t done, std::size_t total)>;
 
+Workbench workbench_of(dsm::Port& port);
+
 /// Drives a worker with a real port and clock.
 class Loop {
  public:
@@ -22,6 +24,8 @@ class Loop {
 
   /// Returns once the worker has the outcome. If the callback throws, the rank leaves the run to the others first.
   void run(const ProgressCallback& progress);
+  /// Leaves the run, and waits until that has been heard.
+  void leave();
 
  private:
   void work(const ProgressCallback& progress);

@@ -11,9 +11,12 @@
 
 namespace plenum::sched {
 
-Worker::Worker(Join join, detail::Workload& work, Workbench bench)
-    : spec_(join.spec), work_(work), bench_(std::move(bench)), agenda_(spec_) {
+Worker::Worker(Spec spec, detail::Workload& work, Workbench bench)
+    : spec_(std::move(spec)), work_(work), bench_(std::move(bench)), agenda_(spec_) {
   bench_.writes.log.clear();
+}
+
+Worker::Worker(Join join, detail::Workload& work, Workbench bench) : Worker(join.spec, work, std::move(bench)) {
   send(std::move(join));
 }
 
@@ -108,6 +111,7 @@ void Worker::fold(const Fold& request) {
 }
 
 std::vector<TaskFailure> Worker::conclude() {
+  if (outcome_->shortage) throw ResourceError(outcome_->misuse);
   if (!outcome_->misuse.empty()) throw UsageError(outcome_->misuse);
   work_.forget();
   for (const Subtree& tree : outcome_->subtrees) work_.absorb(tree);

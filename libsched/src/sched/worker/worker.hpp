@@ -26,6 +26,8 @@ struct Workbench {
 /// tells it how long that took.
 class Worker {
  public:
+  /// For a run that it has been invited to.
+  Worker(Spec spec, detail::Workload& work, Workbench bench);
   /// Joins the run.
   Worker(Join join, detail::Workload& work, Workbench bench);
 
@@ -35,6 +37,7 @@ class Worker {
   void watch() { send(Watch{}); }
   /// Stops computing. The outcome still comes, and may be empty.
   void leave();
+  void grow(const Growth& growth) { send(Grow{growth}); }
 
   /// Whether it has tasks, and its server room for their writes.
   bool can_compute() const { return !left_ && agenda_.has_work() && unsettled_ < most_unsettled; }
@@ -48,7 +51,7 @@ class Worker {
 
   bool finished() const { return outcome_.has_value(); }
   const PoolStats& stats() const { return outcome_->stats; }
-  /// Gives the run's results to the workload and returns its failures. Throws UsageError if the run was called off.
+  /// Gives the run's results to the workload and returns its failures. Throws if the run was called off.
   std::vector<TaskFailure> conclude();
 
  private:

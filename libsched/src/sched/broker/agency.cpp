@@ -1,0 +1,120 @@
+#include "sched/broker/agency.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace plenum::sched {
+namespace {
+
+bool has_label(const Machine& machine, const std::string& label) {
+  return label.empty() || std::ranges::count(machine.labels, label) > 0;
+}
+
+}  // namespace
+
+void Agency::accepted(Endpoint guest, Time now) {
+  Time& deadline = guests_.at(guest).deadline;
+  if (deadline != never) deadline = now + joining_time;
+}
+
+void Agency::available(Endpoint guest) {
+  Guest& known = guests_.at(guest);
+  if (known.search) std::exchange(known.search, {})->joined();
+  known.deadline = never;
+  known.idle = true;
+}
+
+void Agency::departed(Endpoint guest, const std::string& reason) {
+  const Guest known = std::move(guests_.extract(guest).mapped());
+  if (known.search) known.search->failed(known.machine.name, reason);
+}
+
+Time Agency::tick(Time now) {
+  const std::set<std::uint64_t>& open = broker_.open_to_guests();
+  std::erase_if(wishes_, [&](const auto& wish) { return !open.contains(wish.first); });
+  for (auto& [endpoint, guest] : guests_) {
+    if (guest.deadline <= now) {
+      guest.deadline = never;
+      recruiter_.dismiss(endpoint, "did not answer in time");
+    }
+    if (!guest.idle) continue;
+    std::erase_if(guest.runs, [&](std::uint64_t run) { return !open.contains(run); });
+    const auto run = std::ranges::find_if(open, [runs = &guest.runs](std::uint64_t id) { return !runs->contains(id); });
+    if (run == open.end()) continue;
+    guest.idle = false;
+    guest.runs.insert(*run);
+    out_.send(endpoint, Invitation{broker_.run(*run).spec(), broker_.run(*run).hiring().call});
+    broker_.admit(*run, endpoint, guest.machine.labels, now);
+  }
+  // Provisioning may finish a run.
+  for (const std::uint64_t run : std::vector(open.begin(), open.end())) provision(run, now);
+
+  Time next = never;
+  for (const auto& [endpoint, guest] : guests_) next = std::min(next, guest.deadline);
+  return next;
+}
+
+void Agency::provision(std::uint64_t id, Time now) {
+  const Run& run = broker_.run(id);
+  const Grow& growth = run.hiring().growth;
+  Wish& wish = wishes_[id];
+  for (const bool spawns : {true, false}) {
+    const std::uint64_t wanted = spawns ? growth.spawned : growth.from_daemons;
+    if (wanted <= std::exchange(spawns ? wish.spawned : wish.from_daemons, wanted)) continue;
+    const std::string label = spawns ? "" : growth.label;
+    const auto present = static_cast<std::uint64_t>(std::ranges::count_if(guests_, [&](const auto& guest) {
+      return guest.second.machine.name.empty() == spawns && has_label(guest.second.machine, label);
+    }));
+    if (present < wanted) wish.searches.push_back(search(run.hiring(), spawns, wanted - present, label));
+  }
+  for (const Search& search : wish.searches) send_requests(search, run.hiring(), now);
+
+  if (run.held() && !may_come(id, {})) {
+    std::string why = fmt::format("'{}' requires a late worker, and got none", run.spec().path);
+    for (const Search& search : wish.searches) why += ": " + search->shortfall();
+    return broker_.change(id, now, [&](Run& held) { held.call_off(why, true); });
+  }
+  // Only the last of these can finish the run.
+  for (const std::string& label : run.postponed()) retry(id, label, now);
+}
+
+Agency::Search Agency::search(const Hiring& hiring, bool spawns, std::uint64_t wanted, const std::string& label) {
+  std::vector<std::string> notes;
+  std::vector<Machine> machines = spawns ? std::vector<Machine>{{"", wanted}} : recruiter_.discover(hiring, notes);
+  return std::make_shared<Provisioner>(wanted, label, std::move(machines), std::move(notes));
+}
+
+/// Searches again for as long as that finds someone, but without progress no more often than a task may be attempted.
+void Agency::retry(std::uint64_t id, const std::string& label, Time now) {
+  if (may_come(id, label)) return;
+  const Run& run = broker_.run(id);
+  Wish& wish = wishes_[id];
+  auto& [last, tasks_done, tries] = wish.retries[label];
+  if (std::exchange(tasks_done, run.tasks_done()) != run.tasks_done()) tries = 0;
+  if (!last || (last->workers() > 0 && tries < run.spec().settings.attempts)) {
+    ++tries;
+    last = wish.searches.emplace_back(search(run.hiring(), false, 1, label));
+    send_requests(last, run.hiring(), now);
+    if (!last->concluded()) return;
+  }
+  const std::string why = last->workers() > 0 ? "those that came have left again" : last->shortfall();
+  broker_.change(id, now, [&](Run& stuck) { stuck.give_up(label, why); });
+}
+
+void Agency::send_requests(const Search& search, const Hiring& hiring, Time now) {
+  while (const Machine* machine = search->next()) {
+    const Time patience = machine->name.empty() ? joining_time : answer_time;
+    guests_.emplace(recruiter_.request(*machine, hiring), Guest{*machine, search, now + patience});
+  }
+}
+
+/// Whether a guest with this label is on its way, or is busy elsewhere.
+bool Agency::may_come(std::uint64_t run, const std::string& label) const {
+  return std::ranges::any_of(guests_, [&](const auto& guest) {
+    return has_label(guest.second.machine, label) && !guest.second.runs.contains(run);
+  });
+}
+
+}  // namespace plenum::sched

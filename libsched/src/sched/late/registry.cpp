@@ -1,0 +1,197 @@
+#include "sched/late/registry.hpp"
+
+#include "trace/model/spelling.hpp"
+
+#include <plenum/detail/type.hpp>
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+namespace plenum::sched {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t largest_record = 64 << 10;
+
+std::string trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r");
+  return first == std::string_view::npos ? ""
+                                         : std::string(text.substr(first, text.find_last_not_of(" \t\r") + 1 - first));
+}
+
+std::optional<std::string> read_whole(const fs::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  if (!in) return std::nullopt;
+  std::ostringstream text;
+  text << in.rdbuf();
+  return text.str();
+}
+
+void write_whole(const fs::path& file, const std::string& bytes) {
+  const fs::path draft = fmt::format("{}.{:x}.draft", file.string(), std::random_device()());
+  std::ofstream out(draft, std::ios::binary);
+  std::error_code error;
+  fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write, error);
+  out << bytes;
+  out.close();
+  if (out) fs::rename(draft, file, error);
+  if (out && !error) return;
+  fs::remove(draft, error);
+  throw ResourceError(fmt::format("cannot write '{}'", file.string()));
+}
+
+double number_in(const Record& record, const char* key) {
+  const auto entry = record.find(key);
+  const std::string text = entry != record.end() ? entry->second : "";
+  double value = -1;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  if (end != text.data() + text.size() || !(value >= 0 && value < 0x1p63)) {
+    throw Error(fmt::format("it has no number for '{}'", key));
+  }
+  return value;
+}
+
+Listing listing_of(const std::string& name, Record record) {
+  if (!is_plain_name(name)) throw Error("that is no machine's name");
+  const auto count = [&](const char* key) { return static_cast<std::uint64_t>(number_in(record, key)); };
+  Listing listing{{name, count("free"), number_in(record, "speed")}, count("cores"), count("memory"), record["build"]};
+  std::ranges::replace(record["labels"], ',', ' ');
+  std::istringstream labels(record["labels"]);
+  for (std::string label; labels >> label;) listing.machine.labels.push_back(label);
+  const double late = static_cast<double>(std::time(nullptr)) - number_in(record, "expires");
+  if (late > 0) throw Error(fmt::format("it expired {:.0f} s ago", late));
+  return listing;
+}
+
+fs::path default_registry() {
+  if (const char* chosen = std::getenv("PLENUM_REGISTRY"); chosen != nullptr && *chosen != 0) return chosen;
+  if (const char* home = std::getenv("HOME")) return fs::path(home) / ".plenum/registry";
+  throw UsageError("there is no registry: set PLENUM_REGISTRY to a directory that the machines share");
+}
+
+/// A folder above it may be root's, and others may write to one that is sticky, as /tmp is.
+void check_trust(const fs::path& registry) {
+  for (fs::path folder = registry; folder.has_relative_path(); folder = folder.parent_path()) {
+    struct stat status {};
+    const bool above = folder != registry, found = stat(folder.c_str(), &status) == 0;
+    const bool owned = found && (status.st_uid == geteuid() || (above && status.st_uid == 0));
+    const bool shared = (status.st_mode & (S_IWGRP | S_IWOTH)) != 0 && !(above && (status.st_mode & S_ISVTX) != 0);
+    if (owned && !shared) continue;
+    throw UsageError(fmt::format("the registry '{}' cannot be trusted, since '{}' {}", registry.string(),
+                                 folder.string(),
+                                 owned ? "can be written by others: use chmod go-w" : "belongs to another user"));
+  }
+}
+
+}  // namespace
+
+std::optional<Record> read_record(const fs::path& file) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(file, error);
+  if (error == std::errc::no_such_file_or_directory) return std::nullopt;
+  if (error || size > largest_record) throw Error("it is not a small file");
+  const std::optional<std::string> text = read_whole(file);
+  if (!text) return std::nullopt;
+  Record record;
+  std::istringstream lines(*text);
+  for (std::string line; std::getline(lines, line);) {
+    if (trimmed(line).empty()) continue;
+    const std::size_t equals = line.find('=');
+    if (equals == std::string::npos) throw Error("it has a line that is not key=value");
+    record[trace::lower_case(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
+  }
+  return record;
+}
+
+void write_record(const fs::path& file, const Record& record) {
+  std::string text;
+  for (const auto& [key, value] : record) {
+    std::string line = fmt::format("{}={}", key, value);
+    std::ranges::replace(line, '\n', ' ');
+    text += line + '\n';
+  }
+  write_whole(file, text);
+}
+
+std::string build_name() {
+  utsname system{};
+  uname(&system);
+  return fmt::format("Plenum {} on {}", PLENUM_SCHED_VERSION, static_cast<const char*>(system.machine));
+}
+
+std::string hash_of_file(const fs::path& file) {
+  const std::optional<std::string> bytes = read_whole(file);
+  return bytes ? fmt::format("{:016x}", detail::hash(*bytes)) : "";
+}
+
+bool is_plain_name(std::string_view name) {
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-'; };
+  return !name.empty() && name.size() <= 128 && std::ranges::all_of(name, plain);
+}
+
+Registry::Registry(const std::string& directory) {
+  const fs::path given = directory.empty() ? default_registry() : fs::path(directory);
+  fs::path made;
+  for (const fs::path& part : given) mkdir((made /= part).c_str(), S_IRWXU);
+  std::error_code error;
+  path_ = fs::canonical(given, error);
+  if (error || !fs::is_directory(path_, error)) {
+    throw UsageError(fmt::format("the registry '{}' is not a directory, and cannot be made one", given.string()));
+  }
+  check_trust(path_);
+}
+
+std::vector<Listing> Registry::list(std::vector<std::string>& warnings) const {
+  std::vector<Listing> listings;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    if (entry.path().extension() != ".machine") continue;
+    try {
+      if (auto record = read_record(entry.path())) listings.push_back(listing_of(entry.path().stem(), *record));
+    } catch (const Error& error) {
+      warnings.push_back(fmt::format("skipped '{}': {}", entry.path().string(), error.what()));
+    }
+  }
+  std::ranges::sort(listings, {}, [](const Listing& listing) { return listing.machine.name; });
+  return listings;
+}
+
+void Registry::advertise(const Listing& listing) const {
+  const Machine& machine = listing.machine;
+  write_record(path_ / (machine.name + ".machine"),
+               {{"build", listing.build},
+                {"cores", std::to_string(listing.cores)},
+                {"memory", std::to_string(listing.memory)},
+                {"speed", fmt::format("{:.0f}", machine.speed)},
+                {"free", std::to_string(machine.free)},
+                {"labels", fmt::format("{}", fmt::join(machine.labels, ","))},
+                {"expires", std::to_string(std::time(nullptr) + listing_life.count())}});
+}
+
+void Registry::withdraw(const std::string& machine) const {
+  std::error_code ignored;
+  fs::remove(path_ / (machine + ".machine"), ignored);
+}
+
+std::string Registry::ship(const fs::path& file) const {
+  std::string hash = hash_of_file(file);
+  if (hash.empty()) throw ResourceError(fmt::format("cannot read the plugin '{}'", file.string()));
+  if (hash_of_file(plugin(hash)) != hash) write_whole(plugin(hash), read_whole(file).value_or(""));
+  return hash;
+}
+
+}  // namespace plenum::sched

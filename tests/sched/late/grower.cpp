@@ -1,0 +1,112 @@
+// sched_grower SCENARIO [NUMBER]...: a job that asks for late workers, and prints what came of it.
+
+#include "wave_job.hpp"
+
+#include <plenum/sched.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace plenum::test {
+namespace {
+
+constexpr std::size_t wave_tasks = 1000;
+
+/// A member does little before a late worker has come. No daemon knows this job.
+const bool registered = register_job<std::string>("greet", [](const JobContext& context, const std::string& greeting) {
+  return [greeting, name = context.worker()](std::size_t) {
+    if (name.starts_with("rank")) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return greeting + name;
+  };
+});
+
+struct Scene {
+  explicit Scene(const Group& group) : world(group) {
+    for (std::size_t i = input.local_range().begin; i < input.local_range().end; ++i)
+      input.put(i, static_cast<double>(i + 1));
+    world.barrier();
+  }
+
+  void say(const std::string& line) const {
+    if (world.leads()) fmt::print("{}\n", line);
+    std::fflush(stdout);
+  }
+
+  /// Each element holds its input once for each run, or nothing if its task failed.
+  std::size_t untouched(double runs) const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < wave_tasks; ++i) {
+      count += output.get(i) == 0 ? 1 : 0;
+      if (output.get(i) != 0 && output.get(i) != runs * input.get(i))
+        throw Error(fmt::format("element {} is wrong", i));
+    }
+    return count;
+  }
+
+  Group world;
+  Array<double> input = world.array<double>("input", wave_tasks, {.block = 100, .home = Home::cyclic});
+  Array<double> output = world.array<double>("output", wave_tasks, {.block = 100, .home = Home::cyclic});
+  Variable<int> arrived = world.variable<int>("arrived"), doomed = world.variable<int>("doomed");
+};
+
+/// The numbers are of spawned workers, daemons' workers, victims among them, and the seed.
+void mixed(const Scene& scene, const std::vector<std::uint64_t>& numbers) {
+  Pool pool(scene.world, "attempts=20");
+  pool.grow({.spawned = numbers.at(0), .from_daemons = numbers.at(1)});
+  const Wave wave{scene.world.size() + static_cast<int>(numbers[0] + numbers[1]), static_cast<int>(numbers.at(2)),
+                  numbers.at(3)};
+  const double sum = pool.reduce(wave_tasks, 0.0, NamedTask<double>("wave", wave), std::plus());
+  scene.say(fmt::format("{} joined", pool.stats().workers_joined));
+  const std::vector<double> terms = pool.map(wave_tasks, NamedTask<double>("wave", Wave{}));
+  pool.for_each(wave_tasks, NamedTask<double>("wave", Wave{}));
+  scene.say(fmt::format("bits {:a} {:a} {}", sum, terms.at(777), scene.untouched(3)));
+}
+
+/// Every task is bound to the label "gpu".
+void labelled(const Scene& scene, const char* options, const Wave& wave) {
+  Pool pool = Pool(scene.world, options).bind([](std::size_t) { return Place::labelled("gpu"); });
+  if (wave.meeting > 0) {
+    pool.on_progress([&](std::size_t, std::size_t) {
+      if (scene.arrived.load() == 1) scene.say("one has arrived");
+    });
+  }
+  const auto partial = pool.try_map(wave_tasks, NamedTask<double>("wave", wave));
+  const TaskFailure first = partial.failures.empty() ? TaskFailure{0, "none"} : partial.failures[0];
+  scene.say(fmt::format("{} failed, {} untouched; {}: {}", partial.failures.size(), scene.untouched(1), first.task,
+                        first.reason));
+}
+
+void greet(const Scene& scene, bool from_daemon) {
+  Pool pool(scene.world);
+  if (from_daemon) pool.grow({.from_daemons = 1, .required = true});
+  pool.on_progress([&](std::size_t, std::size_t) { pool.grow({.spawned = from_daemon ? 0U : 1U}); });
+  const auto greetings = pool.map(2000, NamedTask<std::string>("greet", std::string("hello from ")));
+  scene.say(std::ranges::max(greetings));
+}
+
+void play(const Scene& scene, const std::string& scenario, const std::vector<std::uint64_t>& numbers) {
+  load_jobs(WAVE_PLUGIN);
+  if (scenario == "mixed") mixed(scene, numbers);
+  if (scenario == "labelled") labelled(scene, "", {});
+  if (scenario == "crash") labelled(scene, "attempts=2", {.crashing = 555});
+  if (scenario == "hang") labelled(scene, "attempts=2 task_timeout=1s", {.hanging = 555});
+  if (scenario == "stuck") labelled(scene, "", {.meeting = 2});
+  if (scenario == "greet") greet(scene, numbers.at(0) == 1);
+  if (scenario == "misnamed") Pool(scene.world).for_each(1, NamedTask("wavy", Wave{}));
+  if (scenario == "mistyped") Pool(scene.world).for_each(1, NamedTask<float>("wave", Wave{}));
+}
+
+}  // namespace
+}  // namespace plenum::test
+
+int main(int argc, char** argv) {
+  std::vector<std::uint64_t> numbers;
+  for (int i = 2; i < argc; ++i) numbers.push_back(std::stoull(argv[i]));
+  return plenum::run(argc, argv, [&](plenum::Runtime& runtime) {
+    plenum::test::play(plenum::test::Scene(runtime.world()), argv[1], numbers);
+  });
+}
