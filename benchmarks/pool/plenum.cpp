@@ -1,4 +1,4 @@
-// bench-pool CASE: the pool on two workers.
+// bench-pool CASE [POOL OPTIONS]: the pool on two workers.
 
 #include "tasks.hpp"
 
@@ -13,8 +13,9 @@ namespace plenum::bench {
 namespace {
 
 /// Also notes on standard error how many tasks ran twice.
-void timed_run(const Group& world, std::string_view name, std::uint64_t tasks, std::uint64_t steps) {
-  Pool pool(world);
+void timed_run(const Group& world, const std::string& options, std::string_view name, std::uint64_t tasks,
+               std::uint64_t steps) {
+  Pool pool(world, options);
   std::uint64_t executed = 0;
   const auto task = [&executed, steps](std::size_t i) {
     spin(i, steps);
@@ -67,13 +68,13 @@ void memory(const Group& world) {
   if (world.leads()) fmt::print(stderr, "a billion tasks: peak memory grew by {} KiB\n", growth);
 }
 
-void measure(const Group& world, const std::string& name) {
+void measure(const Group& world, const std::string& name, const std::string& options) {
   if (name == "empty") {
-    timed_run(world, "empty tasks", 100'000'000, 0);
+    timed_run(world, options, "empty tasks", 100'000'000, 0);
   } else if (name == "short") {
-    timed_run(world, "10 µs tasks", short_tasks, short_task_steps);
+    timed_run(world, options, "10 µs tasks", short_tasks, short_task_steps);
   } else if (name == "long") {
-    timed_run(world, "10 ms tasks", 101, 1000 * short_task_steps);
+    timed_run(world, options, "1 ms tasks", 1001, 100 * short_task_steps);
   } else if (name == "memory") {
     memory(world);
   } else if (name == "slow" || name == "frozen" || name == "killed") {
@@ -87,6 +88,7 @@ void measure(const Group& world, const std::string& name) {
 }  // namespace plenum::bench
 
 int main(int argc, char** argv) {
-  const std::string name = argc > 1 ? argv[1] : "";
-  return plenum::run(argc, argv, [&](plenum::Runtime& runtime) { plenum::bench::measure(runtime.world(), name); });
+  const std::string name = argc > 1 ? argv[1] : "", options = argc > 2 ? argv[2] : "";
+  return plenum::run(argc, argv,
+                     [&](plenum::Runtime& runtime) { plenum::bench::measure(runtime.world(), name, options); });
 }
