@@ -70,16 +70,22 @@ class Destination {
     fs::create_directory(folder);
     const fs::path path = (parcel.sealed ? trace::sealed_path : trace::journal_path)(folder, parcel.sequence);
     trace::publish_file(path, parcel.content, trace::Durability::machine);
+    if (!parcel.sealed) journals_.push_back(path);
     newest_[parcel.manager] = path;
     ++files_;
     bytes_ += parcel.content.size();
   }
 
-  /// Seals the journal that each killed or running manager ends with, so that HDF5's own tools see all of the trace.
+  /// Lets HDF5's own tools see all of a killed or running job's trace. A manager's last journal may well be cut short,
+  /// but sealing would hide damage in an earlier one.
   void seal_journals() const {
-    for (const auto& entry : newest_) {
+    for (const fs::path& journal : journals_) {
       try {
-        if (entry.second.extension() == ".journal") trace::seal_journal(entry.second);
+        trace::JournalReader reader(journal);
+        for (trace::Batch batch; reader.next(0, batch);) {
+        }
+        const bool is_last = newest_.at(*trace::manager_number(journal.parent_path())) == journal;
+        if (is_last || reader.damage().empty()) trace::seal_journal(journal);
       } catch (const trace::Corrupt&) {
         continue;  // it stays, and the report names it
       }
@@ -107,6 +113,7 @@ class Destination {
   fs::path directory_;
   fs::path run_folder_;
   std::map<std::int32_t, fs::path> newest_;
+  std::vector<fs::path> journals_;
   std::uint64_t files_ = 0;
   std::uint64_t bytes_ = 0;
 };

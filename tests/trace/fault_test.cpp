@@ -16,14 +16,17 @@ using plenum::test::Ledgers;
 /// A job that reads until it is killed, with what it and its trace say of it afterwards.
 class KilledJob {
  public:
+  static constexpr int relayed = 3;  // the last layout, which needs network namespaces
+
   KilledJob(int layout, Mode mode) {
-    static const std::array<std::pair<int, std::string>, 3> layouts{
-        {{2, ""}, {2, "servers=2 tracers=2 embed=true"}, {4, "servers=1 tracers=1"}}};
+    static const std::array<std::pair<int, std::string>, 4> layouts{
+        {{2, ""}, {2, "servers=2 tracers=2 embed=true"}, {4, "servers=1 tracers=1"}, {2, "tracers=1 embed=true"}}};
+    options = layouts.at(layout).second + " trace_mode=" + std::string(name_of(mode));
     overwrite(scratch_ / "ledger", std::string(sizeof(Ledgers), '\0'));
-    job_.emplace(Job{
-        .command = {program("traced-job"), "endless", scratch_ / "ledger"},
-        .ranks = layouts.at(layout).first,
-        .options = layouts.at(layout).second + " trace_mode=" + std::string(name_of(mode)) + " trace=" + directory()});
+    job_.emplace(Job{.command = {program("traced-job"), "endless", scratch_ / "ledger"},
+                     .ranks = layouts.at(layout).first,
+                     .options = options + " trace=" + directory(),
+                     .transport = layout == relayed ? "nodes" : "memory"});
     job_->wait_for_output("ready");
   }
 
@@ -59,6 +62,7 @@ class KilledJob {
     return reads;
   }
 
+  std::string options;
   std::unique_ptr<Ledgers> ledgers = std::make_unique<Ledgers>();
 
  private:
@@ -80,7 +84,9 @@ TEST(KilledJob, LeavesATraceThatNeedsNoRepair) {
 // It needs a quiet machine, so it runs only as the long test trace_kills.
 TEST(KilledAtRandom, LosesAtMostATenthOfASecond) {
   std::mt19937 random(testing::UnitTest::GetInstance()->random_seed());
-  KilledJob job(static_cast<int>(random() % 3), random() % 3 == 0 ? Mode::summary : Mode::events);
+  const bool has_nodes = plenum::test::run({.command = {"true"}, .ranks = 1, .transport = "nodes"}).status == 0;
+  KilledJob job(static_cast<int>(random() % (KilledJob::relayed + (has_nodes ? 1 : 0))),
+                random() % 3 == 0 ? Mode::summary : Mode::events);
   std::this_thread::sleep_for(std::chrono::milliseconds(random() % 1200));
   const auto killed = job.kill(SIGKILL);
   const auto reads = job.check_trace();
@@ -88,7 +94,7 @@ TEST(KilledAtRandom, LosesAtMostATenthOfASecond) {
   for (int rank = 0; rank < 2; ++rank) {
     while (job.ledgers->at(rank).reads_by(killed - loss) > reads[rank]) ++loss;
   }
-  std::cout << "lost the last " << loss.count() << " ms\n";
+  std::cout << "lost the last " << loss.count() << " ms with " << job.options << "\n";
   EXPECT_LE(loss, 100ms);
 }
 

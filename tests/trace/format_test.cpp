@@ -1,4 +1,5 @@
 #include "jobs.hpp"
+#include "trace/store/journal.hpp"
 
 namespace plenum::trace::test {
 namespace {
@@ -74,6 +75,16 @@ TEST(Format, AForeignFileIsNamedAndTheRestIsRead) {
   const Outcome alone = tool({"summary", trace.sealed});
   EXPECT_EQ(alone.status, 2);
   EXPECT_THAT(alone.err, HasSubstr("not a Plenum trace"));
+}
+
+TEST(GatherCommand, SealsEveryJournalOfAJobThatWasKilledBetweenSegments) {
+  const Scratch scratch;
+  const SpoiltTrace trace;
+  const fs::path folder = trace.sealed.parent_path().parent_path() / "manager-1";
+  const Segment next{.manager = 1, .sequence = 1, .summary = Trace::open({folder}).summary()};
+  const JournalWriter empty(journal_path(folder, 1), next, {});
+  tool_json({"gather", trace.scratch.path(), "-o", scratch.path()});
+  EXPECT_EQ(read_with_h5py(scratch.path())["files"].count(), 3U);
 }
 
 TEST(SummaryCommand, NarrowsAndSuggests) {

@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <csignal>
 #include <ctime>
@@ -19,6 +21,11 @@ enum DoorbellState : std::uint32_t { collector_awake, collector_asleep, doorbell
 bool Ring::server_ended() const {
   const int process = server_process.load();
   return process != 0 && (phase.load() >= RingPhase::closed || (kill(process, 0) != 0 && errno == ESRCH));
+}
+
+std::uint32_t RingSet::capacity_for(std::size_t rings) {
+  constexpr std::size_t in_all = 1U << 18;
+  return static_cast<std::uint32_t>(std::bit_floor(std::clamp<std::size_t>(in_all / rings, 1U << 9, 1U << 15)));
 }
 
 std::size_t RingSet::bytes_for(std::size_t rings, std::uint32_t capacity) {

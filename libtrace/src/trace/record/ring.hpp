@@ -65,12 +65,14 @@ struct Ring {
 /// The memory that a collector shares with its producers: a clock, a doorbell, and then a ring for each.
 class alignas(64) RingSet {
  public:
-  static constexpr std::uint32_t default_capacity = 1U << 15;
+  /// Slots in each of so many rings. A kill of the manager loses what they hold, so all of them together hold no more
+  /// than it stores in a few hundredths of a second.
+  static std::uint32_t capacity_for(std::size_t rings);
 
-  static std::size_t bytes_for(std::size_t rings, std::uint32_t capacity = default_capacity);
+  static std::size_t bytes_for(std::size_t rings, std::uint32_t capacity);
   /// Lays the set out in bytes_for() bytes, aligned to 64. `capacity` is a power of two, at least 8.
-  static RingSet& create(void* memory, std::size_t rings, Calibration calibration, std::int64_t clock_offset_ns = 0,
-                         std::uint32_t capacity = default_capacity);
+  static RingSet& create(void* memory, std::size_t rings, Calibration calibration, std::int64_t clock_offset_ns,
+                         std::uint32_t capacity);
 
   Ring& ring(std::size_t index);
   std::size_t size() const { return rings_; }

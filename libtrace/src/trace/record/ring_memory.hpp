@@ -19,9 +19,10 @@ class RingMemory {
     std::size_t bytes = 0;
   };
 
-  /// Both throw ResourceError.
-  RingMemory(std::size_t rings, Calibration calibration, std::int64_t clock_offset_ns = 0,
-             std::uint32_t capacity = RingSet::default_capacity);
+  /// All throw ResourceError.
+  RingMemory(std::size_t rings, Calibration calibration, std::int64_t clock_offset_ns, std::uint32_t capacity);
+  RingMemory(std::size_t rings, Calibration calibration, std::int64_t clock_offset_ns = 0)
+      : RingMemory(rings, calibration, clock_offset_ns, RingSet::capacity_for(rings)) {}
   explicit RingMemory(const Address& address);
   RingMemory(const RingMemory&) = delete;
   RingMemory& operator=(const RingMemory&) = delete;
