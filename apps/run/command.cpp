@@ -50,8 +50,9 @@ std::string take_options(Words& flags) {
 
 bool mentions(const Words& flags, std::string_view lower_case) {
   const auto same = [](unsigned char a, char b) { return std::tolower(a) == b; };
-  return std::ranges::any_of(flags,
-                             [&](const auto& flag) { return !std::ranges::search(flag, lower_case, same).empty(); });
+  return std::ranges::any_of(flags, [&](const auto& flag) {
+    return std::search(flag.begin(), flag.end(), lower_case.begin(), lower_case.end(), same) != flag.end();
+  });
 }
 
 std::string for_shell(const std::string& word) {
