@@ -7,9 +7,8 @@ build_packages=(
   libfmt-dev nlohmann-json3-dev libcli11-dev libopenblas-dev
 )
 test_packages=(
-  libsimgrid-dev
-  libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools
-  python3 python3-h5py hdf5-tools iproute2 git make file dpkg-dev
+  libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools libsimgrid-dev
+  python3 python3-h5py hdf5-tools iproute2 mount git make file dpkg-dev
 )
 # Ubuntu has Chromium only as a snap, so the tests that need a browser are skipped there.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi

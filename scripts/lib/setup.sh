@@ -31,7 +31,16 @@ install_packages() {
     apt=(sudo "${apt[@]}")
   fi
   "${apt[@]}" update
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+  # Older releases lack some of the optional libraries. If a required one is lacking, CMake says so.
+  local offered=()
+  for package in "${missing[@]}"; do
+    if [[ $(apt-cache madison "$package") ]]; then
+      offered+=("$package")
+    else
+      echo "This release has no package $package; going on without it." >&2
+    fi
+  done
+  "${apt[@]}" install -y --no-install-recommends "${offered[@]}" >/dev/null
 }
 
 # Installs the named MPI if need be, and sets mpi_arguments to the CMake arguments that select it.

@@ -18,7 +18,7 @@ struct Job {
   int ranks = 0;                           ///< 0 starts it without mpirun
   std::string options{};                   ///< PLENUM_OPTIONS
   std::string transport = "memory";        ///< as scripts/launch takes it
-  std::string disks{};  ///< with the transport "nodes": node K sees disks/nodeK as disks/local
+  std::string disks{};                     ///< with the transport "nodes": node K sees disks/nodeK as disks/local
   std::vector<std::string> environment{};  ///< NAME=value
   std::vector<std::string> mpirun_flags{};
   std::chrono::seconds timeout{60};
