@@ -51,10 +51,10 @@ target_include_directories(plenum_fortran INTERFACE $<BUILD_INTERFACE:${modules}
 target_link_libraries(plenum_fortran PRIVATE Plenum::c)
 # Threads may have runtimes of their own, so no local variable may be static.
 target_compile_options(plenum_fortran PRIVATE
-  $<$<Fortran_COMPILER_ID:GNU>:-frecursive -fno-semantic-interposition>)
-# These hundreds of procedures only pass their arguments on, so optimising them harder just slows the build.
+  $<$<Fortran_COMPILER_ID:GNU>:-frecursive -fno-semantic-interposition -fno-plt>)
+# These hundreds of procedures only pass their arguments on, so optimising them just slows the build.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/boxes.f90 ${CMAKE_CURRENT_BINARY_DIR}/values.f90
-                            PROPERTIES COMPILE_OPTIONS $<$<Fortran_COMPILER_ID:GNU>:-Og>)
+                            PROPERTIES COMPILE_OPTIONS $<$<Fortran_COMPILER_ID:GNU>:-O0>)
 if(BUILD_SHARED_LIBS AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   target_link_options(plenum_fortran PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endif()

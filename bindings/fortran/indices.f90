@@ -1,10 +1,14 @@
-! Turns Fortran's indices, which count from 1 and run fastest in the first dimension, into C's. It checks them first,
-! so that a message shows them as the program wrote them. Each function returns a status.
+! Turns Fortran's indices, which count from 1 and run fastest in the first dimension, into C's. It checks them too,
+! so that a message shows them as the program wrote them. Each check returns a status.
 module plenum_indices
   use plenum_c_arrays
   implicit none
   private
-  public :: refuse_index, check_box, check_patch, check_indices, check_view, view_extents
+  public :: fail_at, check_box, check_patch, check_indices, check_view, view_extents
+
+  interface fail_at
+    module procedure fail_at_int32, fail_at_int64
+  end interface
 
 contains
 
@@ -32,6 +36,30 @@ contains
     status = check_rank(array, size(index), 'an index')
     if (status == PLENUM_OK) status = refuse('index (' // listed(index) // ') is out of bounds for ' // subject(array))
   end function
+
+  ! Finishes an access to one element that C refused. If the index was the cause, it says so in Fortran's terms.
+  subroutine fail_at_int64(array, index, status, stat, errmsg)
+    type(plenum_array), intent(in) :: array
+    integer(int64), intent(in) :: index(:)
+    integer(c_int), value :: status
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (size(index) /= array%rank) then
+      status = refuse_index(array, index)
+    else if (any(index < 1) .or. any(index > array%shape(:array%rank))) then
+      status = refuse_index(array, index)
+    end if
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine fail_at_int32(array, index, status, stat, errmsg)
+    type(plenum_array), intent(in) :: array
+    integer(int32), intent(in) :: index(:)
+    integer(c_int), value :: status
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call fail_at_int64(array, int(index, int64), status, stat, errmsg)
+  end subroutine
 
   ! As with a section, a box whose `hi` is below its `lo` is empty, wherever it lies.
   integer(c_int) function check_box(array, lo, hi, begin, end) result(status)

@@ -153,6 +153,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: text
     integer(c_int) :: status
+    reason = ''
     status = c_pool_failure(pool%handle, failure - 1_int64, task, text)
     if (status == PLENUM_OK) then
       task = task + 1

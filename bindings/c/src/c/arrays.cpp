@@ -33,6 +33,9 @@ const std::size_t* indices_from(const std::int64_t* indices, std::int64_t count)
   return reinterpret_cast<const std::size_t*>(indices);
 }
 
+template <std::size_t bytes>
+using Size = std::integral_constant<std::size_t, bytes>;
+
 /// An element that might be loaded or stored in place, as Array::get and Array::put do it.
 struct Element {
   /// If an argument is wrong, there is no core, and the slow path says why.
@@ -40,19 +43,38 @@ struct Element {
     const Entry* entry = handles.find(array.id, Kind::array);
     if (entry == nullptr || entry->type != type || index == nullptr || value == nullptr) return;
     const auto* found = static_cast<const ArrayCore*>(entry->object.get());
-    for (std::size_t d = 0; d < found->dimensions; ++d) {
+#pragma GCC unroll 4
+    for (std::size_t d = 0; d < 4; ++d) {
+      if (d > 0 && d == found->dimensions) break;
       if (static_cast<std::size_t>(index[d]) >= found->shape[d]) return;
       offset = offset * found->shape[d] + index[d];
     }
     core = found;
   }
 
-  std::byte* address() const { return core->base + offset * core->type.size; }
+  /// Nothing lands in `value` unless it counts, since the index may lie there.
+  template <std::size_t size>
+  bool load(void* value) const {
+    std::array<std::byte, size> hit;
+    std::memcpy(hit.data(), core->base + offset * size, size);
+    std::atomic_thread_fence(std::memory_order_acquire);
+    if (core->guard->load(std::memory_order_relaxed) >> 32 != core->version) return false;
+    std::memcpy(value, hit.data(), size);
+    return true;
+  }
 
-  /// A copy whose size the compiler knows is several times faster.
-  void copy(void* to, const void* from) const {
+  template <std::size_t size>
+  bool store(const void* value) const {
+    std::memcpy(core->base + offset * size, value, size);
+    return true;
+  }
+
+  /// Returns access(size) for the sizes of numbers, as constants: then no access calls a function.
+  template <class F>
+  bool with_size(F access) const {
     const std::size_t size = core->type.size;
-    size == 8 ? std::memcpy(to, from, 8) : size == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, size);
+    const auto as = [&](auto constant) { return size == constant && access(constant); };
+    return as(Size<8>()) || as(Size<4>()) || as(Size<16>()) || as(Size<2>()) || as(Size<1>());
   }
 
   const ArrayCore* core = nullptr;
@@ -69,6 +91,10 @@ struct Element {
 void write_element(plenum_array array, const std::int64_t* index, plenum_type type, const void* value, Action action) {
   ArrayCore& core = array_of(array, type);
   core.put(point_from(core.dimensions, index, "index"), need(value, "value"), action);
+}
+
+[[gnu::noinline]] int put_slowly(plenum_array array, const std::int64_t* index, plenum_type type, const void* value) {
+  return guarded("plenum_put", [&] { write_element(array, index, type, value, Action::put); });
 }
 
 void write_box(plenum_array array, const std::int64_t* begin, const std::int64_t* end, plenum_type type,
@@ -118,29 +144,18 @@ int plenum_array_inquire(plenum_array array, plenum_array_info* info) {
 
 int plenum_array_free(plenum_array* array) { return free_handle(__func__, array, Kind::array); }
 
-int plenum_get(plenum_array array, const int64_t* index, plenum_type type, void* value) {
+[[gnu::flatten]] int plenum_get(plenum_array array, const int64_t* index, plenum_type type, void* value) {
   const Element element(array, index, type, value);
-  // The copy may have to be made again, so it must not land on the index.
-  if (element.core != nullptr && element.core->readable.holds(element.offset) && element.core->type.size <= 16)
-      [[likely]] {
-    std::array<std::byte, 16> hit;
-    element.copy(hit.data(), element.address());
-    std::atomic_thread_fence(std::memory_order_acquire);
-    if (element.core->guard->load(std::memory_order_relaxed) >> 32 == element.core->version) [[likely]] {
-      element.copy(value, hit.data());
-      return PLENUM_OK;
-    }
-  }
-  return get_slowly(array, index, type, value);
+  const bool hit = element.core != nullptr && element.core->readable.holds(element.offset) &&
+                   element.with_size([&](auto size) { return element.load<decltype(size)::value>(value); });
+  return hit ? PLENUM_OK : get_slowly(array, index, type, value);
 }
 
-int plenum_put(plenum_array array, const int64_t* index, plenum_type type, const void* value) {
+[[gnu::flatten]] int plenum_put(plenum_array array, const int64_t* index, plenum_type type, const void* value) {
   const Element element(array, index, type, value);
-  if (element.core != nullptr && element.core->writable.holds(element.offset)) [[likely]] {
-    element.copy(element.address(), value);
-    return PLENUM_OK;
-  }
-  return guarded(__func__, [=] { write_element(array, index, type, value, Action::put); });
+  const bool hit = element.core != nullptr && element.core->writable.holds(element.offset) &&
+                   element.with_size([&](auto size) { return element.store<decltype(size)::value>(value); });
+  return hit ? PLENUM_OK : put_slowly(array, index, type, value);
 }
 
 int plenum_accumulate(plenum_array array, const int64_t* index, plenum_type type, const void* value, int op) {
