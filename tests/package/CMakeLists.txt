@@ -3,11 +3,16 @@ if(PLENUM_SANITIZE OR NOT PLENUM_INSTALL)
   return()
 endif()
 
+if(TARGET collatz-after-fortran)
+  set(fortran_wrapper ${MPI_Fortran_COMPILER})
+endif()
+
 function(plenum_package_test way)
   add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${way} ${PROJECT_BINARY_DIR})
   plenum_test_properties(package.${way} 600 package ${ARGN})
   set_property(TEST package.${way} PROPERTY ENVIRONMENT
-               CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} MPICC=${MPI_C_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE})
+               CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} MPICC=${MPI_C_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE}
+               MPIFC=${fortran_wrapper})
 endfunction()
 
 plenum_package_test(moved_install)

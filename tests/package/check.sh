@@ -7,7 +7,7 @@ scratch=$(mktemp -d -t plenum-package-XXXXXX)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 cp -r "$source_directory/tests/package/consumer" .
-cp "$source_directory/apps/examples/first.cpp" consumer
+cp "$source_directory"/apps/examples/{first.cpp,collatz/after.c,collatz/after.f90} consumer
 
 fail() {
   echo "FAILED: $*" >&2
@@ -22,6 +22,15 @@ runs() {
 }
 first_program_runs() { runs '999 squared is 998001' "$1"; }
 
+# hosts_run PROGRAM...: the C and Fortran examples, in two domains.
+hosts_run() {
+  local program output
+  for program in "$@"; do
+    output=$("$source_directory/scripts/launch" -n 2 --options servers=2,embed=true "$program")
+    [[ $output == '77031 takes 350 steps' ]] || fail "$program printed: $output"
+  done
+}
+
 apps_run() {
   local app
   for app in "$1"/bin/*; do "$app" --version; done
@@ -30,9 +39,10 @@ apps_run() {
 }
 
 builds_with_cmake() {
-  cmake -S consumer -B "$1" -G Ninja --log-level=WARNING "${@:2}"
+  cmake -S consumer -B "$1" -G Ninja --log-level=WARNING "-DMPI_Fortran_COMPILER=${MPIFC:-}" "${@:2}"
   cmake --build "$1"
   first_program_runs "$1/first"
+  hosts_run "$1"/after-*
 }
 
 builds_with_pkg_config() {
@@ -40,6 +50,12 @@ builds_with_pkg_config() {
   read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum)"
   "$CXX" -std=c++20 -Wall -Wextra -Werror consumer/first.cpp -o first "${flags[@]}"
   first_program_runs ./first
+  "$MPICC" -std=c99 -pedantic-errors consumer/after.c -o after-c "${flags[@]}"
+  if [[ -n ${MPIFC:-} ]]; then
+    read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum-fortran)"
+    "$MPIFC" consumer/after.f90 -o after-fortran "${flags[@]}"
+  fi
+  hosts_run ./after-*
 }
 
 moved_install() {

@@ -1,6 +1,9 @@
 # A user's project. It takes Plenum from an install, or from the git repository PLENUM_URL.
 cmake_minimum_required(VERSION 3.22)
-project(Consumer CXX)
+project(Consumer C CXX)
+if(MPI_Fortran_COMPILER)
+  enable_language(Fortran)
+endif()
 
 if(PLENUM_URL)
   include(FetchContent)
@@ -12,3 +15,12 @@ endif()
 
 add_executable(first first.cpp)
 target_link_libraries(first PRIVATE Plenum::sched)
+
+add_executable(after-c after.c)
+target_link_libraries(after-c PRIVATE Plenum::c)
+
+if(MPI_Fortran_COMPILER)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  add_executable(after-fortran after.f90)
+  target_link_libraries(after-fortran PRIVATE Plenum::fortran MPI::MPI_Fortran)
+endif()
