@@ -47,6 +47,28 @@ INSTANTIATE_TEST_SUITE_P(In, Adoption,
                                          std::array<std::string, 2>{"fortran", "f90"}),
                          [](const auto& info) { return info.param[0]; });
 
+TEST(Manual, ShowsOnlyCodeThatTheTestsRun) {
+  std::string examples;
+  for (const char* name : {"first.cpp", "restart.cpp", "collatz/before.c", "collatz/after.c", "collatz/after.cpp",
+                           "collatz/before.f90", "collatz/after.f90"}) {
+    examples += read_file(source_file("apps/examples/") + name);
+  }
+  for (const char* page : {"getting-started.md", "existing-codes.md", "files.md"}) {
+    std::istringstream text(read_file(source_file("docs/") + page));
+    int lines = 0;
+    for (std::string line, fence; std::getline(text, line);) {
+      if (line.starts_with("```")) {
+        fence = line.substr(3);
+      } else if ((fence == "cpp" || fence == "diff") && line != " ...") {
+        EXPECT_NE(examples.find(line.substr(fence == "diff" && !line.empty() ? 1 : 0) + '\n'), std::string::npos)
+            << page << ": " << line;
+        ++lines;
+      }
+    }
+    EXPECT_GT(lines, 10) << page;
+  }
+}
+
 TEST(Guest, WorksBesideOpenMpHdf5AndFunneledMpi) {
   if (!fs::exists(program("interop-guest"))) GTEST_SKIP() << "this compiler has no OpenMP";
   const Scratch scratch;
