@@ -1,4 +1,5 @@
 #include "dsm/protocol/random_program.hpp"
+#include "dsm/simulation/cluster.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -35,6 +36,25 @@ TEST(Coherence, RaceFreeProgramsSeePlainMemory) {
   fmt::print("{} schedules, {} messages between domains, {} values checked, {} of them another rank's\n", schedules,
              coverage.messages, coverage.reads, coverage.foreign_reads);
   EXPECT_GT(coverage.foreign_reads, 50 * schedules);
+}
+
+TEST(Coherence, AHomesInvalidationWaitsForOneThatARelayBegan) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    ClusterSpec spec{.domains = {0, 1, 2, 3, 4}, .segment = 2048, .fan_out = 1};  // the chain is 0, 1, 4, 2, 3
+    Cluster cluster(spec, seed);
+    const auto body = [](Rank& rank) {
+      const auto array = rank.world().array<int>("array", 2, {.home = Home::first});
+      for (int round = 1; round <= 20; ++round) {
+        array.get(1);
+        rank.world().barrier();
+        if (rank.number() == 1) array.put(0, round);
+        if (rank.number() == 3 && (array.fetch_add(1, 1), array.get(1)) != round)
+          throw std::logic_error("a stale read");
+        rank.world().barrier();
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+  }
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ struct Plan {
     team[random.below(ranks)] = 0;
     cluster.cache = random.one_in(2) ? 4096 : 64 * random.below(5);
     cluster.segment = 8192;
+    cluster.page = 64 << random.below(2);
     cluster.fan_out = random.between(1, 3);  // so that a few domains make deep trees
     shape = {random.between(1, 8), random.between(1, 20)};
     layout = {{random.below(4), random.below(9)}, static_cast<Home>(random.below(3))};

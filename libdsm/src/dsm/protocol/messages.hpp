@@ -30,6 +30,9 @@ struct InvalidateAck {
   std::uint64_t ticket;
 };
 
+/// Asks for the acknowledgements that wait to ride along with another message.
+struct Hurry {};
+
 // Objects and names.
 
 /// A member takes its first handle. Answered by Attached.
@@ -325,8 +328,8 @@ struct ClockStamp {
   std::int64_t time_ns;
 };
 
-using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Attach, Attached, Publish, Cancel, Detach, Drop, Free,
-                       Refer, Lookup, Found, Write, Dirty, Open, CloseView, Fetch, Borrow, Data, Push, Invalidate,
+using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attached, Publish, Cancel, Detach, Drop,
+                       Free, Refer, Lookup, Found, Write, Dirty, Open, CloseView, Fetch, Borrow, Data, Push, Invalidate,
                        Unshare, Read, ReadReply, Atomic, AtomicReply, VariableOp, VariableReply, VariableInvalidate,
                        VariableAck, VariableChanged, Lock, Locked, Unlocked, TokenGrant, TokenReturn, TokenRefusal,
                        Join, Quit, Arrive, Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;

@@ -10,6 +10,17 @@ namespace plenum::dsm {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+/// A barrier needs this domain's ranks too, so its messages are no reason to poll more often while they compute.
+bool is_leisurely(const Header& header) {
+  constexpr std::array tags{tag_of<message::Arrive>(), tag_of<message::Push>(), tag_of<message::InvalidateAck>(),
+                            tag_of<message::Heartbeat>(), tag_of<message::ClockStamp>()};
+  return std::ranges::find(tags, header.tag) != tags.end();
+}
+
+}  // namespace
+
 Station::Station(std::shared_ptr<const Job> job, int domain, Control control, Limits limits, Communicator servers,
                  bool spins, Supervisor supervisor)
     : job_(std::move(job)),
@@ -121,6 +132,7 @@ void Station::watch_ranks() {
 }
 
 bool Station::work() {
+  at_leisure_ = false;
   bool busy = false;
   for (std::size_t local = 0; local < lines_.size(); ++local) {
     busy |= read_rank(local);
@@ -131,12 +143,16 @@ bool Station::work() {
   }
   // Polling the network takes a system call, which a rank's request should not wait behind.
   if (transport_ && (!busy || ++turns_ % 8 == 0)) {
-    busy |= transport_->poll([this](int domain, const Envelope& envelope) {
+    std::optional<bool> only_leisurely;
+    const bool moved = transport_->poll([&](int domain, const Envelope& envelope) {
+      only_leisurely = only_leisurely.value_or(true) && is_leisurely(envelope.header);
       if (envelope.header.tag == tag_of<message::ClockStamp>())
         return trace_clock_->observe(unseal<message::ClockStamp>(envelope).time_ns);
       open_batch();
       server_.receive({domain}, envelope);
     });
+    at_leisure_ = !busy && only_leisurely.value_or(false);
+    busy |= moved;
   }
   const Clock::time_point due = due_.load(std::memory_order_relaxed);
   if ((woken_ && woken_.exchange(false)) || (!batch_ && due != Clock::time_point::max() && Clock::now() >= due))
@@ -191,7 +207,7 @@ void Station::rest(Clock::time_point last_work) {
   if (spins_ && now - last_work < 500us) return relax();
   Clock::time_point until = due_.load(std::memory_order_relaxed);
   if (helper_on_duty_) until = std::max(until, now + 100us);
-  if (transport_) until = std::min(until, now + std::clamp<Clock::duration>((now - last_work) / 16, 15us, 1ms));
+  if (transport_) until = std::min(until, now + std::clamp<Clock::duration>((now - last_work) / 16, 15us, 2ms));
   control_.server_bell().wait([this] { return roused_ || (!helper_on_duty_ && has_local_work()); }, until);
 }
 
@@ -199,16 +215,14 @@ void Station::serve() {
   const int slack = prctl(PR_GET_TIMERSLACK);
   prctl(PR_SET_TIMERSLACK, 1000);  // the default, 50 µs, is longer than the shortest rest
   for (Clock::time_point last_work = Clock::now(); !done_;) {
-    bool busy = roused_.exchange(false);
+    bool busy = false, pressed = roused_.exchange(false);
     if (!helper_on_duty_) {
       const std::scoped_lock lock(mutex_);
-      busy |= turn();
+      busy = turn();
+      pressed |= busy && !at_leisure_;
     }
-    if (busy) {
-      last_work = Clock::now();
-    } else if (!done_) {
-      rest(last_work);
-    }
+    if (pressed || (busy && spins_)) last_work = Clock::now();
+    if (!busy && !done_) rest(last_work);
   }
   prctl(PR_SET_TIMERSLACK, slack);
 

@@ -73,6 +73,7 @@ class Station final : private Environment {
   Clock::time_point now_, next_look_;
   std::optional<trace::Started> batch_;
   unsigned turns_ = 0;
+  bool at_leisure_ = false;  // the last turn did nothing that anyone was in a hurry for
   Server server_;
 };
 

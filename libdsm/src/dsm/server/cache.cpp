@@ -4,8 +4,9 @@ namespace plenum::dsm {
 
 /// Whether a home block or another resident copy has bytes on the page.
 bool Cache::shares_page(const ArraySite& site, std::uint64_t page, std::uint64_t block) const {
-  const std::uint64_t end = std::min(site.geometry.elements(), divide_up((page + 1) * page_, site.type.size));
-  for (std::uint64_t offset = page * page_ / site.type.size; offset < end;) {
+  const std::uint64_t end =
+      std::min(site.geometry.elements(), divide_up((page + 1) * page_ - site.storage.skew, site.type.size));
+  for (std::uint64_t offset = page == 0 ? 0 : (page * page_ - site.storage.skew) / site.type.size; offset < end;) {
     const Geometry::Piece piece = site.geometry.piece_at(offset);
     if (piece.block != block &&
         (site.geometry.home_of(piece.block) == context_.domain ||
@@ -22,7 +23,7 @@ template <class F>
 void Cache::for_each_own_page(const ArraySite& site, std::uint64_t block, F visit) const {
   std::uint64_t page = 0;
   for_each_run(site.geometry.shape(), site.geometry.box_of(block), [&](std::uint64_t offset, std::uint64_t count) {
-    const std::uint64_t begin = offset * site.type.size, end = begin + count * site.type.size;
+    const std::uint64_t begin = site.storage.skew + offset * site.type.size, end = begin + count * site.type.size;
     for (page = std::max(page, begin / page_); page * page_ < end; ++page) {
       const bool covered = page * page_ >= begin && (page + 1) * page_ <= end;
       if (covered || !shares_page(site, page, block)) visit(page);
@@ -45,7 +46,7 @@ void Cache::admit(ArraySite& site, std::uint64_t block) {
 void Cache::evict(ArraySite& site, std::uint64_t block, Hole& hole) {
   std::uint64_t bytes = 0;
   for_each_own_page(site, block, [&](std::uint64_t page) {
-    const std::uint64_t offset = site.memory.offset() + site.storage.data_offset + page * page_;
+    const std::uint64_t offset = site.memory.offset() + site.storage.data_offset - site.storage.skew + page * page_;
     if (offset != hole.offset + hole.size) {
       if (hole.size > 0) context_.heap.segment().discard(hole.offset, hole.size);
       hole = {offset, 0};

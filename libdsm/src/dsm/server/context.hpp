@@ -34,7 +34,7 @@ struct Context {
   Board& board;
   Heap heap;
   Post post{domain};
-  Fence fence{post, domain};
+  Fence fence{post, domain, job.domains};
   trace::Recorder recorder;
   std::vector<int> ranks;                         ///< this domain's, by local number
   std::unordered_map<int, Departure> departures;  ///< of any rank

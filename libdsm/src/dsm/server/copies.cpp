@@ -182,6 +182,7 @@ void Copies::on(Peer from, const message::Push& push) {
     });
     if (!declined.blocks.empty()) context_.post.send(from, declined);
   }
+  if (!relays_.has_lent(push.object)) return context_.fence.acknowledge_push(from, push.ticket);
   relays_.pass_on(from, push.ticket, push.object, from.domain, push.blocks);
 }
 

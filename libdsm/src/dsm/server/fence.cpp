@@ -28,7 +28,13 @@ bool Ledger::awaits(int domain) const {
   return queue != open_.end() && !queue->second.empty();
 }
 
+void Fence::acknowledge_push(Peer to, std::uint64_t ticket) {
+  if (is_pair_) return post_.send_along(to.domain, message::InvalidateAck{ticket});
+  post_.send(to, message::InvalidateAck{ticket});
+}
+
 void Fence::when_settled(std::function<void()> callback) {
+  if (is_pair_ && invalidations_.awaits(1 - domain_)) post_.send({1 - domain_}, message::Hurry{});
   callbacks_.emplace_back(Marks{writes_.mark(), invalidations_.mark()}, std::move(callback));
 }
 

@@ -40,7 +40,7 @@ class Ledger {
 /// since one of those may have removed a sharer that the write would otherwise have had to invalidate.
 class Fence {
  public:
-  Fence(Post& post, int domain) : post_(post), domain_(domain) {}
+  Fence(Post& post, int domain, int domains) : post_(post), domain_(domain), is_pair_(domains == 2) {}
 
   template <class M>
   void send_write(int domain, const M& message) {
@@ -63,11 +63,15 @@ class Fence {
   void synchronise(int domain, const M& message, int from = Peer::server) {
     seal(stream_behind(signals_, {domain}, writes_.mark()), message, from);
   }
+  /// Of only two domains, each is exempt from the other's fence. So no barrier waits for this, and it need not cost a
+  /// message of its own.
+  void acknowledge_push(Peer to, std::uint64_t ticket);
   /// Calls back from advance(), once all earlier writes are visible everywhere.
   void when_settled(std::function<void()> callback);
 
   void on(Peer from, message::WriteAck) { writes_.close_oldest(from.domain); }
   void on(Peer from, message::InvalidateAck ack) { invalidations_.close(from.domain, ack.ticket); }
+  void on(Peer from, message::Hurry) { post_.send_riders(from.domain); }
   /// Lets go what need wait no longer.
   void advance();
 
@@ -92,6 +96,7 @@ class Fence {
 
   Post& post_;
   int domain_;
+  bool is_pair_;
   Ledger writes_, invalidations_;
   Queues answers_, signals_;
   std::deque<std::pair<Marks, std::function<void()>>> callbacks_;

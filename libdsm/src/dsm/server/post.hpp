@@ -18,6 +18,14 @@ class Post {
   std::byte* send(Peer to, const M& message, std::size_t tail = 0) {
     return seal(stream_to(to), message, Peer::server, to.rank, tail);
   }
+  /// For a message that can wait until another goes to the same server, and may come in any order.
+  template <class M>
+  void send_along(int domain, const M& message) {
+    seal(riders_[domain], message);
+  }
+  void send_riders(int domain) {
+    if (!riders_[domain].empty()) stream_to({domain});
+  }
   /// Passes a rank's message on to another server.
   template <class M>
   void forward(Peer from, int domain, const M& message) {
@@ -37,6 +45,10 @@ class Post {
   template <class F>
   void drain(F deliver) {
     for (auto [to, stream] : waiting_) {
+      if (const auto riders = to.is_server() ? riders_.find(to.domain) : riders_.end(); riders != riders_.end()) {
+        stream->append(riders->second);
+        riders->second.clear();
+      }
       if (!stream->empty()) deliver(to, *stream);
       stream->clear();
     }
@@ -56,7 +68,7 @@ class Post {
 
  private:
   int domain_;
-  std::unordered_map<int, Buffer> streams_;
+  std::unordered_map<int, Buffer> streams_, riders_;
   std::vector<std::pair<Peer, Buffer*>> waiting_;
 };
 

@@ -19,22 +19,21 @@ void Relays::lend(const ArraySite& site, std::uint64_t block, int child) {
   send_blocks(context_.post, {child}, site, {{block, 1}});
 }
 
-BlocksByDomain Relays::borrowers_of(ObjectId object, const std::vector<BlockSpan>& blocks, bool unlist) {
+BlocksByDomain Relays::borrowers_of(ObjectId object, const std::vector<BlockSpan>& blocks) const {
   BlocksByDomain result;
-  auto* lent = find_in(borrowers_, object);
+  const auto* lent = find_in(borrowers_, object);
   if (lent == nullptr) return result;
   for_each_block(blocks, [&](std::uint64_t block) {
     const std::set<int>* children = find_in(*lent, block);
     if (children == nullptr) return;
     for (const int child : *children) add_block(result[child], block);
-    if (unlist) lent->erase(block);
   });
   return result;
 }
 
 void Relays::pass_on(Peer from, std::uint64_t ticket, ObjectId object, int writer,
                      const std::vector<BlockSpan>& blocks) {
-  const BlocksByDomain stale = borrowers_of(object, blocks, true);
+  const BlocksByDomain stale = borrowers_of(object, blocks);
   if (stale.empty()) return static_cast<void>(context_.post.send(from, message::InvalidateAck{ticket}));
   const auto debt = std::make_shared<Debt>(Debt{from, ticket, stale.size()});
   for (const auto& [child, spans] : stale) {
@@ -44,7 +43,7 @@ void Relays::pass_on(Peer from, std::uint64_t ticket, ObjectId object, int write
 }
 
 void Relays::outdate(ObjectId object, const std::vector<BlockSpan>& blocks) {
-  for (const auto& [child, spans] : borrowers_of(object, blocks, false)) {
+  for (const auto& [child, spans] : borrowers_of(object, blocks)) {
     context_.fence.send_invalidation(child, message::Invalidate{object, context_.domain, spans});
   }
 }

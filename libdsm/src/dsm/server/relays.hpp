@@ -23,8 +23,7 @@ class Relays {
   void lend(const ArraySite&, std::uint64_t block, int child);
   /// Passes an invalidation on, and acknowledges it once the children have.
   void pass_on(Peer from, std::uint64_t ticket, ObjectId, int writer, const std::vector<BlockSpan>&);
-  /// For this domain's own writes, which the home does not tell it of. The children stay listed, so that the home's
-  /// next invalidation also waits for them.
+  /// For this domain's own writes, which the home does not tell it of.
   void outdate(ObjectId, const std::vector<BlockSpan>&);
   bool has_lent(ObjectId object) const { return borrowers_.contains(object); }
 
@@ -38,9 +37,11 @@ class Relays {
     std::size_t awaited;
   };
 
-  BlocksByDomain borrowers_of(ObjectId, const std::vector<BlockSpan>&, bool unlist);
+  BlocksByDomain borrowers_of(ObjectId, const std::vector<BlockSpan>&) const;
 
   Context& context_;
+  // A child stays listed for good. An invalidation that some relay began for its own write may still be on its way
+  // down, unknown to the home, and the home's next one must not be acknowledged ahead of it.
   std::unordered_map<ObjectId, std::unordered_map<std::uint64_t, std::set<int>>> borrowers_;  // of each block
   std::unordered_map<std::uint64_t, std::shared_ptr<Debt>> debts_;  // by the ticket that was passed on
 };
