@@ -86,6 +86,7 @@ std::vector<std::pair<int, int>> assign_managers(const std::vector<Offer>& offer
     for (const std::int32_t manager : offers[reader].managers)
       holders[manager].push_back(static_cast<std::int32_t>(reader));
   }
+  readers.reserve(holders.size());
   for (const auto& [manager, able] : holders) {
     readers.emplace_back(manager, able[sharing == Readers::Sharing::evenly ? manager % able.size() : 0]);
   }

@@ -137,7 +137,7 @@ TEST(ShortOfDisk, AFullDiskDoesNotHarmTheJob) {
       plenum::test::run({.command = {"unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", disk.path(),
                                      program("traced-job"), program("plenum-trace")},
                          .options = "trace=" + disk.path().string()});
-  if (outcome.status == no_namespaces) GTEST_SKIP() << outcome.err;
+  if (outcome.status == skipped) GTEST_SKIP() << outcome.err;
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.err, HasSubstr("No space left"));
   expect_one_warning_and_exact_totals(outcome.err, outcome.json());

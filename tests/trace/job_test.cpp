@@ -88,7 +88,7 @@ TEST_P(OnSeparateDisks, EachManagerWritesToItsOwnAndCountsAreExact) {
                                              .options = std::string(layout.options) + " trace=" + directory,
                                              .transport = "nodes",
                                              .disks = disks.path()});
-  if (outcome.status == no_namespaces) GTEST_SKIP() << outcome.err;
+  if (outcome.status == skipped) GTEST_SKIP() << outcome.err;
   ASSERT_EQ(outcome.status, 0) << outcome;
   const Json expected = announced(outcome.out)["expected"];
   EXPECT_EQ(announced(outcome.out)["seen"], expected);
@@ -129,7 +129,7 @@ TEST(TracedJob, AGrantNeverPrecedesTheUnlockThatCausedIt) {
                                                .ranks = 4,
                                                .options = "trace=" + scratch / "traces",
                                                .transport = transport});
-    if (outcome.status == no_namespaces) GTEST_SKIP() << outcome.err;
+    if (outcome.status == skipped) GTEST_SKIP() << outcome.err;
     ASSERT_EQ(outcome.status, 0) << outcome;
     Trace trace = Trace::open({scratch / "traces"});
     std::vector<Event> holds = scan_all(trace, {.kinds = kinds_of(Kind::lock_hold)});

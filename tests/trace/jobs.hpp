@@ -16,10 +16,8 @@ using plenum::test::Outcome;
 using plenum::test::program;
 using plenum::test::RunningJob;
 using plenum::test::Scratch;
+using plenum::test::skipped;
 using testing::HasSubstr;
-
-/// The status of a job on several nodes where network namespaces cannot be made.
-inline constexpr int no_namespaces = 77;
 
 /// Runs plenum-trace, started as `how` says.
 inline Outcome tool(const std::vector<std::string>& arguments, Job how = {}) {
