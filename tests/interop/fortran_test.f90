@@ -56,7 +56,8 @@ contains
     type(plenum_view) :: view
     complex(real32), pointer :: p(:, :, :)
     complex(real32) :: z(2)
-    call plenum_array_create(world, 'waves', PLENUM_COMPLEX32, [4, 5, 6], waves, block=[2, 0, 1], home=PLENUM_HOME_CYCLIC)
+    call plenum_array_create(world, 'waves', PLENUM_COMPLEX32, [4, 5, 6], waves, block=[2, 0, 1], &
+                             home=PLENUM_HOME_CYCLIC)
     if (rank == ranks - 1) then
       call plenum_view_open(waves, [2, 3, 2], [3, 5, 6], PLENUM_WRITE, p, view)
       call expect(all(lbound(p) == [2, 3, 2]) .and. all(ubound(p) == [3, 5, 6]), "a view has the array's indices")

@@ -34,7 +34,8 @@ class Copies(unittest.TestCase):
                 for storage in ("contiguous", "chunked", "gzip"):
                     shape = tuple(random.integers(1, 9, size=1 + (number + len(cases)) % 4))
                     values = random.integers(0, 2 if code == "?" else 100, size=shape) * (1 - 2j if "c" in code else 1)
-                    options = {} if storage == "contiguous" else {"chunks": tuple(random.integers(1, n + 1) for n in shape)}
+                    chunks = tuple(random.integers(1, n + 1) for n in shape)
+                    options = {} if storage == "contiguous" else {"chunks": chunks}
                     if storage == "gzip":
                         options |= {"compression": "gzip", "shuffle": True, "fletcher32": True}
                     cases[f"{storage}/{order}/{code}"] = (values.astype(order + code), code, options)

@@ -12,7 +12,7 @@ function(plenum_package_test way)
   plenum_test_properties(package.${way} 600 package ${ARGN})
   set_property(TEST package.${way} PROPERTY ENVIRONMENT
                CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} MPICC=${MPI_C_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE}
-               MPIFC=${fortran_wrapper})
+               FORTRAN_WRAPPER=${fortran_wrapper})
 endfunction()
 
 plenum_package_test(moved_install)

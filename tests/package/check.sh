@@ -39,7 +39,7 @@ apps_run() {
 }
 
 builds_with_cmake() {
-  cmake -S consumer -B "$1" -G Ninja --log-level=WARNING "-DMPI_Fortran_COMPILER=${MPIFC:-}" "${@:2}"
+  cmake -S consumer -B "$1" -G Ninja --log-level=WARNING "-DMPI_Fortran_COMPILER=${FORTRAN_WRAPPER:-}" "${@:2}"
   cmake --build "$1"
   first_program_runs "$1/first"
   hosts_run "$1"/after-*
@@ -51,9 +51,9 @@ builds_with_pkg_config() {
   "$CXX" -std=c++20 -Wall -Wextra -Werror consumer/first.cpp -o first "${flags[@]}"
   first_program_runs ./first
   "$MPICC" -std=c99 -pedantic-errors consumer/after.c -o after-c "${flags[@]}"
-  if [[ -n ${MPIFC:-} ]]; then
+  if [[ -n ${FORTRAN_WRAPPER:-} ]]; then
     read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum-fortran)"
-    "$MPIFC" consumer/after.f90 -o after-fortran "${flags[@]}"
+    "$FORTRAN_WRAPPER" consumer/after.f90 -o after-fortran "${flags[@]}"
   fi
   hosts_run ./after-*
 }
