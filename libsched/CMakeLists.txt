@@ -26,5 +26,6 @@ plenum_library(sched
   src/sched/worker/worker.cpp
 )
 target_compile_definitions(plenum_sched PRIVATE PLENUM_SCHED_VERSION="${PROJECT_VERSION}")
-target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE plenum_dsm_internal Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(plenum_sched PRIVATE ${PROJECT_SOURCE_DIR}/libdsm/src ${PROJECT_SOURCE_DIR}/libtrace/src)
 target_link_libraries(plenum_sched_internal INTERFACE plenum_dsm_internal)

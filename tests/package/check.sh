@@ -108,7 +108,9 @@ fetch_content_static() {
   git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm snapshot
   builds_with_cmake out "-DPLENUM_URL=file://$scratch/repository" "-DMPI_C_COMPILER=$MPICC" -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DPLENUM_INSTALL=ON
-  if grep -E '"file".*/(apps|tests|benchmarks)/' out/compile_commands.json; then fail "more than the libraries was built"; fi
+  if grep -E '"file".*/(apps|tests|benchmarks)/' out/compile_commands.json; then
+    fail "more than the libraries was built"
+  fi
   if grep -E '"command".*-W.*/first\.dir/' out/compile_commands.json; then fail "Plenum's flags reach the user"; fi
   if grep -E '^(BUILD_TESTING|BUILD_SHARED_LIBS|CMAKE_BUILD_TYPE):.*=.' out/CMakeCache.txt; then
     fail "Plenum changed the user's settings"
