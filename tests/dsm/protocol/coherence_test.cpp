@@ -57,5 +57,38 @@ TEST(Coherence, AHomesInvalidationWaitsForOneThatARelayBegan) {
   }
 }
 
+TEST(Coherence, ALatePushLeavesANewerBorrowedCopyAlone) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Cluster cluster({.domains = {0, 1, 2}, .segment = 2048, .fan_out = 1}, seed);  // 2 borrows through 1
+    const auto body = [](Rank& rank) {
+      const auto array = rank.world().array<int>("array", 4, {.home = Home::first});
+      const Group alone = rank.world().split(Locality::domain);
+      for (int round = 1; round <= 40; ++round) {
+        if (rank.number() == 2) {
+          array.fetch_add(2, 1);
+          array.put(2, 0);  // unacknowledged, so the fetch goes to the home
+          array.get(2);
+        }
+        rank.world().barrier();
+        for (int turn = 0; turn < 3; ++turn) {
+          if (rank.number() == 0) {
+            array.put(0, turn);
+            alone.barrier();
+          }
+          for (int pauses = 0; pauses < 8; ++pauses) rank.pause();
+          if (rank.number() == 1 && turn == 1) {
+            array.put(1, round);
+            rank.release();
+          }
+          if (rank.number() == 2) array.get(3);
+        }
+        rank.world().barrier();
+        if (array.get(1) != round) throw std::logic_error("a stale read");
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace plenum::test

@@ -89,21 +89,23 @@ TEST(Loss, TheNextLockAfterTheHolderDiesThrowsOnceAndLeavesTheMutexFree) {
 }
 
 TEST(Loss, AWaiterThatDiesTooDoesNotSwallowTheNews) {
-  for (std::uint64_t seed = 0; seed < 50; ++seed) {
-    Cluster cluster({.domains = {0, 0, static_cast<int>(seed % 2)}, .survive = true}, seed);
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const bool shared = seed / 4 % 2 == 0;
+    Cluster cluster({.domains = {0, static_cast<int>(seed % 2), static_cast<int>(seed / 2 % 2)}, .survive = true},
+                    seed);
     bool told = false;
     const auto body = [&](Rank& rank) {
       const Mutex mutex = rank.world().mutex("mutex");
       if (rank.number() == 0) mutex.lock();
       rank.world().barrier();
-      if (rank.number() == 1) mutex.lock();
+      if (rank.number() == 1) shared ? mutex.lock_shared() : mutex.lock();
       rank.await_calm();
       if (rank.number() == 0) {
         cluster.kill_after(0, 1);
         cluster.kill_now(rank);
       }
       try {
-        const std::scoped_lock lock(mutex);
+        shared ? mutex.lock_shared() : mutex.lock();
       } catch (const RankLost&) {
         told = true;
       }

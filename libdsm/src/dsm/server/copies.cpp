@@ -134,6 +134,11 @@ void Copies::on(Peer from, const message::Data& data) {
       context_.post.send({home}, message::Fetch{site->id, {{block, 1}}});
       return;
     }
+    if (from.domain != home) {
+      activity.borrowed.insert(block);
+    } else {
+      activity.borrowed.erase(block);
+    }
     const auto fetched = activity.fetching.extract(block);
     refresh(*site, block, contents, fetched.mapped().unseen, activity.views);
     site->words[block] += copy_word::valid + copy_word::version_step - 1;
@@ -167,7 +172,8 @@ void Copies::on(Peer from, const message::Push& push) {
     Bytes contents = push.bytes;
     for_each_block(push.blocks, [&](std::uint64_t block) {
       BlockWord& word = site->words[block];
-      if (usable && has(word, copy_word::valid) && has(word, copy_word::referenced)) {
+      if (usable && has(word, copy_word::valid) && has(word, copy_word::referenced) &&
+          !activity.borrowed.contains(block)) {
         word &= ~copy_word::referenced;
         refresh(*site, block, contents, {}, activity.views);
         word += copy_word::version_step;

@@ -5,6 +5,7 @@
 #include "dsm/server/relays.hpp"
 
 #include <memory>
+#include <unordered_set>
 
 namespace plenum::dsm {
 
@@ -46,6 +47,7 @@ class Copies {
   struct Activity {
     std::unordered_map<std::uint64_t, Fetching> fetching;  // each of these blocks has a pin of the server's
     std::vector<OpenBox> views;
+    std::unordered_set<std::uint64_t> borrowed;  // last fetched through a relay, so perhaps newer than a Push
   };
 
   bool work_on(ArraySite&, const std::shared_ptr<Request>&);

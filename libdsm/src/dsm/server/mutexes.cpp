@@ -76,11 +76,13 @@ void Mutexes::give_back(Mutex& mutex, LockMode kept) {
 }
 
 void Mutexes::grant(Mutex& mutex, const Waiter& waiter) {
-  if (waiter.peer == mutex.parent) return give_back(mutex, left_beside(waiter.mode));
+  // News of a loss travels with the whole token, so that no reader gets in anywhere before someone has been told.
+  const LockMode moved = mutex.lost_rank >= 0 ? LockMode::exclusive : waiter.mode;
+  if (waiter.peer == mutex.parent) return give_back(mutex, left_beside(moved));
   if (waiter.peer.is_server()) {
-    mutex.lent[waiter.peer.domain] = waiter.mode;
+    mutex.lent[waiter.peer.domain] = moved;
     context_.fence.synchronise(waiter.peer.domain,
-                               message::TokenGrant{mutex.id, waiter.mode, std::exchange(mutex.lost_rank, -1)});
+                               message::TokenGrant{mutex.id, moved, std::exchange(mutex.lost_rank, -1)});
     return;
   }
   const int local = context_.job.seats[waiter.peer.rank].local;
