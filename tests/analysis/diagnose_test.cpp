@@ -263,6 +263,18 @@ TEST_P(Diagnose, AWorkerThatIsAlwaysSlowIsAStraggler) {
   EXPECT_NEAR(findings()[0].cost_seconds, 0.5 * 0.9 / 4, 1e-6);
 }
 
+TEST_P(Diagnose, AStragglerIsExcusedOnlyForItsTimeWithoutACore) {
+  const auto pool = job.define({.type = ObjectType::pool, .path = "pool"});
+  for (int rank = 0; rank < 4; ++rank) {
+    job.now(rank) = 2000 * millisecond;
+    job.add({.rank = rank, .kind = Kind::rank_begin});
+    for (std::uint64_t i = 0; i < 5; ++i) chunk(rank, pool, 100 * rank + 10 * i, rank == 3 ? 1 : 10, 100 * millisecond);
+  }
+  job.span({.duration_ns = 90 * millisecond, .rank = 3, .kind = Kind::rank_end});
+  ASSERT_THAT(kinds(), ElementsAre("straggler"));
+  EXPECT_NEAR(findings()[0].cost_seconds, (0.45 - 0.09) / 4, 1e-6);
+}
+
 TEST_P(Diagnose, OneLongTaskIsNotItsWorkersFault) {
   const auto pool = job.define({.type = ObjectType::pool, .path = "pool"});
   for (int rank = 0; rank < 4; ++rank) chunk(rank, pool, 10 * rank, 10, 10 * millisecond);

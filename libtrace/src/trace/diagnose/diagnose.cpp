@@ -93,6 +93,7 @@ ColumnSet Diagnoser::columns() const {
 }
 
 void Diagnoser::add(const EventTable& table) {
+  facts_.add(table);
   excerpts_.add(table);
   phases_.add(table);
   if (!table.peer.empty() && !table.bytes.empty()) pool_runs_.add(table);

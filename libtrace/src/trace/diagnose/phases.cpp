@@ -118,10 +118,12 @@ void Phases::report(std::uint32_t group, std::vector<Work>& work, std::vector<Fi
   const std::string path = quoted_path(facts_.summary().objects[group]);
   std::vector<double> others;
   double most_bytes = 0;
+  double most_with_core = 0;
   for (const auto& [slot, load] : loads) {
     if (moving || excesses[slot] >= excesses[slowest] / 2) finding.ranks.push_back(facts_.slots().rank(slot));
     if (slot == slowest) continue;
     others.push_back(load.seconds);
+    most_with_core = std::max(most_with_core, load.seconds - facts_.seconds_without_core(slot));
     most_bytes = std::max(most_bytes, bytes_[slot]);
   }
   std::sort(others.begin(), others.end());
@@ -145,7 +147,7 @@ void Phases::report(std::uint32_t group, std::vector<Work>& work, std::vector<Fi
                                          format_count(std::llround(load.phases_behind)),
                                          format_count(std::llround(load.phases))));
   // One rank that is slow on as much data as its even peers has a problem of its own.
-  if (finding.ranks.size() == 1 && others.size() > 1 && others.front() > 0.7 * others.back() &&
+  if (finding.ranks.size() == 1 && others.size() > 1 && others.front() > 0.7 * most_with_core &&
       load.phases_behind >= 3 && bytes_[slowest] > 0 && bytes_[slowest] <= 1.1 * most_bytes) {
     finding.fault = Fault::straggler;
     finding.evidence.push_back(

@@ -85,9 +85,10 @@ void PoolRuns::judge(std::uint32_t pool, const Run& run, Blames& blames) const {
     if (!(seconds > 0)) continue;
     Blame& blame = blames[{pool, slow ? Fault::straggler : Fault::imbalance, slow ? rank : no_peer}];
     blame.seconds += seconds * static_cast<double>(thinning_);
+    blame.overtime += (slow ? own * (1 - others_pace / pace) : seconds) * static_cast<double>(thinning_);
     blame.runs += static_cast<double>(thinning_);
     if (seconds > blame.worst_seconds)
-      blame = {blame.seconds, blame.runs, seconds, pace, others_pace, run.duplicates, shift.last};
+      blame = {blame.seconds, blame.overtime, blame.runs, seconds, pace, others_pace, run.duplicates, shift.last};
   }
 }
 
@@ -128,8 +129,9 @@ void PoolRuns::report(std::vector<Finding>& findings) const {
   for (const auto& [key, blame] : blames) {
     const std::int32_t rank = blame.last.rank;
     Finding finding = describe(std::get<0>(key), std::get<1>(key), rank, blame);
-    if (facts_.price_delay(finding, blame.seconds - facts_.seconds_without_core(facts_.slots().of(rank))))
-      findings.push_back(std::move(finding));
+    // Only the part of its overtime in which it had a core is the worker's fault.
+    const double excused = facts_.seconds_without_core(facts_.slots().of(rank)) / blame.overtime;
+    if (facts_.price_delay(finding, blame.seconds * (1 - excused))) findings.push_back(std::move(finding));
   }
 }
 

@@ -41,6 +41,7 @@ class PoolRuns {
   // What one worker cost one pool, over all its runs.
   struct Blame {
     double seconds = 0;
+    double overtime = 0;  // the worker's own, beyond what the others would have needed
     double runs = 0;
     double worst_seconds = 0;
     double pace = 0;  // these describe the worst run

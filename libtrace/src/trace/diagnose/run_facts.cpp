@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <optional>
-
 #include "trace/output/text.hpp"
 
 namespace plenum::trace {
@@ -51,6 +49,12 @@ void RunFacts::calibrate() {
   }
   network_.round_trip_seconds =
       std::clamp(quickest.value_or(0) / 3, network_.round_trip_seconds, 10 * network_.round_trip_seconds);
+}
+
+void RunFacts::add(const EventTable& table) {
+  for (std::size_t i = 0; i < table.rows && !begin_ns_; ++i) {
+    if (!is_server(table.rank[i])) begin_ns_ = table.kind[i] == Kind::rank_begin ? table.time_ns[i] : 0;
+  }
 }
 
 const std::vector<std::int32_t>& RunFacts::members(const ObjectInfo& object) const {

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "trace/diagnose/finding.hpp"
+#include "trace/model/event_table.hpp"
 #include "trace/views/axes.hpp"
 
 namespace plenum::trace {
@@ -36,7 +38,9 @@ class RunFacts {
   const Summary& summary() const { return summary_; }
   const Network& network() const { return network_; }
   const RankSlots& slots() const { return slots_; }
-  double run_seconds() const { return to_seconds(summary_.end_ns); }
+  /// Notes when the first compute rank began, since the runtime's start-up is no part of the program's time.
+  void add(const EventTable& table);
+  double run_seconds() const { return to_seconds(summary_.end_ns - begin_ns_.value_or(0)); }
 
   /// Sharing costs nothing in one domain, so such a run is judged as if each rank had a domain to itself.
   bool one_domain() const { return slots_.domains() <= 1; }
@@ -72,6 +76,7 @@ class RunFacts {
   std::vector<double> without_core_;
   std::vector<double> synchronising_;  // by slot: seconds in calls that release or acquire
   std::uint64_t most_barriers_ = 0;
+  std::optional<std::int64_t> begin_ns_;
 };
 
 /// "rank 3", "ranks 1 and 2" or "ranks 0-3, 7", from sorted ranks.
