@@ -91,7 +91,11 @@ TEST_P(BadProgram, ExceptionWhileOthersWaitInABarrier) {
 TEST_P(BadProgram, ExceptionWhileOthersWaitInTheirOwnMpiCall) {
   Job job = scenario("exception_during_mpi_call");
   job.options += " lease=1s";
-  expect_refusal(job, 1, {"the mesh is inside out", "rank"});
+  job.timeout = std::chrono::seconds(9);
+  // The launcher has to kill the other ranks, and MPICH's then reports their signal as the status.
+  const Outcome outcome = run(job);
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(messages_of(outcome), testing::ElementsAre(testing::HasSubstr("the mesh is inside out"))) << outcome;
 }
 
 INSTANTIATE_TEST_SUITE_P(Layouts, BadProgram, testing::Values("", "servers=2", "servers=3,embed=true"));

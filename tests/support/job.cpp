@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <ostream>
+#include <sstream>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
@@ -50,8 +51,22 @@ pid_t spawn_session(std::vector<std::string> words, const std::string& out, cons
   return pid;
 }
 
-bool is_zombie(const std::filesystem::path& process) {
-  return read_file(process / "stat").find(") Z ") != std::string::npos;
+struct LiveProcess {
+  pid_t pid = 0, parent = 0, session = 0;
+};
+
+std::vector<LiveProcess> live_processes() {
+  std::vector<LiveProcess> all;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    LiveProcess process{static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10))};
+    if (process.pid <= 0) continue;
+    const std::string stat = read_file(entry.path() / "stat");
+    std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+    char state = 0;
+    pid_t group = 0;
+    if (fields >> state >> process.parent >> group >> process.session && state != 'Z') all.push_back(process);
+  }
+  return all;
 }
 
 }  // namespace
@@ -65,12 +80,17 @@ RunningJob::~RunningJob() {
   if (status_ < 0) waitpid(pid_, nullptr, 0);
 }
 
-// mpirun puts each rank in a process group of its own, so only the session holds them all.
+// The session holds ranks that have lost their parent. MPICH's ranks leave it, and are found as descendants.
 std::vector<pid_t> RunningJob::processes() const {
+  const std::vector<LiveProcess> all = live_processes();
   std::vector<pid_t> members;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    const auto pid = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
-    if (pid > 0 && getsid(pid) == pid_ && !is_zombie(entry.path())) members.push_back(pid);
+  for (const LiveProcess& process : all) {
+    if (process.session == pid_) members.push_back(process.pid);
+  }
+  for (std::size_t next = 0; next < members.size(); ++next) {
+    for (const LiveProcess& process : all) {
+      if (process.parent == members[next] && process.session != pid_) members.push_back(process.pid);
+    }
   }
   return members;
 }
