@@ -21,7 +21,8 @@ struct Experiment {
   double lose = 0;          ///< the fraction of the workers
   double lease = 10;
   double latency = 20e-6;
-  double message_cost = 2e-6;  ///< of the broker's time, for each message that it receives or sends
+  double message_cost = 2.5e-6;  ///< of the broker's time, for each message that it receives or sends
+  bool shares_cores = false;     ///< that time is also taken from the message's worker
   std::string platform;
 
   /// On a worker of speed 1. It depends only on the seed and the task.

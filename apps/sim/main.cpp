@@ -132,6 +132,8 @@ int main(int argc, char** argv) {
   line.count("--seed", experiment.seed, "Decides speeds, task times, losses and arrivals");
   const auto latency = duration("--latency", experiment.latency, "One way between a worker and the broker");
   duration("--message-cost", experiment.message_cost, "The broker's time for each message in or out");
+  line.flag("--shared-cores", experiment.shares_cores,
+            "The broker has no core of its own, and takes that time from the workers");
   line.text("--platform", experiment.platform, "A SimGrid platform file; the broker gets its first host by name")
       .value_name("FILE")
       .excludes(latency);

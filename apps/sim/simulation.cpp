@@ -96,10 +96,12 @@ class Simulation final : private Outbox {
     for (Agenda agenda(spec_); now() < fate.dies;) {
       if (inbox.has_mail() || !(agenda.report_due() || agenda.has_work())) {
         ToWorker message = inbox.take();
+        lend_core();
         if (auto* grant = std::get_if<Grant>(&message)) agenda.take(*grant);
         if (const auto* recall = std::get_if<Recall>(&message)) agenda.recall(*recall);
       } else if (agenda.report_due()) {
         posts_.send({Post::Kind::message, worker, agenda.report()});
+        lend_core();
       } else {
         const Interval tasks = agenda.next();
         double busy = 0;
@@ -111,6 +113,10 @@ class Simulation final : private Outbox {
         agenda.ran(tasks.size(), to_time(busy));
       }
     }
+  }
+
+  void lend_core() const {
+    if (experiment_.shares_cores) sleep_until(now() + experiment_.message_cost);
   }
 
   void announce_loss(Endpoint worker) {
