@@ -295,8 +295,8 @@ TEST(Pool, RefusesMisuse) {
     EXPECT_THAT(refusals, Each(HasSubstr("task")));
 
     if (world.size() == 1) return;
-    // The binding holds the run open until the rank that disagrees has come.
-    Pool bound = pool.bind([](std::size_t) { return Place::rank(1); });
+    // The binding holds the run open until two ranks that disagree have come.
+    Pool bound = pool.bind([](std::size_t i) { return Place::rank(static_cast<int>(i % 2)); });
     EXPECT_THAT([&] { bound.for_each(world.rank() == 1 ? 11 : 10, itself); },
                 ThrowsMessage<UsageError>(HasSubstr("for_each with 11 tasks")));
     EXPECT_EQ(pool.map(5, itself).size(), 5);
