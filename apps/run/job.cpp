@@ -83,7 +83,7 @@ class Reports {
       ++succeeded;
     } else if (ending == Ending::lost) {
       result.lost.push_back(rank);
-    } else if (result.status == 0) {
+    } else if (ending != Ending::served && result.status == 0) {
       result.status = status;
       if (status > 128) {
         fmt::print(stderr, "plenum-run: rank {} died of signal {} {}\n", rank, status - 128,
@@ -127,7 +127,7 @@ class Job {
     // Once ranks have reported, they know better than mpirun.
     if (result.status == 0 && (!request_.survive || reports_.count < request_.ranks)) result.status = *status_;
     if (result.status == 0 && request_.survive && reports_.succeeded == 0) {
-      fmt::print(stderr, "plenum-run: no rank reported on standard error that it had finished\n");
+      fmt::print(stderr, "plenum-run: no compute rank reported on standard error that it had finished\n");
       result.status = 1;
     }
     return result;

@@ -19,6 +19,7 @@ inline constexpr const char* wants_reports = "PLENUM_RUN_REPORTS";
 
 enum class Ending : char {
   succeeded = 's',
+  served = 'v',  ///< ended well, but computed nothing
   lost = 'l',    ///< killed while the job could go on without it
   failed = 'f',  ///< the others may finish, but the job has failed
   fatal = 'x',   ///< the others would wait for it for ever

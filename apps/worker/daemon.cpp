@@ -106,6 +106,7 @@ class Daemon {
   }
 
   void look() {
+    registry_.check();
     for (const fs::directory_entry& entry : fs::directory_iterator(registry_.path())) {
       const fs::path& file = entry.path();
       if (file.extension() == ".request" && file.filename().string().starts_with(terms_.name + "@")) answer(file);
@@ -118,6 +119,7 @@ class Daemon {
     try {
       std::optional<sched::Record> request = sched::read_record(file);
       if (!request) return;
+      if (!sched::is_own_file(file)) throw Error("others could have written the request");
       start_worker(*request);
       say(fmt::format("starts a worker for '{}'", (*request)["job"]));
       reply["accepted"] = "yes";
@@ -154,7 +156,8 @@ class Daemon {
     }
     if (!terms_.allows_shipped_code)
       throw Error("it lacks the job's plugin, and was started without --allow-shipped-code");
-    if (!sched::is_plain_name(hash) || sched::hash_of_file(registry_.plugin(hash)) != hash) {
+    if (!sched::is_plain_name(hash) || !sched::is_own_file(registry_.plugin(hash)) ||
+        sched::hash_of_file(registry_.plugin(hash)) != hash) {
       throw Error("the job's plugin in the registry is damaged or missing");
     }
     return {registry_.plugin(hash)};

@@ -31,8 +31,9 @@ class Market final : Outbox, Recruiter {
   }
 
   /// Tasks below `labelled` are bound to "gpu". The member is slow: it acts only when nothing else can happen.
-  Outcome run(const Growth& growth, std::uint64_t labelled = 0) {
-    Join join{.members = {{0, 1}}, .spec = {.tasks = 100, .job = "job"}, .hiring = {.growth = {growth}}};
+  Outcome run(const Growth& growth, std::uint64_t labelled = 0, const std::string& plugin = {}) {
+    Join join{
+        .members = {{0, 1}}, .spec = {.tasks = 100, .job = "job"}, .hiring = {.plugin = plugin, .growth = {growth}}};
     if (labelled > 0) join.bindings = {{{{0, labelled}}, {}, "the label 'gpu'", "gpu"}};
     join.spec.settings.duplicates = false;
     outcome_.reset();
@@ -51,6 +52,16 @@ class Market final : Outbox, Recruiter {
       }
     }
     return outcome_.value();
+  }
+
+  /// Opens a run of another group, whose one task is bound to a member that never comes.
+  void open_stalled_run() {
+    broker_.receive(90,
+                    Join{.group = 1,
+                         .members = {{90, 92}},
+                         .spec = {.tasks = 1, .job = "job"},
+                         .bindings = {{{{0, 1}}, {{91, 92}}, "rank 1"}}},
+                    now_);
   }
 
   std::vector<std::string> asked;
@@ -94,7 +105,7 @@ class Market final : Outbox, Recruiter {
   }
 
   void finish(std::span<const Endpoint> workers, const Outcome& outcome) override {
-    outcome_ = outcome;
+    if (std::ranges::count(workers, 0) > 0) outcome_ = outcome;
     for (const Endpoint worker : workers) {
       if (worker > 0) events_[worker].emplace_back([this, worker] { agency_.available(worker); });
     }
@@ -135,6 +146,25 @@ TEST(Provisioning, GoesOnWithFewerAndKeepsThemForTheNextRun) {
   EXPECT_EQ(market.run({.spawned = 1, .from_daemons = 5, .label = "lab", .required = true}).stats.workers_joined, 3);
   EXPECT_EQ(market.run({.spawned = 1, .from_daemons = 2, .label = "lab"}).stats.workers_joined, 3);
   EXPECT_THAT(market.asked, ElementsAre("", "pair", "pair"));
+}
+
+TEST(Provisioning, CountsNoWorkerWithAnotherPluginOrLabel) {
+  Market market;
+  market.add("plain", Conduct::joins, 1, 9);
+  market.run({.from_daemons = 1}, 0, "first.so");
+  EXPECT_EQ(market.run({.from_daemons = 1, .required = true}, 0, "second.so").stats.workers_joined, 1);
+  EXPECT_EQ(market.asked.size(), 2);
+  EXPECT_TRUE(market.run({.from_daemons = 1, .label = "gpu", .required = true}, 0, "second.so").shortage);
+}
+
+TEST(Provisioning, MovesAWorkerThatIdlesInOneRunToAnotherThatWaitsForIt) {
+  Market market;
+  market.add("only", Conduct::joins, 1, 1, {"gpu"});
+  market.run({.from_daemons = 1});
+  market.open_stalled_run();
+  EXPECT_TRUE(market.run({.from_daemons = 1}, 10).failures.empty());
+  EXPECT_EQ(market.run({.from_daemons = 1, .required = true}).stats.workers_joined, 1);
+  EXPECT_EQ(market.asked.size(), 1);
 }
 
 TEST(Provisioning, WithNoSuccessOnlyARunThatRequiresWorkersFails) {

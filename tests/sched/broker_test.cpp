@@ -155,6 +155,25 @@ TEST(Broker, GuestsHelpAndMayDieButRunNoBoundTask) {
   EXPECT_TRUE(broker.empty());
 }
 
+TEST(Broker, GuestsDoNotOutrunTheMembersWhoCombineTheirResults) {
+  Mailbox mail;
+  Broker broker(mail);
+  Join join = join_of(1, 1'000'000'000);
+  join.spec.kind = RunKind::reduce;
+  join.spec.job = "job";
+  broker.receive(0, join, {});
+  broker.admit(*broker.open_to_guests().begin(), 7, {}, {});
+  std::uint64_t leaves = 0;
+  for (Intervals held; leaves < 200'000 && !(held = std::exchange(mail.grants[7], {})).empty(); leaves += count(held)) {
+    Report report{.ran = held, .wants_more = true};
+    for (std::uint64_t task = held[0].begin; task < held[0].end; ++task) report.subtrees.push_back({task, 0, {}});
+    broker.receive(7, std::move(report), {});
+  }
+  EXPECT_LT(leaves, 200'000);
+  broker.receive(0, Fold{}, {});
+  EXPECT_FALSE(mail.grants[7].empty());
+}
+
 TEST(Broker, CallsOffARunOnWhichRanksDisagree) {
   Mailbox mail;
   Broker broker(mail);

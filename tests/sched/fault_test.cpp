@@ -137,6 +137,7 @@ TEST(Faults, TheStatusIsTheJobsAndNotMpiruns) {
   EXPECT_THAT(early.err, HasSubstr("rank 1 died of signal 9 before the job could survive that"));
   EXPECT_EQ(run(victim(one_domain, "late", SIGABRT)).status, 128 + SIGABRT);
   survived(victim(one_domain, "late", SIGSTOP));
+  EXPECT_EQ(run(victim({"one_worker", 2, "servers=1", "memory"}, "last", SIGKILL)).status, 1);
 }
 
 TEST(Faults, AnInterruptedJobLeavesNoProcess) {

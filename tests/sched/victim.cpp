@@ -200,9 +200,9 @@ int main(int argc, char** argv) {
   if (fault == "early" && second) raise(SIGKILL);
   const int status = plenum::run(argc, argv, [&](plenum::Runtime& runtime) {
     if (fault == "early" || fault == "status") return;
-    if (fault != "late") return plenum::suffer(runtime.world(), fault, number);
+    if (fault != "late" && fault != "last") return plenum::suffer(runtime.world(), fault, number);
     runtime.close();
-    if (second) raise(static_cast<int>(number));
+    if (second || fault == "last") raise(static_cast<int>(number));
   });
   return fault == "status" && second ? 7 : status;
 }

@@ -164,6 +164,17 @@ TEST_F(Daemons, DeclineAnotherBuildAndADamagedPlugin) {
   EXPECT_THAT(daemon.wait_for_output("damaged"), testing::Not(HasSubstr("starts a worker")));
 }
 
+TEST_F(Daemons, StopServingARegistryThatOthersCanWrite) {
+  RunningJob& daemon = start("lab", {"--allow-shipped-code"});
+  const fs::path request = registry.path() / "lab@1.request";
+  fs::permissions(registry.path(), fs::perms::others_write, fs::perm_options::add);
+  daemon.wait_for_output("cannot be trusted");
+  sched::write_record(request, {{"build", sched::build_name()}});
+  fs::permissions(request, fs::perms::others_write, fs::perm_options::add);
+  fs::permissions(registry.path(), fs::perms::owner_all);
+  EXPECT_THAT(daemon.wait_for_output("others could have written"), testing::Not(HasSubstr("starts a worker")));
+}
+
 TEST_F(Daemons, OneThatDiesInItsHandshakeHarmsNoOne) {
   RunningJob& doomed = start("doomed", {"--allow-shipped-code"});
   RunningJob primes(job({"plenum-primes", "--daemons", "2", "--json"}));

@@ -33,9 +33,10 @@ void check_launcher_survives() {
 #endif
 }
 
-void announce_survival(std::chrono::nanoseconds lease) {
+void announce_survival(std::chrono::nanoseconds lease, bool computes) {
   const std::int64_t milliseconds = std::chrono::ceil<std::chrono::milliseconds>(lease).count();
-  tell_supervisor(static_cast<int>(std::clamp<std::int64_t>(milliseconds, 1, std::numeric_limits<int>::max())));
+  tell_supervisor((computes ? 1 : -1) *
+                  static_cast<int>(std::clamp<std::int64_t>(milliseconds, 1, std::numeric_limits<int>::max())));
 }
 
 void announce_close() { tell_supervisor(0); }

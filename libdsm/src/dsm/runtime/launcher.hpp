@@ -10,7 +10,7 @@ namespace plenum::dsm {
 void check_launcher_survives();
 
 /// Tell plenum-run's supervisor of this rank, if it has one, from when to when the rank's death can be survived.
-void announce_survival(std::chrono::nanoseconds lease);
+void announce_survival(std::chrono::nanoseconds lease, bool computes);
 void announce_close();
 
 }  // namespace plenum::dsm

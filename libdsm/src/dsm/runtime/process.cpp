@@ -75,7 +75,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   together(comm, [&] {
     if (role_.serves) start_server(std::move(servers), placement, topology, limits);
   });
-  if (job_->survive) announce_survival(job_->lease);
+  if (job_->survive) announce_survival(job_->lease, computes());
   if (!computes()) return;
 
   const int local = job_->seats[role_.rank].local;

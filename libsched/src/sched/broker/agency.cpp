@@ -39,14 +39,7 @@ Time Agency::tick(Time now) {
       guest.deadline = never;
       recruiter_.dismiss(endpoint, "did not answer in time");
     }
-    if (!guest.idle) continue;
-    std::erase_if(guest.runs, [&](std::uint64_t run) { return !open.contains(run); });
-    const auto run = std::ranges::find_if(open, [runs = &guest.runs](std::uint64_t id) { return !runs->contains(id); });
-    if (run == open.end()) continue;
-    guest.idle = false;
-    guest.runs.insert(*run);
-    out_.send(endpoint, Invitation{broker_.run(*run).spec(), broker_.run(*run).hiring().call});
-    broker_.admit(*run, endpoint, guest.machine.labels, now);
+    place(endpoint, guest, now);
   }
   // Provisioning may finish a run.
   for (const std::uint64_t run : std::vector(open.begin(), open.end())) provision(run, now);
@@ -54,6 +47,48 @@ Time Agency::tick(Time now) {
   Time next = never;
   for (const auto& [endpoint, guest] : guests_) next = std::min(next, guest.deadline);
   return next;
+}
+
+bool Agency::knows(const Guest& guest, const Run& run) {
+  const Hiring& hiring = run.hiring();
+  return hiring.plugin.empty() ? guest.machine.name.empty() || guest.job == hiring.call.name
+                               : guest.plugin == hiring.plugin;
+}
+
+/// Whether it is a worker such as the run asks for.
+bool Agency::suits(const Guest& guest, const Run& run) {
+  const Grow& growth = run.hiring().growth;
+  return knows(guest, run) &&
+         (has_label(guest.machine, growth.label) || (guest.machine.name.empty() && growth.spawned > 0));
+}
+
+/// Whether the run stands still until it, or one like it, comes.
+bool Agency::is_awaited(const Guest& guest, const Run& run) {
+  if (run.held()) return suits(guest, run);
+  const auto has = [&](const std::string& label) { return has_label(guest.machine, label); };
+  return knows(guest, run) && std::ranges::any_of(run.postponed(), has);
+}
+
+void Agency::place(Endpoint endpoint, Guest& guest, Time now) {
+  const std::set<std::uint64_t>& open = broker_.open_to_guests();
+  std::erase_if(guest.runs, [&](std::uint64_t run) { return !open.contains(run); });
+  const auto oldest = [&](auto wanted) {
+    return std::ranges::find_if(
+        open, [&](std::uint64_t id) { return !guest.runs.contains(id) && wanted(guest, broker_.run(id)); });
+  };
+  auto run = oldest(is_awaited);
+  // The run in which it idles may be waiting for a member who is in the other one.
+  if (const auto current = broker_.idles_in(endpoint); current && run != open.end()) {
+    guest.runs.erase(*current);
+    return broker_.receive(endpoint, Leave{}, now);
+  }
+  if (!guest.idle) return;
+  if (run == open.end()) run = oldest(suits);
+  if (run == open.end()) return;
+  guest.idle = false;
+  guest.runs.insert(*run);
+  out_.send(endpoint, Invitation{broker_.run(*run).spec(), broker_.run(*run).hiring().call});
+  broker_.admit(*run, endpoint, guest.machine.labels, now);
 }
 
 void Agency::provision(std::uint64_t id, Time now) {
@@ -65,7 +100,7 @@ void Agency::provision(std::uint64_t id, Time now) {
     if (wanted <= std::exchange(spawns ? wish.spawned : wish.from_daemons, wanted)) continue;
     const std::string label = spawns ? "" : growth.label;
     const auto present = static_cast<std::uint64_t>(std::ranges::count_if(guests_, [&](const auto& guest) {
-      return guest.second.machine.name.empty() == spawns && has_label(guest.second.machine, label);
+      return guest.second.machine.name.empty() == spawns && suits(guest.second, run);
     }));
     if (present < wanted) wish.searches.push_back(search(run.hiring(), spawns, wanted - present, label));
   }
@@ -106,14 +141,17 @@ void Agency::retry(std::uint64_t id, const std::string& label, Time now) {
 void Agency::send_requests(const Search& search, const Hiring& hiring, Time now) {
   while (const Machine* machine = search->next()) {
     const Time patience = machine->name.empty() ? joining_time : answer_time;
-    guests_.emplace(recruiter_.request(*machine, hiring), Guest{*machine, search, now + patience});
+    guests_.emplace(recruiter_.request(*machine, hiring),
+                    Guest{*machine, search, now + patience, hiring.call.name, hiring.plugin});
   }
 }
 
-/// Whether a guest with this label is on its way, or is busy elsewhere.
+/// Whether a guest with this label, or if it is empty one that suits the run, is on its way, or is busy elsewhere.
 bool Agency::may_come(std::uint64_t run, const std::string& label) const {
   return std::ranges::any_of(guests_, [&](const auto& guest) {
-    return has_label(guest.second.machine, label) && !guest.second.runs.contains(run);
+    const bool fits = label.empty() ? suits(guest.second, broker_.run(run))
+                                    : knows(guest.second, broker_.run(run)) && has_label(guest.second.machine, label);
+    return fits && !guest.second.runs.contains(run);
   });
 }
 

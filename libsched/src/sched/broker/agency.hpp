@@ -49,6 +49,7 @@ class Agency {
     Machine machine;
     Search search;  // until it has joined
     Time deadline;
+    std::string job, plugin;  // that it was hired for
     bool idle = false;
     std::set<std::uint64_t> runs{};  // of those still open, the ones that it has been in
   };
@@ -62,6 +63,10 @@ class Agency {
     std::map<std::string, Retry> retries;  // by label
   };
 
+  static bool knows(const Guest& guest, const Run& run);
+  static bool suits(const Guest& guest, const Run& run);
+  static bool is_awaited(const Guest& guest, const Run& run);
+  void place(Endpoint endpoint, Guest& guest, Time now);
   void provision(std::uint64_t run, Time now);
   Search search(const Hiring& hiring, bool spawns, std::uint64_t wanted, const std::string& label);
   void retry(std::uint64_t run, const std::string& label, Time now);

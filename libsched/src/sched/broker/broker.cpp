@@ -60,7 +60,12 @@ void Broker::receive(Endpoint worker, ToBroker message, Time now) {
     record = seat->second.record;
     work(worker, message, seat->second, now);
   } else {
-    // It was sent before the worker had heard that its run is over.
+    for (const auto& [group, team] : teams_) {
+      const auto is_sender = [worker](const auto& entry) { return entry.first == worker; };
+      if (std::holds_alternative<Watch>(message) && std::ranges::any_of(team.waiting, is_sender))
+        early_watchers_.insert(worker);
+    }
+    // Anything else was sent before the worker had heard that its run is over.
     const auto* late = std::get_if<Report>(&message);
     if (late != nullptr && late->stage != 0) out_.send(worker, Verdict{.stage = late->stage});
     return;
@@ -76,7 +81,7 @@ void Broker::work(Endpoint worker, ToBroker& message, Seat seat, Time now) {
   if (auto* report = std::get_if<Report>(&message)) {
     run.report(seat.slot, *report, now);
   } else if (auto* fold = std::get_if<Fold>(&message)) {
-    run.folded(*fold);
+    run.folded(std::move(*fold));
   } else if (const auto* crash = std::get_if<Crashed>(&message)) {
     run.crashed(seat.slot, *crash);
   } else if (const auto* overrun = std::get_if<Overran>(&message)) {
@@ -106,9 +111,13 @@ void Broker::join(Endpoint worker, Join& join, Time now) {
   --record.awaited;
 
   const std::string misuse = disagreement(record.opener, record.spec, worker, join.spec);
+  const bool watches = early_watchers_.erase(worker) > 0;
   if (record.run) {
     if (!misuse.empty()) record.run->call_off(misuse);
     seats_[worker] = {&record, record.run->enter(worker, now)};
+    if (watches) record.run->watch(seats_[worker].slot);
+    const Grow& growth = join.hiring.growth;
+    if (worker != record.opener && growth.spawned + growth.from_daemons > 0) record.run->grow(growth);
     advance(record, now);
   } else if (misuse.empty()) {
     out_.finish({&worker, 1}, record.outcome);
@@ -119,6 +128,12 @@ void Broker::join(Endpoint worker, Join& join, Time now) {
 
 void Broker::admit(std::uint64_t run, Endpoint guest, const std::vector<std::string>& labels, Time now) {
   change(run, now, [&](Run& open) { seats_[guest] = {running_.at(run), open.admit(guest, labels, now)}; });
+}
+
+std::optional<std::uint64_t> Broker::idles_in(Endpoint worker) const {
+  const auto seat = seats_.find(worker);
+  if (seat == seats_.end() || !seat->second.record->run->idles(seat->second.slot)) return std::nullopt;
+  return seat->second.record->id;
 }
 
 void Broker::change(std::uint64_t run, Time now, const std::function<void(Run&)>& change) {

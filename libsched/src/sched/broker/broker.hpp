@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -33,6 +34,8 @@ class Broker {
   const Run& run(std::uint64_t id) const { return *running_.at(id)->run; }
   /// Lets a late worker into such a run, as a Join would.
   void admit(std::uint64_t run, Endpoint guest, const std::vector<std::string>& labels, Time now);
+  /// The run in which a worker waits with nothing to do, if any.
+  std::optional<std::uint64_t> idles_in(Endpoint worker) const;
   /// Changes a run, which may finish it.
   void change(std::uint64_t run, Time now, const std::function<void(Run&)>& change);
 
@@ -78,6 +81,7 @@ class Broker {
   std::set<std::uint64_t> named_;
   std::unordered_map<Endpoint, Seat> seats_;
   std::unordered_set<Endpoint> departed_;
+  std::unordered_set<Endpoint> early_watchers_;  // whose Join is waiting
   std::uint64_t next_id_ = 1;
 };
 

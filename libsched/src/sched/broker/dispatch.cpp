@@ -46,9 +46,16 @@ void Run::advance(Time now) {
   }
 }
 
+/// In a reduce each task of a guest leaves a subtree, so guests must not outrun the members who combine them.
+std::uint64_t Run::allowance(const Hand& hand) const {
+  if (!hand.guest || spec_.kind != RunKind::reduce) return ledger_.total();
+  return subtrees_.overfull() ? 0 : most_items;
+}
+
 bool Run::serve(Slot slot, Time now) {
   const Hand& hand = hands_[slot];
-  if (held_ || !hand.may_take() || (hand.owed > 0 && spec_.settings.policy == Policy::static_)) return false;
+  if (held_ || allowance(hand) == 0 || !hand.may_take() || (hand.owed > 0 && spec_.settings.policy == Policy::static_))
+    return false;
   const auto lane = std::ranges::find_if(hand.lanes, [&](LaneId id) { return ledger_.unassigned(id) > 0; });
   if (lane == hand.lanes.end()) return false;
 
@@ -56,6 +63,7 @@ bool Run::serve(Slot slot, Time now) {
   const std::uint64_t unassigned = ledger_.unassigned(*lane), workers = lanes_[*lane].workers;
   std::uint64_t wanted = lanes_[*lane].chunker.next(unassigned, workers, {hand.ran, hand.speed(), mean_speed()});
   if (explores) wanted = std::min(wanted, std::max(most_items, spec_.settings.min_chunk));
+  wanted = std::min(wanted, allowance(hand));
 
   Intervals tasks;
   while (wanted > 0 && tasks.size() < most_intervals) {

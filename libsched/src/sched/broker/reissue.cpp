@@ -31,7 +31,8 @@ constexpr Time review_gap_per_worker = 1us;
 void Run::review(Time now) {
   next_review_ = now + review_gap_per_worker * static_cast<Time::rep>(hands_.size());
   std::vector<Slot> idle;
-  std::ranges::copy_if(hungry_, std::back_inserter(idle), [&](Slot slot) { return hands_[slot].owed == 0; });
+  std::ranges::copy_if(hungry_, std::back_inserter(idle),
+                       [&](Slot slot) { return hands_[slot].owed == 0 && allowance(hands_[slot]) > 0; });
   review_at_ = never;
   if (idle.empty()) return;
 
@@ -96,7 +97,7 @@ bool Run::take_over(Slot idle, Slot busy, Time now) {
   if (taker.ran > 0 && holder.ran > 0) share = taker.speed() / (taker.speed() + holder.speed());
   const double worthwhile = due(holder) <= now ? taker.speed() * in_seconds(slice_time) : 0;
   const double wanted = std::ceil(std::max(share * static_cast<double>(available), worthwhile));
-  std::uint64_t left = std::min(available, static_cast<std::uint64_t>(wanted));
+  std::uint64_t left = std::min({available, static_cast<std::uint64_t>(wanted), allowance(taker)});
 
   Intervals tasks;
   std::uint64_t unseen = available;

@@ -91,6 +91,11 @@ void Run::commit(Slot slot, Report& report) {
   }
 }
 
+void Run::folded(Fold fold) {
+  if (subtrees_.overfull()) askers_.assign(hungry_.begin(), hungry_.end());
+  subtrees_.end_fold(std::move(fold.subtrees));
+}
+
 /// Guests do not have the function that combines.
 void Run::ask_for_fold(const Hand& reporter) {
   const Hand* folder = &reporter;
@@ -158,6 +163,8 @@ void Run::leave(Slot slot) {
   if (hand.ran > 0) --measured_;
   speed_sum_ -= hand.speed();
   hand.present = false;
+  // It may have owed a fold.
+  if (!hand.guest) folded({});
   hungry_.erase(slot);
   std::erase(askers_, slot);
   std::erase(watchers_, slot);

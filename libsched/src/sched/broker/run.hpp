@@ -25,11 +25,12 @@ class Run {
   /// Enters a worker that is no member. It runs the tasks that are bound to one of its labels, or not at all.
   Slot admit(Endpoint guest, const std::vector<std::string>& labels, Time now);
   void report(Slot, Report& report, Time now);
-  void folded(Fold& fold) { subtrees_.end_fold(std::move(fold.subtrees)); }
+  void folded(Fold fold);
   void watch(Slot slot) { watchers_.push_back(slot); }
   void applied() { --unapplied_; }
   void crashed(Slot, const Crashed&);
   void overran(Slot, std::uint64_t task);
+  bool idles(Slot slot) const { return hands_[slot].owed == 0 && hungry_.contains(slot); }
   /// Takes back all that a worker holds.
   void leave(Slot);
   /// A guest, or a member whether it has entered or not, will do no more tasks.
@@ -76,6 +77,7 @@ class Run {
 
   // dispatch.cpp
   bool serve(Slot, Time now);
+  std::uint64_t allowance(const Hand& hand) const;
   void grant(Slot, Intervals tasks, bool copy, Time now);
   void set_speed(Hand& hand, std::uint64_t tasks, Time busy);
   double mean_speed() const { return measured_ > 0 ? speed_sum_ / static_cast<double>(measured_) : 0; }

@@ -44,6 +44,7 @@ void SubtreeStore::add(std::vector<Subtree> trees) {
 
 std::vector<Subtree> SubtreeStore::start_fold() {
   fold_at_ = 2 * bytes_;
+  folding_ = true;
   std::vector<Subtree> copies;
   copies.reserve(trees_.size());
   for (const auto& [end, tree] : trees_) copies.push_back(tree);
@@ -52,6 +53,7 @@ std::vector<Subtree> SubtreeStore::start_fold() {
 
 void SubtreeStore::end_fold(std::vector<Subtree> trees) {
   add(std::move(trees));
+  folding_ = false;
   fold_at_ = std::max(budget_, 2 * bytes_);
 }
 

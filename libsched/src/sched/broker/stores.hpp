@@ -35,6 +35,8 @@ class SubtreeStore {
 
   void add(std::vector<Subtree> trees);
   bool wants_fold() const { return bytes_ > fold_at_ && trees_.size() > 1; }
+  /// Whether so much waits for a fold that no more leaves should come.
+  bool overfull() const { return folding_ && bytes_ > 8 * budget_; }
   /// The store keeps its own, in case the worker never answers.
   std::vector<Subtree> start_fold();
   void end_fold(std::vector<Subtree> trees);
@@ -43,6 +45,7 @@ class SubtreeStore {
  private:
   std::map<std::uint64_t, Subtree> trees_;  // by end
   std::uint64_t bytes_ = 0, budget_, fold_at_;
+  bool folding_ = false;
 };
 
 }  // namespace plenum::sched

@@ -28,6 +28,8 @@ using namespace std::chrono_literals;
 
 /// The scratch word for the current run's task_timeout, in nanoseconds.
 constexpr std::size_t timeout_word = 1;
+/// Counts runs, since the same task of two runs must not be timed as one.
+constexpr std::size_t run_word = 2;
 constexpr Time watch_period = 20ms;
 
 Time steady_now() { return dsm::Clock::now().time_since_epoch(); }
@@ -99,6 +101,7 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
   NamedWork work(invitation.spec);
   Worker worker(invitation.spec, work, workbench_of(port));
   Loop loop(port, worker, {}, invitation.spec.serial);
+  ++port.scratch().words[run_word];
   port.scratch().words[timeout_word] = invitation.spec.settings.task_timeout.count();
   try {
     work.task = make_task(invitation.call, JobContext(port, name));
@@ -133,7 +136,7 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
 
 [[noreturn]] void keep_watch(Channel& channel, pid_t child, const dsm::Scratch& scratch, Time lease) {
   Ending ending{.lost = true};
-  std::uint64_t running = 0;
+  std::pair<std::uint64_t, std::uint64_t> running;
   Time since{}, next_beat{};
   bool stopped = false;
   int status = 0;
@@ -148,9 +151,9 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
       stopped = WIFSTOPPED(status);
     }
     const Time now = steady_now(), limit(scratch.words[timeout_word].load());
-    const std::uint64_t word = scratch.words[running_word];
-    if (word == 0 || word != running) since = now;
-    running = word;
+    const std::pair seen(scratch.words[running_word].load(), scratch.words[run_word].load());
+    if (seen.first == 0 || seen != running) since = now;
+    running = seen;
     if (limit > Time::zero() && now - since > limit) {
       ending.timed_out = true;
       kill(child, SIGKILL);

@@ -94,7 +94,7 @@ void check_trust(const fs::path& registry) {
     if (owned && !shared) continue;
     throw UsageError(fmt::format("the registry '{}' cannot be trusted, since '{}' {}", registry.string(),
                                  folder.string(),
-                                 owned ? "can be written by others: use chmod go-w" : "belongs to another user"));
+                                 owned ? "can be written by others: use chmod go-w" : "is missing, or another user's"));
   }
 }
 
@@ -139,6 +139,12 @@ std::string hash_of_file(const fs::path& file) {
   return bytes ? fmt::format("{:016x}", detail::hash(*bytes)) : "";
 }
 
+bool is_own_file(const fs::path& file) {
+  struct stat status {};
+  return lstat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
 bool is_plain_name(std::string_view name) {
   const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-'; };
   return !name.empty() && name.size() <= 128 && std::ranges::all_of(name, plain);
@@ -155,6 +161,8 @@ Registry::Registry(const std::string& directory) {
   }
   check_trust(path_);
 }
+
+void Registry::check() const { check_trust(path_); }
 
 std::vector<Listing> Registry::list(std::vector<std::string>& warnings) const {
   std::vector<Listing> listings;
@@ -190,7 +198,8 @@ void Registry::withdraw(const std::string& machine) const {
 std::string Registry::ship(const fs::path& file) const {
   std::string hash = hash_of_file(file);
   if (hash.empty()) throw ResourceError(fmt::format("cannot read the plugin '{}'", file.string()));
-  if (hash_of_file(plugin(hash)) != hash) write_whole(plugin(hash), read_whole(file).value_or(""));
+  if (!is_own_file(plugin(hash)) || hash_of_file(plugin(hash)) != hash)
+    write_whole(plugin(hash), read_whole(file).value_or(""));
   return hash;
 }
 

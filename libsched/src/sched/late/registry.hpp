@@ -28,6 +28,8 @@ void write_record(const std::filesystem::path& file, const Record& record);
 std::string build_name();
 /// Names a plugin by its contents, to notice damage and not malice. Empty if it cannot be read.
 std::string hash_of_file(const std::filesystem::path& file);
+/// Whether it is a regular file of this user that no one else can write.
+bool is_own_file(const std::filesystem::path& file);
 /// Whether it can be a machine's name or a label: letters, digits, '.', '_' and '-'.
 bool is_plain_name(std::string_view name);
 
@@ -46,6 +48,9 @@ class Registry {
   explicit Registry(const std::string& directory);
 
   const std::filesystem::path& path() const { return path_; }
+
+  /// Throws as the constructor does, if that has changed since.
+  void check() const;
 
   /// By name. It adds a warning for each entry that it skips.
   std::vector<Listing> list(std::vector<std::string>& warnings) const;

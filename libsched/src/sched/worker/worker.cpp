@@ -105,7 +105,7 @@ void Worker::fold(const Fold& request) {
     for (const Subtree& tree : request.subtrees) work_.absorb(tree);
   } catch (...) {
     // The same combination throws on every rank when the run ends.
-    return work_.forget();
+    work_.forget();
   }
   send(Fold{work_.flush()});
 }
