@@ -40,7 +40,7 @@ std::vector<Option> trace_options(trace::Settings& s) {
        [&s](Text v) {
          s.mode = static_cast<trace::Mode>(parse_choice(v, {"events", "summary", "sample"}));
        }},
-      {"trace_interval", "a time, from `100us`", "`5ms`", "The mean time between samples.",
+      {"trace_interval", "a time, from `100us`", "`10ms`", "The mean time between samples.",
        [&s](Text v) { s.sample_interval = parse_sample_interval(v); }},
       {"trace_objects", "paths, groups or patterns, such as `grid+ocean+tmp*`", "all",
        "The arrays, variables and mutexes to record.",

@@ -121,7 +121,9 @@ void Post::serve() {
     }
     const bool talking = !clients_.empty() || (link_ && link_->busy());
     if (talking) next_collection = now + 1ms;
-    if (!more) rings_.sleep_collector(std::min(next_collection, next_sample) - Clock::now());
+    // Each wake-up interrupts a rank, so a collection waits for a sample that is soon to follow.
+    const bool samples_next = next_sample < next_collection + (talking ? 0ms : collection_period / 2);
+    if (!more) rings_.sleep_collector((samples_next ? next_sample : next_collection) - Clock::now());
   }
   flush();
   if (!store_) say_farewell();

@@ -36,7 +36,7 @@ std::vector<std::string> parse_patterns(std::string_view text);
 struct Settings {
   std::filesystem::path directory{};  // empty when tracing is off
   Mode mode = Mode::events;
-  std::chrono::nanoseconds sample_interval = std::chrono::milliseconds(5);
+  std::chrono::nanoseconds sample_interval = std::chrono::milliseconds(10);
   std::vector<std::string> objects{};  // which arrays, variables and mutexes are recorded
   KindSet kinds = all_kinds;
   RankSet ranks{};
