@@ -6,6 +6,7 @@
 
 #include <mutex>
 #include <set>
+#include <shared_mutex>
 
 namespace plenum::test {
 namespace {
@@ -85,6 +86,33 @@ TEST(Loss, TheNextLockAfterTheHolderDiesThrowsOnceAndLeavesTheMutexFree) {
     ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
     ASSERT_EQ(told, 1) << "seed " << seed;
     ASSERT_EQ(entered, 3) << "seed " << seed;
+  }
+}
+
+TEST(Loss, ADeadReaderIsNewsToTheNextWriterAndNotToOtherReaders) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    Cluster cluster({.domains = {0, 1, 1, 2, 3, 4}, .survive = true}, seed);
+    const int victim = static_cast<int>(seed % 6), writer = (victim + 1 + static_cast<int>(seed / 6 % 5)) % 6;
+    int told = 0;
+    const auto body = [&](Rank& rank) {
+      const Mutex mutex = rank.world().mutex("mutex");
+      mutex.lock_shared();
+      rank.world().barrier();
+      if (rank.number() == victim) cluster.kill_now(rank);
+      const Group living = rank.world().survivors();
+      mutex.unlock_shared();
+      EXPECT_NO_THROW(const std::shared_lock again(mutex));
+      living.barrier();
+      try {
+        if (rank.number() == writer || seed % 4 == 0) const std::scoped_lock lock(mutex);
+      } catch (const RankLost&) {
+        ++told;
+      }
+      living.barrier();
+      const std::scoped_lock lock(mutex);
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+    ASSERT_EQ(told, 1) << "seed " << seed;
   }
 }
 

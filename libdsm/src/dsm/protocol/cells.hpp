@@ -69,6 +69,7 @@ class MutexCell {
   std::atomic<std::uint64_t>& word() const { return words_[0]; }
   void add_reader(int local) const { words_[1 + local / 64] |= 1ULL << local % 64; }
   void remove_reader(int local) const { words_[1 + local / 64] &= ~(1ULL << local % 64); }
+  bool is_reader(int local) const { return (words_[1 + local / 64].load() & 1ULL << local % 64) != 0; }
   bool has_readers() const {
     for (std::size_t i = 1; i < count_; ++i) {
       if (words_[i].load() != 0) return true;

@@ -239,7 +239,7 @@ struct TokenGrant {
 struct TokenReturn {
   ObjectId object;
   detail::LockMode kept;
-  int lost_rank;
+  int lost_rank, lost_reader;
 };
 struct TokenRefusal {
   ObjectId object;

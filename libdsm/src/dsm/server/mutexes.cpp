@@ -29,6 +29,7 @@ std::uint64_t Mutexes::create(const Descriptor& object) {
 
 void Mutexes::set_flags(Mutex& mutex) {
   LockMode usable = mutex.lost_rank >= 0 ? LockMode::none : mutex.token;
+  if (mutex.lost_reader >= 0) usable = std::min(usable, LockMode::shared);
   if (!mutex.lent.empty()) usable = std::min(usable, left_beside(mutex.lent.begin()->second));
   std::uint64_t flags = mutex.queue.empty() ? 0 : closed_cell;
   if (usable != LockMode::exclusive) flags |= MutexCell::no_writers | MutexCell::away;
@@ -70,12 +71,16 @@ Mutexes::Way Mutexes::obtain_token(Mutex& mutex, Waiter& waiter) {
 void Mutexes::give_back(Mutex& mutex, LockMode kept) {
   mutex.token = std::min(mutex.token, kept);
   context_.fence.synchronise(mutex.parent.domain,
-                             message::TokenReturn{mutex.id, mutex.token, std::exchange(mutex.lost_rank, -1)});
+                             message::TokenReturn{mutex.id, mutex.token, std::exchange(mutex.lost_rank, -1),
+                                                  std::exchange(mutex.lost_reader, -1)});
   mutex.queue.remove_if(
       [&](const Waiter& other) { return other.peer == mutex.parent && mutex.token <= left_beside(other.mode); });
 }
 
 void Mutexes::grant(Mutex& mutex, const Waiter& waiter) {
+  if (waiter.mode == LockMode::exclusive && waiter.peer != mutex.parent) {
+    mutex.lost_rank = std::max(mutex.lost_rank, std::exchange(mutex.lost_reader, -1));
+  }
   // News of a loss travels with the whole token, so that no reader gets in anywhere before someone has been told.
   const LockMode moved = mutex.lost_rank >= 0 ? LockMode::exclusive : waiter.mode;
   if (waiter.peer == mutex.parent) return give_back(mutex, left_beside(moved));
@@ -152,6 +157,7 @@ void Mutexes::on(Peer from, const message::TokenReturn& back) {
     mutex->lent[from.domain] = back.kept;
   }
   mutex->lost_rank = std::max(mutex->lost_rank, back.lost_rank);
+  mutex->lost_reader = std::max(mutex->lost_reader, back.lost_reader);
   advance(*mutex);
 }
 
@@ -176,7 +182,11 @@ void Mutexes::abandon(ObjectId object, int rank) {
   Mutex& mutex = mutexes_.at(object);
   const int local = context_.job.seats[rank].local;
   mutex.queue.remove_if([rank](const Waiter& waiter) { return waiter.peer.rank == rank; });
-  mutex.cell.remove_reader(local);
+  if (mutex.cell.is_reader(local)) {
+    mutex.lost_reader = rank;
+    mutex.cell.word() |= closed_cell;
+    mutex.cell.remove_reader(local);
+  }
   if (mutex.informed == rank) mutex.informed = -1;
   if ((mutex.cell.word() & MutexCell::owner) == static_cast<std::uint64_t>(local) + 1) {
     mutex.lost_rank = rank;

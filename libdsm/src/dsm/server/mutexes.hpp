@@ -47,7 +47,8 @@ class Mutexes {
     std::map<int, LockMode> lent{};  // to children
     std::uint64_t request = 0;       // to the parent, and not answered yet
     int lost_rank = -1;
-    int informed = -1;  // a rank that is being told of the loss; if it dies too, the next one is told
+    int lost_reader = -1;  // only the next exclusive locker is told of it, since other readers may be inside
+    int informed = -1;     // a rank that is being told of the loss; if it dies too, the next one is told
     std::list<Waiter> queue{};
   };
   enum class Way : std::uint8_t { clear, blocked, refused };
