@@ -116,6 +116,7 @@ TEST(Names, AnObjectLivesUntilItsLastHandleAnywhereGoes) {
     }
     world.barrier();
     EXPECT_EQ(runtime.open_array<int>("a/array").get(3), 42);
+    world.barrier();
     kept.reset();
     runtime.release();
     world.barrier();
