@@ -1,5 +1,7 @@
 #include "dsm/runtime/transport.hpp"
 
+#include <new>
+
 namespace plenum::dsm {
 namespace {
 
@@ -18,7 +20,7 @@ Transport::Transport(Communicator servers) : servers_(std::move(servers)) {
 /// Requests are left only when a server is lost. MPI may yet touch their buffers, so those are never freed.
 Transport::~Transport() {
   if (sends_.empty() && receiving_from_.empty()) return;
-  static_cast<void>(new std::pair(std::move(sends_), std::move(channels_)));
+  static_cast<void>(new (std::nothrow) std::pair(std::move(sends_), std::move(channels_)));
 }
 
 bool Transport::is_sent(Send& send) {
