@@ -253,6 +253,23 @@ TEST_P(Diagnose, RareHiccupsAndAShortageOfCoresAreNoImbalance) {
   EXPECT_THAT(kinds(), IsEmpty());
 }
 
+TEST_P(Diagnose, TwoStallsOfTheMachineInAShortRunAreNoFault) {
+  const auto log = job.define({.type = ObjectType::mutex, .path = "log"});
+  steps(10, [&](int rank, int step) {
+    job.now(rank) += (rank == 1 && step < 2 ? 120 : 10) * millisecond;
+    const std::int64_t hand_over = step > 7 ? 40 * millisecond : 50'000;
+    job.add({.duration_ns = rank * hand_over + 1, .rank = rank, .kind = Kind::lock_wait, .object = log});
+    job.add({.duration_ns = 1000, .rank = rank, .kind = Kind::lock_hold, .object = log});
+  });
+  EXPECT_THAT(kinds(), IsEmpty());
+}
+
+TEST_P(Diagnose, AStalledChunkIsNoFault) {
+  const auto pool = job.define({.type = ObjectType::pool, .path = "pool"});
+  for (int rank = 0; rank < 4; ++rank) chunk(rank, pool, 10 * rank, 10, (rank == 2 ? 150 : 40) * millisecond);
+  EXPECT_THAT(kinds(), IsEmpty());
+}
+
 TEST_P(Diagnose, AWorkerThatIsAlwaysSlowIsAStraggler) {
   const auto pool = job.define({.type = ObjectType::pool, .path = "pool"});
   for (int rank = 0; rank < 4; ++rank) {

@@ -126,12 +126,12 @@ void slow_rank(const Case& run) { sweep_for_a_while(run, 16, !run.healthy && run
 
 void straggler(const Case& run) {
   plenum::Pool pool(run.world);
-  pool.for_each(160, [&](std::size_t) { work_for(!run.healthy && run.world.rank() == 1 ? 60ms : 5ms); });
+  pool.for_each(320, [&](std::size_t) { work_for(!run.healthy && run.world.rank() == 1 ? 60ms : 5ms); });
 }
 
 void long_task(const Case& run) {
   plenum::Pool pool(run.world);
-  pool.for_each(80, [&](std::size_t task) { work_for(run.healthy ? 8ms : task == 79 ? 250ms : 3ms); });
+  pool.for_each(80, [&](std::size_t task) { work_for(run.healthy ? 8ms : task == 79 ? 700ms : 3ms); });
 }
 
 // For the tests of a job that is still running.

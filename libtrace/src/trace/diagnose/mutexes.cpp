@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "trace/diagnose/delays.hpp"
 #include "trace/diagnose/detectors.hpp"
 #include "trace/output/text.hpp"
 #include "trace/views/selection.hpp"
@@ -13,10 +14,12 @@ struct LockTotals {
   std::uint64_t locks = 0;
   double waited = 0;
   double held = 0;
+  double queued = 0;  // the part of `waited` behind another rank
+  Delays queueing;
 };
 
 // Of each wait, the part until another rank let go. The rest is the way to the lock's home, and no rank's fault.
-void add_contended_waits(const Excerpt& excerpt, CostBySlot& costs) {
+void add_contended_waits(const Excerpt& excerpt, std::map<std::size_t, LockTotals>& by_slot) {
   const Touch* last_hold = nullptr;
   const double scale = static_cast<double>(excerpt.rows) / static_cast<double>(excerpt.touches.size());
   for (const Touch& touch : excerpt.touches) {
@@ -24,7 +27,9 @@ void add_contended_waits(const Excerpt& excerpt, CostBySlot& costs) {
     if (touch.kind != Kind::lock_wait || last_hold == nullptr || last_hold->slot == touch.slot) continue;
     const bool both_shared = touch.offset == 1 && last_hold->offset == 1;
     const std::int64_t behind = last_hold->time_ns - (touch.time_ns - touch.duration_ns);
-    if (!both_shared && behind > 0) costs[touch.slot].measured += to_seconds(behind) * scale;
+    if (both_shared || behind <= 0) continue;
+    by_slot[touch.slot].queued += to_seconds(behind) * scale;
+    by_slot[touch.slot].queueing.add(to_seconds(behind), scale);
   }
 }
 
@@ -45,14 +50,16 @@ void examine_mutex(const RunFacts& facts, std::uint32_t object, std::span<const 
 
   CostBySlot costs;
   for (const Excerpt& excerpt : excerpts) {
-    if (!excerpt.touches.empty()) add_contended_waits(excerpt, costs);
+    if (!excerpt.touches.empty()) add_contended_waits(excerpt, by_slot);
   }
   Finding finding{.fault = Fault::lock_contention, .object = object};
   constexpr std::uint64_t least_locks = 64;
   std::size_t regulars = 0;
-  for (const auto& [slot, own] : by_slot) {
+  for (auto& [slot, own] : by_slot) {
     Cost& cost = costs[slot];
-    cost.measured = std::min(own.waited, has_events(facts.summary()) ? cost.measured : all.held - own.held);
+    // Queueing that the others' holds explain counts even if it is rare.
+    const double behind_holds = std::min(has_events(facts.summary()) ? own.queued : own.waited, all.held - own.held);
+    cost.measured = std::min(own.waited, std::max(behind_holds, own.queueing.steady_sum()));
     // On a cluster, ranks that lock this often would also queue behind each hand-over of the lock.
     if (facts.one_domain() && own.locks >= least_locks && regulars++ > 0) {
       cost.modelled =

@@ -4,32 +4,19 @@
 
 #include <algorithm>
 
+#include "trace/diagnose/delays.hpp"
 #include "trace/output/text.hpp"
 #include "trace/views/usage.hpp"
 
 namespace plenum::trace {
 namespace {
 
-// The scheduler does not hold a rank up for this long, so such a delay counts even if it happens once.
-constexpr double long_phase_seconds = 0.1;
-
 // One rank's work over the phases, and how far it was beyond the group's mean in each.
 struct Load {
   double seconds = 0;
   double phases = 0;
   double phases_behind = 0;
-  std::vector<std::pair<double, double>> excesses;  // seconds and weight
-
-  // The sum, with short delays that are rarer than one phase in ten cut down to the usual.
-  double steady_excess() {
-    const auto usual = excesses.begin() + static_cast<std::ptrdiff_t>((excesses.size() - 1) * 9 / 10);
-    std::nth_element(excesses.begin(), usual, excesses.end());
-    const double cap = std::max(usual->first, 0.0);
-    double sum = 0;
-    for (const auto& [excess, weight] : excesses)
-      sum += weight * (excess >= long_phase_seconds / 2 ? excess : std::min(excess, cap));
-    return sum;
-  }
+  Delays excesses;
 };
 
 }  // namespace
@@ -66,7 +53,7 @@ void Phases::end_phase(std::size_t slot, std::uint32_t group, std::int64_t arriv
   while (rank.starts.back().group_size < size) rank.starts.pop_back();
   const std::uint64_t phase = rank.phases[group]++;
   const Start start = rank.starts.back();
-  const bool always = phase < 16 || to_seconds(left_ns - start.time_ns) >= long_phase_seconds;
+  const bool always = phase < 16 || to_seconds(left_ns - start.time_ns) >= longest_stall_seconds;
   // Hashed, so that phases of every sort in a loop are kept.
   if (slot < facts_.slots().size() && (always || ((phase * 0x9e3779b97f4a7c15) >> 32U) % thinning_ == 0)) {
     const std::int64_t work = arrived_ns - start.time_ns - (rank.waited_ns - start.waited_ns);
@@ -95,10 +82,10 @@ void Phases::report(std::uint32_t group, std::vector<Work>& work, std::vector<Fi
       load.seconds += one->seconds * one->weight;
       load.phases += one->weight;
       load.phases_behind += one->seconds > 1.1 * mean ? one->weight : 0;
-      load.excesses.emplace_back(one->seconds - mean, one->weight);
+      load.excesses.add(one->seconds - mean, one->weight);
       delay = std::max(delay, one->seconds - mean);
     }
-    long_delays += delay >= long_phase_seconds / 2 ? delay : 0;
+    long_delays += delay >= longest_stall_seconds ? delay : 0;
     first = last;
   }
   if (loads.empty()) return;
@@ -107,7 +94,7 @@ void Phases::report(std::uint32_t group, std::vector<Work>& work, std::vector<Fi
   std::size_t slowest = loads.begin()->first;
   double without_core = 0;
   for (auto& [slot, load] : loads) {
-    excesses[slot] = load.steady_excess() - facts_.seconds_without_core(slot);
+    excesses[slot] = load.excesses.steady_sum() - facts_.seconds_without_core(slot);
     if (excesses[slot] > excesses[slowest]) slowest = slot;
     without_core += facts_.seconds_without_core(slot);
   }

@@ -79,7 +79,8 @@ void PoolRuns::judge(std::uint32_t pool, const Run& run, Blames& blames) const {
     const double others_pace = (busy - own) / static_cast<double>(tasks - shift.tasks);
     // If one chunk was slow and no duplicate overtook it, the tasks were long and the worker is not to blame.
     const bool long_tasks = shift.chunks == 1 && run.duplicates && !shift.superseded;
-    const bool slow = pace >= 2.5 * others_pace && shift.best_pace >= 2 * others_pace && !long_tasks;
+    const bool stalled = shift.chunks == 1 && own < longest_stall_seconds;
+    const bool slow = pace >= 2.5 * others_pace && shift.best_pace >= 2 * others_pace && !long_tasks && !stalled;
     double seconds = &shift == latest ? idle : 0;
     if (slow) seconds += std::min(own, to_seconds(end_ns - run.begin_ns)) * (1 - others_pace / pace) / workers;
     if (!(seconds > 0)) continue;
@@ -87,8 +88,11 @@ void PoolRuns::judge(std::uint32_t pool, const Run& run, Blames& blames) const {
     blame.seconds += seconds * static_cast<double>(thinning_);
     blame.overtime += (slow ? own * (1 - others_pace / pace) : seconds) * static_cast<double>(thinning_);
     blame.runs += static_cast<double>(thinning_);
-    if (seconds > blame.worst_seconds)
-      blame = {blame.seconds, blame.overtime, blame.runs, seconds, pace, others_pace, run.duplicates, shift.last};
+    blame.waits.add(seconds, static_cast<double>(thinning_));
+    if (seconds > blame.worst_seconds) {
+      std::tie(blame.worst_seconds, blame.pace, blame.others_pace, blame.duplicates, blame.last) =
+          std::tie(seconds, pace, others_pace, run.duplicates, shift.last);
+    }
   }
 }
 
@@ -126,12 +130,13 @@ Finding PoolRuns::describe(std::uint32_t pool, Fault fault, std::int32_t rank, c
 void PoolRuns::report(std::vector<Finding>& findings) const {
   Blames blames;
   for (const auto& [key, run] : runs_) judge(key.first, run, blames);
-  for (const auto& [key, blame] : blames) {
+  for (auto& [key, blame] : blames) {
     const std::int32_t rank = blame.last.rank;
     Finding finding = describe(std::get<0>(key), std::get<1>(key), rank, blame);
     // Only the part of its overtime in which it had a core is the worker's fault.
     const double excused = facts_.seconds_without_core(facts_.slots().of(rank)) / blame.overtime;
-    if (facts_.price_delay(finding, blame.seconds * (1 - excused))) findings.push_back(std::move(finding));
+    const double seconds = finding.fault == Fault::straggler ? blame.seconds : blame.waits.steady_sum();
+    if (facts_.price_delay(finding, seconds * (1 - excused))) findings.push_back(std::move(finding));
   }
 }
 

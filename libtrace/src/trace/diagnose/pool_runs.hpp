@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "trace/diagnose/delays.hpp"
 #include "trace/diagnose/run_facts.hpp"
 #include "trace/model/event_table.hpp"
 
@@ -48,6 +49,7 @@ class PoolRuns {
     double others_pace = 0;
     bool duplicates = false;
     Event last{};
+    Delays waits;  // the parts of `seconds`, a run each
   };
   using Blames = std::map<std::tuple<std::uint32_t, Fault, std::int32_t>, Blame>;
 
