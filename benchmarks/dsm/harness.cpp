@@ -43,7 +43,7 @@ double Harness::seconds_of(const Step& step) const {
   step();
   double seconds = stopwatch.seconds();
   barrier_();
-  MPI_Bcast(&seconds, 1, MPI_DOUBLE, 0, comm_);
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, comm_);
   return seconds;
 }
 

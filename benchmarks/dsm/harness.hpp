@@ -21,7 +21,7 @@ int benchmark_main(int argc, char** argv, const std::function<int(const Request&
 /// Prints one sample, as scripts/bench reads it.
 void print_sample(const std::string& name, const std::string& layout, const std::string& who, double nanoseconds);
 
-/// Times cases for one contender on two ranks, by rank 0's clock. Every call is collective.
+/// Times cases for one contender on two ranks, until the later one has finished. Every call is collective.
 class Harness {
  public:
   using Step = std::function<void()>;
