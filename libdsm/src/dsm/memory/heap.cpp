@@ -16,7 +16,11 @@ std::uint64_t Heap::take_pages(std::uint64_t size) {
     offset = round_up(offset, Segment::window_bytes);
   }
   segment_.extend(offset + size);
-  end_ = offset + size;
+  // Arrays that lie nearly a power of two apart collide in the processor's cache, which costs a stencil a tenth of its
+  // speed. The gap takes no memory.
+  constexpr std::uint64_t large = std::uint64_t{1} << 20;
+  constexpr std::uint64_t gap_pages = 0x55;
+  end_ = offset + size + (size >= large ? gap_pages * segment_.page_bytes() : 0);
   return offset;
 }
 
