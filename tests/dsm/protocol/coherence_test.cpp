@@ -38,6 +38,27 @@ TEST(Coherence, RaceFreeProgramsSeePlainMemory) {
   EXPECT_GT(coverage.foreign_reads, 50 * schedules);
 }
 
+TEST(Coherence, ACopyIsNotEvictedWhileRefreshesSpareAViewOfIt) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Cluster cluster({.domains = {0, 1, 1}, .cache = 128, .page = 64, .segment = 8192}, seed);
+    const auto body = [](Rank& rank) {
+      const auto array = rank.world().array<int>("array", 128, {.block = {16}, .home = Home::first});  // a page each
+      for (int round = 1; round <= 20; ++round) {
+        if (rank.number() == 1) {
+          const auto view = array.write({0, 1});
+          view(0) = round;
+        } else if (rank.number() == 2) {
+          for (const std::size_t index : {16, 32, 48, 64, 1}) array.get(index);
+        }
+        rank.world().barrier();
+        if (array.get(0) != round) throw std::logic_error("a lost write");
+        rank.world().barrier();
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+  }
+}
+
 TEST(Coherence, AHomesInvalidationWaitsForOneThatARelayBegan) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     ClusterSpec spec{.domains = {0, 1, 2, 3, 4}, .segment = 2048, .fan_out = 1};  // the chain is 0, 1, 4, 2, 3

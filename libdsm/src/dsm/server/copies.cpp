@@ -10,6 +10,14 @@ constexpr std::uint64_t most_bytes_under_way = std::uint64_t{4} << 20;
 
 bool has(const BlockWord& word, std::uint64_t flag) { return (word.load(std::memory_order_relaxed) & flag) != 0; }
 
+/// Visits the blocks of a box whose home is not `domain`.
+template <class F>
+void for_each_copy(const ArraySite& site, const Bounds& box, int domain, F visit) {
+  site.geometry.for_each_span(box, [&](BlockSpan span, int home) {
+    if (home != domain) for_each_block({span}, visit);
+  });
+}
+
 }  // namespace
 
 void Copies::write(const message::Write& write) {
@@ -109,7 +117,11 @@ void Copies::on(Peer from, const message::Borrow& borrow) {
 void Copies::count_down(Request& request) {
   const message::Open& open = request.open;
   if (--request.missing > 0 || open.purpose == message::Open::prefetch || context_.has_left(request.from.rank)) return;
-  if (open.purpose != message::Open::read) activities_[open.object].views.push_back({request.from.rank, open.box});
+  if (open.purpose != message::Open::read) {
+    const ArraySite& site = sites_.at(open.object);
+    activities_[site.id].views.push_back({request.from.rank, open.box});
+    for_each_copy(site, open.box, context_.domain, [&](std::uint64_t block) { ++site.words[block]; });
+  }
   context_.post.send(request.from, message::Done{});
 }
 
@@ -118,6 +130,8 @@ void Copies::on(Peer from, const message::CloseView& close) {
   views.erase(std::ranges::find_if(views, [&](const OpenBox& view) {
     return view.rank == from.rank && view.box.begin == close.box.begin && view.box.end == close.box.end;
   }));
+  const ArraySite& site = sites_.at(close.object);
+  for_each_copy(site, close.box, context_.domain, [&](std::uint64_t block) { --site.words[block]; });
 }
 
 void Copies::on(Peer from, const message::Data& data) {
@@ -198,11 +212,13 @@ void Copies::on_departure(int rank) {
     const ArraySite& site = sites_.at(entry.first);
     std::erase_if(entry.second.views, [&](const OpenBox& view) {
       if (view.rank != rank) return false;
-      site.geometry.for_each_span(view.box, [&](BlockSpan span, int home) {
-        if (home == context_.domain) return;
-        for_each_block({span}, [&](std::uint64_t block) { invalidate(site, block, context_.domain); });
-        relays_.outdate(site.id, {span});
+      std::vector<BlockSpan> written;
+      for_each_copy(site, view.box, context_.domain, [&](std::uint64_t block) {
+        --site.words[block];
+        invalidate(site, block, context_.domain);
+        add_block(written, block);
       });
+      relays_.outdate(site.id, written);
       return true;
     });
   }

@@ -46,6 +46,8 @@ class Copies {
   };
   struct Activity {
     std::unordered_map<std::uint64_t, Fetching> fetching;  // each of these blocks has a pin of the server's
+    // So has each copy in these. The rank's own pins may go before its CloseView arrives, and a refresh after an
+    // eviction would then spare elements that hold nothing.
     std::vector<OpenBox> views;
     std::unordered_set<std::uint64_t> borrowed;  // last fetched through a relay, so perhaps newer than a Push
   };
