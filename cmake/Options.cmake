@@ -24,6 +24,9 @@ cmake_dependent_option(PLENUM_BUILD_BENCHMARKS "Build the benchmarks" ON "PROJEC
 option(PLENUM_FORTRAN "Build the Fortran module if there is a Fortran compiler" ON)
 if(PLENUM_FORTRAN AND PROJECT_IS_TOP_LEVEL)
   include(CheckLanguage)
+  if(NOT CMAKE_Fortran_COMPILER)
+    unset(CMAKE_Fortran_COMPILER CACHE) # one may have been installed since the last look
+  endif()
   check_language(Fortran)
   if(CMAKE_Fortran_COMPILER)
     enable_language(Fortran)
