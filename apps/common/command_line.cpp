@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <iterator>
 #include <plenum/error.hpp>
 #include <string_view>
 #include <utility>
@@ -172,6 +173,13 @@ int CommandLine::run(int argc, char** argv, const Action& action) {
     // Were another rank to fail first, mpirun would end the first rank before it had printed the reason.
     if (!is_first_rank()) return success;
     if (error.get_exit_code() == 0) return app_->exit(error);
+    if (!action && app_->get_subcommands().empty() && argc > 1 && argv[1][0] != '-') {
+      std::vector<std::string> names;
+      std::ranges::transform(app_->get_subcommands({}), std::back_inserter(names),
+                             [](const CLI::App* command) { return command->get_name(); });
+      return complain(fmt::format("'{}' is not a subcommand; choose from {}", argv[1], fmt::join(names, ", ")),
+                      bad_usage);
+    }
     return complain(fmt::format("{} (see --help)", error.what()), bad_usage);
   }
 

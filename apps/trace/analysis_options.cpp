@@ -14,9 +14,7 @@
 #include "trace/output/text.hpp"
 
 namespace plenum::app {
-namespace {
 
-// "1.5", "1.5 s" or "250ms", in nanoseconds.
 std::int64_t parse_time(const std::string& typed) {
   static const std::map<std::string, double, std::less<>> units{{"", 1e9},    {"ns", 1},     {"us", 1e3},
                                                                 {"µs", 1e3},  {"ms", 1e6},   {"s", 1e9},
@@ -35,6 +33,8 @@ std::int64_t parse_time(const std::string& typed) {
   }
   return std::llround(number * unit->second);
 }
+
+namespace {
 
 [[noreturn]] void refuse_object(const trace::Summary& summary, const std::string& name) {
   std::set<std::string> paths;

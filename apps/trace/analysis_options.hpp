@@ -11,6 +11,9 @@
 
 namespace plenum::app {
 
+/// "1.5", "1.5 s" or "250ms", in nanoseconds.
+std::int64_t parse_time(const std::string& typed);
+
 /// A subcommand that reads a trace's rows, with the options that such commands share.
 class AnalysisCommand {
  public:

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "analysis_options.hpp"
 #include "commands.hpp"
 #include "summary_output.hpp"
 #include "trace/output/text.hpp"
@@ -92,7 +93,11 @@ void add_watch_command(Command& line) {
         return success;
       });
   arguments->declare(command);
-  command.number("--interval", arguments->interval, "Seconds between looks", 0.01, 86'400).value_name("SECONDS");
+  const auto parse_interval = [arguments](const std::string& text) {
+    arguments->interval = static_cast<double>(parse_time(text)) / 1e9;
+    if (arguments->interval < 0.01 || arguments->interval > 86'400) throw UsageError("expected from 10ms to 24h");
+  };
+  command.parsed("--interval", parse_interval, "The time between looks (default: 1s)").value_name("TIME");
   command.count("--count", arguments->count, "Stop after this many looks; 0 for no limit").value_name("N");
   command.footer("With --json, the one document has a summary for each look under \"snapshots\".");
 }

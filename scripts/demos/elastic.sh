@@ -23,4 +23,5 @@ job=$!
 sleep 3
 echo ">>> kill -KILL ${daemons[0]}   (alpha)"
 kill -KILL "${daemons[0]}"
+wait "${daemons[0]}" 2>/dev/null || true
 wait "$job"

@@ -111,5 +111,11 @@ TEST(RunningJobs, GiveViewsAndAReportOfWhatTheyHaveDoneSoFar) {
   EXPECT_THAT(read_file(scratch / "report.html"), testing::HasSubstr(R"("kind":"false_sharing","object":"grid")"));
 }
 
+TEST(Tool, AMistypedSubcommandGetsTheList) {
+  const Outcome tool = run({.command = {program("plenum-trace"), "sumary", "traces"}});
+  EXPECT_EQ(tool.status, 2) << tool;
+  EXPECT_THAT(tool.err, testing::AllOf(testing::HasSubstr("'sumary'"), testing::HasSubstr("summary")));
+}
+
 }  // namespace
 }  // namespace plenum::test

@@ -45,7 +45,7 @@ TEST_P(OnOneNode, CountsAreExactLiveInPlaceAndOffline) {
   EXPECT_TRUE(live["running"].boolean() && !live["complete"].boolean());
   EXPECT_EQ(contract_keys(live), expected);
 
-  RunningJob watcher({.command = {program("plenum-trace"), "watch", directory, "--interval", "0.05", "--json"}});
+  RunningJob watcher({.command = {program("plenum-trace"), "watch", directory, "--interval", "50ms", "--json"}});
   watcher.wait_for_output("\"running\":true");
   overwrite(scratch / "release", "");
   const Outcome outcome = job.wait();

@@ -58,6 +58,8 @@ TEST(Options, TheEnvironmentOverridesKeyByKey) {
 TEST(Options, ErrorsNameTheCauseAndTheFix) {
   EXPECT_THAT(refusal("servrs=2"), AllOf(HasSubstr("'servrs'"), HasSubstr("'servers'")));
   EXPECT_THAT(refusal("servers=nod"), AllOf(HasSubstr("'nod'"), HasSubstr("'node'")));
+  EXPECT_THAT(refusal("servers=two"), AllOf(HasSubstr("a number"), testing::Not(HasSubstr("did you mean"))));
+  EXPECT_THAT(refusal("policy=guided"), AllOf(HasSubstr("servers, tracers"), testing::Not(HasSubstr("did you mean"))));
   EXPECT_THAT(refusal("survive"), HasSubstr("survive=VALUE"));
   EXPECT_THAT(refusal("trace= servers=2"), HasSubstr("next option"));
   EXPECT_THAT(refusal("trace=my dir"), HasSubstr("quotes"));
@@ -72,7 +74,8 @@ TEST(Options, ErrorsNameTheCauseAndTheFix) {
 
 TEST(Options, OnlyAProgramThatExpectsItLosesRanks) {
   EXPECT_THAT(refusal_of([] { read_settings("", "servers=2", false); }), HasSubstr("embed=true"));
-  EXPECT_THAT(refusal_of([] { read_settings("", "survive=true", false); }), HasSubstr("embed=true"));
+  EXPECT_THAT(refusal_of([] { read_settings("", "survive=true", false); }),
+              AllOf(HasSubstr("servers=node"), testing::Not(HasSubstr("embed"))));
   EXPECT_TRUE(read_settings("servers=1", "servers=2", false).has_server_ranks());
   EXPECT_FALSE(read_settings("", "servers=2 embed=true", false).has_server_ranks());
 }

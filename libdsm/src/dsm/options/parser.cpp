@@ -32,8 +32,10 @@ std::string_view take_until(std::string_view& text, std::string_view characters)
   return word;
 }
 
-std::string nearest(std::string_view word, const std::vector<std::string>& names) {
-  return trace::nearest_names(word, names, 1).at(0);
+std::string advice(std::string_view word, const std::vector<std::string>& names) {
+  const std::string nearest = trace::nearest_names(word, names, 1).at(0);
+  if (trace::resembles(word, nearest)) return fmt::format("did you mean '{}'?", nearest);
+  return fmt::format("expected one of {}", fmt::join(names, ", "));
 }
 
 /// Takes a unit that stands apart from its number, as in "64 MiB", unless it is the next key.
@@ -73,8 +75,9 @@ void parse_pair(std::string_view& text, const std::vector<Option>& table) {
     std::vector<std::string> keys;
     keys.reserve(table.size());
     for (const Option& known : table) keys.push_back(known.key);
-    throw UsageError(fmt::format("unknown option '{}'; did you mean '{}'?{}", key, nearest(key, keys),
-                                 has_value ? "" : " If it is part of a value, put that value in quotes."));
+    throw UsageError(fmt::format("unknown option '{}'{}; {}", key,
+                                 has_value ? "" : " (if it is part of a value, put that value in quotes)",
+                                 advice(key, keys)));
   }
   if (!has_value) throw UsageError(fmt::format("'{0}' has no value: write {0}=VALUE ({1})", key, option->values));
   text.remove_prefix(1);
@@ -152,10 +155,7 @@ std::chrono::nanoseconds parse_duration(std::string_view value) {
 
 std::size_t parse_choice(std::string_view value, const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, trace::lower_case(value));
-  if (found == choices.end()) {
-    throw UsageError(
-        fmt::format("expected one of {}; did you mean '{}'?", fmt::join(choices, ", "), nearest(value, choices)));
-  }
+  if (found == choices.end()) throw UsageError(advice(value, choices));
   return found - choices.begin();
 }
 

@@ -5,6 +5,8 @@
 
 #include <plenum/error.hpp>
 
+#include <fmt/format.h>
+
 namespace plenum::dsm {
 namespace {
 
@@ -12,7 +14,11 @@ Quota parse_quota(std::string_view value, const std::vector<std::string>& words)
   if (value.find_first_of("0123456789") != std::string_view::npos) {
     return {Quota::count, static_cast<int>(parse_count(value, 1, Sharers::most_domains))};
   }
-  return {parse_choice(value, words) == 0 ? Quota::per_node : Quota::per_numa};
+  try {
+    return {parse_choice(value, words) == 0 ? Quota::per_node : Quota::per_numa};
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{} (a number is valid too)", error.what()));
+  }
 }
 
 std::chrono::nanoseconds parse_lease(std::string_view value) {
@@ -60,10 +66,10 @@ Settings read_settings(std::string_view program, std::string_view environment, b
     throw UsageError("'survive' needs servers that outlive the compute ranks, so they cannot be threads; drop 'embed'");
   }
   if (!under_run && !expects_idle_ranks && (settings.has_server_ranks() || settings.has_tracer_ranks())) {
-    throw UsageError(
-        "PLENUM_OPTIONS would set ranks aside, but this program's own MPI calls may need every rank; add embed=true, "
-        "or "
-        "give 'servers' in the program's own options and check Runtime::computes()");
+    throw UsageError(fmt::format(
+        "PLENUM_OPTIONS would set ranks aside, but this program's own MPI calls may need every rank; {}put "
+        "servers=node in the program's own options, and skip the work on ranks where the runtime's 'computes' is false",
+        settings.survive ? "to survive faults, " : "add embed=true, or "));
   }
   return settings;
 }

@@ -30,6 +30,10 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
+bool resembles(std::string_view word, std::string_view name) {
+  return word.size() <= 2 * name.size() && 2 * edit_distance(lower_case(word), lower_case(name)) <= name.size();
+}
+
 std::vector<std::string> nearest_names(std::string_view word, const std::vector<std::string>& candidates,
                                        std::size_t limit) {
   constexpr std::size_t letters_compared = 128;
