@@ -32,6 +32,44 @@ void until_no_loss(Rank& rank, F work) {
   }
 }
 
+/// Returns whether the call was broken off.
+template <class F>
+bool is_broken_off(F call) {
+  try {
+    call();
+    return false;
+  } catch (const RankLost&) {
+    return true;
+  }
+}
+
+TEST(Loss, AfterAFailureAReadIsRightOrThrows) {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    Cluster cluster({.domains = {0, 1}}, seed);
+    const auto body = [](Rank& rank) {
+      const auto array = rank.world().array<int>("array", 32, {.block = 16, .home = Home::first});
+      if (rank.number() == 0) array.fill({0, 32}, 7);
+      rank.world().barrier();
+      EXPECT_EQ(array.get(0), 7);
+      if (rank.number() == 0) {
+        rank.await_calm();
+        throw std::runtime_error("planted");
+      }
+      EXPECT_TRUE(is_broken_off([&] { rank.world().barrier(); }));
+      EXPECT_TRUE(is_broken_off([&] { const auto view = array.write({16, 17}); }));
+      for (int turn = 1; turn <= 200; ++turn) {
+        is_broken_off([&] { EXPECT_EQ(array.get(16), 7); });
+        rank.pause();
+        is_broken_off([&] {
+          array.put(0, turn);
+          EXPECT_EQ(array.get(0), turn);
+        });
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "planted") << "seed " << seed;
+  }
+}
+
 TEST(Loss, SurvivorsAgreeWhereverRanksDie) {
   int runs_with_a_loss = 0;
   for (std::uint64_t seed = 0; seed < 2000; ++seed) {

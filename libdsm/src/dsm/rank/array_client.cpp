@@ -111,6 +111,7 @@ void ArrayClient::Pins::open(message::Open::Purpose purpose, const Bounds& box, 
       add_block(request.blocks, block);
   });
   if (request.blocks.empty()) return;
+  array_.session_.check_doom();  // or the server would open a view that no one closes
   access.reaches(array_.geometry_.home_of(request.blocks.front().first));
   access.waits();
   array_.session_.call<message::Done>(request);

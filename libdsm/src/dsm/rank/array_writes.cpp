@@ -28,6 +28,7 @@ void ArrayClient::post_queued() {
 void ArrayClient::settle() {
   post_queued();
   session_.sync();
+  session_.check_doom();  // if so, the answer may have been to an earlier call
   unsettled_ = {};
 }
 
