@@ -48,6 +48,7 @@ TEST(Loss, AfterAFailureAReadIsRightOrThrows) {
     Cluster cluster({.domains = {0, 1}}, seed);
     const auto body = [](Rank& rank) {
       const auto array = rank.world().array<int>("array", 32, {.block = 16, .home = Home::first});
+      const auto never_set = rank.world().variable<bool>("never set");
       if (rank.number() == 0) array.fill({0, 32}, 7);
       rank.world().barrier();
       EXPECT_EQ(array.get(0), 7);
@@ -55,7 +56,7 @@ TEST(Loss, AfterAFailureAReadIsRightOrThrows) {
         rank.await_calm();
         throw std::runtime_error("planted");
       }
-      EXPECT_TRUE(is_broken_off([&] { rank.world().barrier(); }));
+      EXPECT_TRUE(is_broken_off([&] { never_set.wait(false); }));
       EXPECT_TRUE(is_broken_off([&] { const auto view = array.write({16, 17}); }));
       for (int turn = 1; turn <= 200; ++turn) {
         is_broken_off([&] { EXPECT_EQ(array.get(16), 7); });
