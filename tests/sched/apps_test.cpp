@@ -92,9 +92,10 @@ TEST(Launcher, PassesFlagsOptionsAndArgumentsOnAsTyped) {
 }
 
 TEST(Launcher, NamesWhatIsMissing) {
-  for (const auto& [arguments, hint] : {std::pair(Words{"true"}, "--np"), std::pair(Words{"-n", "2"}, "name a program"),
-                                        std::pair(Words{"-n", "2", "--mpirun", "/none", "true"}, "cannot run '/none'"),
-                                        std::pair(Words{"-n", "2", "--survive", "./none"}, "./none")}) {
+  for (const auto& [arguments, hint] :
+       {std::pair(Words{"true"}, "--np"), std::pair(Words{"-n", "2"}, "name a program"),
+        std::pair(Words{"-n", "2", "--mpirun", "/none", "true"}, "cannot run '/none'"),
+        std::pair(Words{"-n", "2", "--survive", "./none"}, mpi_survives() ? "./none" : "needs Open MPI")}) {
     const Outcome outcome = run_app("plenum-run", arguments);
     EXPECT_NE(outcome.status, 0);
     EXPECT_THAT(outcome.err, HasSubstr(hint));
@@ -103,7 +104,9 @@ TEST(Launcher, NamesWhatIsMissing) {
 
 TEST(Launcher, GivesAPlainJobsStatusAndEndsWhatItLeftRunning) {
   EXPECT_EQ(run_app("plenum-run", {"-n", "9", program("plenum-uts"), "--geometric", "2,3,1"}).status, 0);
-  RunningJob job({.command = {program("plenum-run"), "-n", "1", "sh", "-c", "sleep 100 >&- 2>&- & exit 3"}});
+  // A launcher waits for as long as any process holds one of its pipes.
+  const std::string script = R"(for fd in $(ls /proc/$$/fd); do eval "exec $fd>&-"; done; sleep 100 & exit 3)";
+  RunningJob job({.command = {program("plenum-run"), "-n", "1", "bash", "-c", script}});
   EXPECT_EQ(job.wait().status, 3);
   EXPECT_THAT(job.processes(), testing::IsEmpty());
 }

@@ -59,7 +59,14 @@ Outcome survived(const Job& job) {
   return outcome;
 }
 
-class RandomFaults : public testing::TestWithParam<Layout> {};
+class Faults : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!mpi_survives()) GTEST_SKIP() << "survival needs Open MPI";
+  }
+};
+
+class RandomFaults : public Faults, public testing::WithParamInterface<Layout> {};
 
 /// PLENUM_FAULT_RUNS and PLENUM_FAULT_SEED ask for more runs, and for other ones.
 TEST_P(RandomFaults, GiveTheHealthyBits) {
@@ -78,23 +85,23 @@ TEST_P(RandomFaults, GiveTheHealthyBits) {
 INSTANTIATE_TEST_SUITE_P(Layouts, RandomFaults, testing::Values(one_domain, two_domains, two_domains_tcp, three_nodes),
                          [](const auto& info) { return info.param.name; });
 
-TEST(Faults, ATaskThatSegfaultsIsNamedAndItsChunkIsNotBlamed) {
+TEST_F(Faults, ATaskThatSegfaultsIsNamedAndItsChunkIsNotBlamed) {
   EXPECT_THAT(lines(survived(victim(two_domains, "segfault"))),
               ElementsAre("task 777: 3 workers died while running it; 1 left"));
 }
 
-TEST(Faults, ATaskThatHangsIsEndedByItsTimeout) {
+TEST_F(Faults, ATaskThatHangsIsEndedByItsTimeout) {
   EXPECT_THAT(lines(survived(victim(two_domains, "hang"))),
               ElementsAre("task 777: it ran for longer than task_timeout, and cost 2 workers; 2 left"));
 }
 
-TEST(Faults, WithoutSurviveATaskThatHangsEndsTheJob) {
+TEST(NoSurvival, ATaskThatHangsEndsTheJob) {
   const Outcome outcome = run({.command = {program("sched_victim"), "hang"}, .ranks = 3, .options = "lease=1s"});
   EXPECT_NE(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("is still in task 777")) << outcome;
 }
 
-TEST(Faults, WhatNeedsADeadRankSaysSoAndTheRestGoesOn) {
+TEST_F(Faults, WhatNeedsADeadRankSaysSoAndTheRestGoesOn) {
   for (const Layout& layout : {one_domain, two_domains}) {
     EXPECT_THAT(lines(survived(victim(layout, "dead-holder"))),
                 ElementsAre("barrier: RankLost", "first lock: RankLost",
@@ -102,22 +109,22 @@ TEST(Faults, WhatNeedsADeadRankSaysSoAndTheRestGoesOn) {
   }
 }
 
-TEST(Faults, WithoutDuplicatesOnlyALostWorkersTasksAreReissued) {
+TEST_F(Faults, WithoutDuplicatesOnlyALostWorkersTasksAreReissued) {
   for (const int signal : {SIGKILL, SIGSTOP}) {
     EXPECT_THAT(lines(survived(victim(two_domains, "no-duplicates", signal))),
                 ElementsAre("sum 900, 1 lost, 0 duplicates"));
   }
 }
 
-TEST(Faults, LosingTheLastWorkerFailsTheJob) {
+TEST_F(Faults, LosingTheLastWorkerFailsTheJob) {
   for (const int signal : {SIGKILL, SIGSTOP}) {
     RunningJob job(victim(two_domains, "all", signal));
-    EXPECT_NE(job.wait().status, 0);
+    EXPECT_EQ(job.wait().status, 1);
     EXPECT_THAT(job.processes(), IsEmpty());
   }
 }
 
-TEST(Faults, LosingAServerFailsTheJob) {
+TEST_F(Faults, LosingAServerFailsTheJob) {
   for (const auto& [rank, signal] : {std::pair(4, SIGKILL), std::pair(5, SIGSTOP)}) {
     RunningJob job(victim(two_domains, "endless"));
     job.wait_for_output("running");
@@ -130,7 +137,7 @@ TEST(Faults, LosingAServerFailsTheJob) {
   }
 }
 
-TEST(Faults, TheStatusIsTheJobsAndNotMpiruns) {
+TEST_F(Faults, TheStatusIsTheJobsAndNotMpiruns) {
   EXPECT_EQ(run(victim(one_domain, "status")).status, 7);
   const Outcome early = run(victim(one_domain, "early"));
   EXPECT_EQ(early.status, 128 + SIGKILL);
@@ -140,7 +147,7 @@ TEST(Faults, TheStatusIsTheJobsAndNotMpiruns) {
   EXPECT_EQ(run(victim({"one_worker", 2, "servers=1", "memory"}, "last", SIGKILL)).status, 1);
 }
 
-TEST(Faults, AnInterruptedJobLeavesNoProcess) {
+TEST_F(Faults, AnInterruptedJobLeavesNoProcess) {
   RunningJob job(victim(one_domain, "endless"));
   job.wait_for_output("running");
   kill(job.pid(), SIGTERM);
@@ -148,7 +155,7 @@ TEST(Faults, AnInterruptedJobLeavesNoProcess) {
   EXPECT_THAT(job.processes(), IsEmpty());
 }
 
-TEST(Faults, SurviveUnderPlainMpirunSaysSoAtTheStart) {
+TEST(NoSurvival, SurviveUnderPlainMpirunSaysSoAtTheStart) {
   const Outcome outcome = run({.command = {program("sched_victim"), "random"}, .ranks = 3, .options = "survive=true"});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("plenum-run")) << outcome;

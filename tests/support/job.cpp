@@ -139,5 +139,6 @@ Outcome run(const Job& job) { return RunningJob(job).wait(); }
 std::string program(const std::string& name) { return PLENUM_PROGRAM_DIR "/" + name; }
 std::string source_file(const std::string& relative) { return PLENUM_SOURCE_DIR "/" + relative; }
 std::string mpiexec() { return PLENUM_MPIEXEC; }
+bool mpi_survives() { return PLENUM_MPI_SURVIVES != 0; }
 
 }  // namespace plenum::test

@@ -80,5 +80,7 @@ std::string program(const std::string& name);
 std::string source_file(const std::string& relative);
 /// The mpirun that belongs to this build's MPI.
 std::string mpiexec();
+/// Whether this build's MPI lets a job outlive a rank.
+bool mpi_survives();
 
 }  // namespace plenum::test

@@ -99,6 +99,7 @@ TEST(KilledAtRandom, LosesAtMostATenthOfASecond) {
 }
 
 TEST(KilledRank, LosesNothing) {
+  if (!plenum::test::mpi_survives()) GTEST_SKIP() << "survival needs Open MPI";
   const Scratch scratch;
   const Outcome outcome = plenum::test::run(
       {.command = {program("plenum-run"), "--survive", "-n", "4", program("traced-job"), "last-rank-dies"},
