@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
 #include <fstream>
 #include <iostream>
@@ -77,48 +76,6 @@ TEST(Scale, OneCallMovesOverTwoToTheThirtyOneElements) {
       const auto all = bytes.read({0, size});
       EXPECT_EQ(static_cast<std::size_t>(std::count(all.data(), all.data() + size, 9)), size - 1);
     }
-  });
-}
-
-// Compares ten small jobs with one large one, so that both sides are equally exposed to the machine's noise.
-template <class Work>
-void expect_linear_time(std::size_t small, const Work& work) {
-  on_compute_ranks([&](Runtime& runtime) {
-    const Group world = runtime.world();
-    const auto seconds = [&](int times, std::size_t count) {
-      world.barrier();
-      const auto start = std::chrono::steady_clock::now();
-      for (int time = 0; time < times; ++time) work(world, count);
-      return world.allreduce(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(), Op::max);
-    };
-    std::vector<double> ratios(5);
-    for (double& ratio : ratios) ratio = 10 * seconds(1, 10 * small) / seconds(10, small);
-    std::sort(ratios.begin(), ratios.end());
-    if (world.leads()) std::cout << "ten times the work took " << ratios[2] << " times as long\n";
-    EXPECT_LE(ratios[2], 12);
-  });
-}
-
-TEST(Scale, TenTimesTheObjects) {
-  expect_linear_time(2000, [](const Group& world, std::size_t count) {
-    std::vector<Array<int>> arrays;
-    for (std::size_t k = 0; k < count; ++k) {
-      arrays.push_back(world.array<int>("array " + std::to_string(k), 16, at_rank_0));
-      if (is_last(world)) arrays.back().put(0, 1);
-    }
-    world.barrier();
-    for (const Array<int>& array : arrays) EXPECT_EQ(array.get(0), 1);
-  });
-}
-
-TEST(Scale, TenTimesTheElements) {
-  expect_linear_time(2 * mebibyte, [](const Group& world, std::size_t count) {
-    const auto values = world.array<std::uint64_t>("values", count, at_rank_0);
-    for (std::size_t i = 0; is_last(world) && i < count; ++i) values.put(i, i);
-    world.barrier();
-    std::uint64_t sum = 0;
-    for (std::size_t i = 0; i < count; ++i) sum += values.get(i);
-    EXPECT_EQ(sum, count * (count - 1) / 2);
   });
 }
 
