@@ -1,4 +1,4 @@
-// Checks that need several GiB or a quiet machine. Rank 0's domain is home to the arrays, and the last rank uses them.
+// Checks that need several GiB. Rank 0's domain is home to the arrays, and the last rank uses them.
 #include <gtest/gtest.h>
 
 #include <algorithm>
