@@ -4,10 +4,8 @@
 
 namespace plenum::dsm {
 
-Heap::Piece::Piece(Heap& heap, std::uint64_t size) : offset_(heap.allocate(size)) {
-  const std::shared_ptr<std::byte> mapping = heap.segment_.map(offset_, size);
-  data_.reset(mapping.get(), [&heap, mapping, offset = offset_, size](std::byte*) { heap.release(offset, size); });
-}
+Heap::Piece::Piece(Heap& heap, std::uint64_t size)
+    : claim_(&heap, {heap.allocate(size), size}), data_(heap.segment_.map(offset(), size)) {}
 
 std::uint64_t Heap::take_pages(std::uint64_t size) {
   size = round_up(size, segment_.page_bytes());

@@ -16,11 +16,16 @@ class Heap {
     Piece() = default;
     Piece(Heap& heap, std::uint64_t size);
 
-    std::uint64_t offset() const { return offset_; }
+    std::uint64_t offset() const { return claim_.get_deleter().offset; }
     std::byte* data() const { return data_.get(); }
 
    private:
-    std::uint64_t offset_ = 0;
+    struct Release {
+      std::uint64_t offset, size;
+      void operator()(Heap* heap) const { heap->release(offset, size); }
+    };
+
+    std::unique_ptr<Heap, Release> claim_{nullptr, {}};
     std::shared_ptr<std::byte> data_;
   };
 

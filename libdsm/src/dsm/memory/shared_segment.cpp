@@ -64,7 +64,10 @@ std::shared_ptr<std::byte> SharedSegment::map(std::uint64_t offset, std::uint64_
   const std::uint64_t key = start + (alone ? 1 : 0);
   std::shared_ptr<std::byte> window = windows_[key].lock();
   if (!window) {
-    std::erase_if(windows_, [](const auto& entry) { return entry.second.expired(); });
+    if (windows_.size() > 2 * windows_after_sweep_) {
+      std::erase_if(windows_, [](const auto& entry) { return entry.second.expired(); });
+      windows_after_sweep_ = windows_.size();
+    }
     windows_[key] = window = map_range(start, alone ? size : window_bytes);
   }
   return {window, window.get() + (offset - start)};

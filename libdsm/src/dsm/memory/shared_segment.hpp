@@ -44,6 +44,7 @@ class SharedSegment final : public Segment {
   std::uint64_t size_ = 0;
   std::mutex mutex_;  // a server thread shares its rank's mappings
   std::map<std::uint64_t, std::weak_ptr<std::byte>> windows_;
+  std::size_t windows_after_sweep_ = 0;  // sweeping only when they have doubled keeps a new window's cost constant
 };
 
 }  // namespace plenum::dsm

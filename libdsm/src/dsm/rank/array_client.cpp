@@ -7,14 +7,14 @@
 namespace plenum::dsm {
 
 ArrayClient::ArrayClient(const Attachment& attachment)
-    : ObjectClient(attachment), geometry_(descriptor_), is_whole_(is_member() && descriptor_.in_one_domain()) {
+    : ObjectClient(attachment), is_whole_(is_member() && descriptor_.in_one_domain()) {
   type = descriptor_.spec.type;
   dimensions = descriptor_.spec.dimensions;
   shape = descriptor_.spec.shape;
   guard = &never_changes_;
   if (!is_member()) return;
   Segment& segment = session_.link().segment();
-  const ArrayStorage storage(descriptor_, geometry_, segment.page_bytes());
+  const ArrayStorage storage(descriptor_, segment.page_bytes());
   memory_ = segment.map(attachment.offset, storage.bytes);
   words_ = reinterpret_cast<BlockWord*>(memory_.get());
   base = memory_.get() + storage.data_offset;
@@ -112,7 +112,7 @@ void ArrayClient::Pins::open(message::Open::Purpose purpose, const Bounds& box, 
   });
   if (request.blocks.empty()) return;
   array_.session_.check_doom();  // or the server would open a view that no one closes
-  access.reaches(array_.geometry_.home_of(request.blocks.front().first));
+  access.reaches(array_.geometry().home_of(request.blocks.front().first));
   access.waits();
   array_.session_.call<message::Done>(request);
 }

@@ -55,6 +55,27 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
     bool overlaps(Hull other) const { return begin < other.end && other.begin < end; }
   };
 
+  /// What it takes to deal in blocks. Most arrays in one domain never need it, and it is half of their size.
+  struct Blockwise {
+    explicit Blockwise(const Descriptor& array) : geometry(array) {}
+
+    const Geometry geometry;
+    BlockSet dirty{geometry.blocks()};
+    std::map<int, Buffer> queued;  // ops, by home
+    std::size_t queued_bytes = 0;
+    std::list<ViewedBox> viewed;  // of the open views that are in place on copies
+  };
+
+  Blockwise& blockwise() const {
+    if (!blockwise_) [[unlikely]]
+      blockwise_ = std::make_unique<Blockwise>(descriptor_);
+    return *blockwise_;
+  }
+  const Geometry& geometry() const { return blockwise().geometry; }
+  Geometry::Piece piece_at(std::uint64_t offset) const {
+    return is_whole_ ? Geometry::Piece{0, 0, volume({.end = shape})} : geometry().piece_at(offset);
+  }
+
   // array_client.cpp: checks and tracing
   std::uint64_t offset_of(const std::size_t* index) const {
     if (dimensions == 1) return index[0];
@@ -109,7 +130,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   std::uint64_t remote_atomic(const message::Atomic&, const Coordinates& index);
   std::uint64_t atomic(const Coordinates& index, std::uint64_t operand, std::optional<std::uint64_t> expected);
 
-  const Geometry geometry_;
+  mutable std::unique_ptr<Blockwise> blockwise_;
   const bool is_whole_;  // all of it is at home here, and there are no copies anywhere
   std::shared_ptr<std::byte> memory_;
   BlockWord* words_ = nullptr;
@@ -117,11 +138,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
 
   Roster<ArrayClient>::Entry unpublished_{session_.unpublished, *this},
       has_write_window_{session_.with_write_windows, *this};
-  BlockSet dirty_{geometry_.blocks()};
-  std::map<int, Buffer> queued_;  // ops, by home
-  std::size_t queued_bytes_ = 0;
-  Hull unsettled_;               // written by ops that the server may not have applied to the copies yet
-  std::list<ViewedBox> viewed_;  // of the open views that are in place on copies
+  Hull unsettled_;  // written by ops that the server may not have applied to the copies yet
   int writable_views_ = 0;
 
   std::uint64_t held_serial_ = 0;  // of the last task that wrote here

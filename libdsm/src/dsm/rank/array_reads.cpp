@@ -20,7 +20,7 @@ void copy_element(std::byte* to, const std::byte* from, std::size_t size) {
 std::vector<BlockSpan> ArrayClient::foreign_blocks(const Bounds& box) const {
   std::vector<BlockSpan> spans;
   if (is_whole_) return spans;
-  geometry_.for_each_span(box, [&](BlockSpan span, int home) {
+  geometry().for_each_span(box, [&](BlockSpan span, int home) {
     if (!is_at_home(home)) spans.push_back(span);
   });
   return spans;
@@ -28,7 +28,9 @@ std::vector<BlockSpan> ArrayClient::foreign_blocks(const Bounds& box) const {
 
 /// A read that would flush the cache goes around it, unless an open view may hold newer values than the homes.
 bool ArrayClient::worth_copying(std::uint64_t blocks) const {
-  return is_member() && (writable_views_ > 0 || blocks * geometry_.largest_block_bytes() <= session_.cache_bytes() / 2);
+  if (is_whole_) return true;  // there is nothing to copy
+  return is_member() &&
+         (writable_views_ > 0 || blocks * geometry().largest_block_bytes() <= session_.cache_bytes() / 2);
 }
 
 /// Reads from a copy if it is valid and stays so, and returns its version.
@@ -47,18 +49,18 @@ void ArrayClient::read_exactly(detail::FunctionRef<void(detail::FunctionRef<void
                                TracedAccess& access) {
   ExactReads reads(session_, descriptor_.id, type.size);
   runs([&](Run run, std::byte* out) {
-    geometry_.for_each_piece(run.offset, run.count,
-                             [&](std::uint64_t block, std::uint64_t offset, std::uint64_t count) {
-                               const int home = geometry_.home_of(block);
-                               std::byte* place = out + (offset - run.offset) * type.size;
-                               if (is_at_home(home)) {
-                                 std::memcpy(place, element(offset), count * type.size);
-                               } else if (!is_member() || !read_copy(block, {offset, count}, place)) {
-                                 access.reaches(home);
-                                 access.waits();
-                                 reads.add(home, {offset, count}, place);
-                               }
-                             });
+    geometry().for_each_piece(run.offset, run.count,
+                              [&](std::uint64_t block, std::uint64_t offset, std::uint64_t count) {
+                                const int home = geometry().home_of(block);
+                                std::byte* place = out + (offset - run.offset) * type.size;
+                                if (is_at_home(home)) {
+                                  std::memcpy(place, element(offset), count * type.size);
+                                } else if (!is_member() || !read_copy(block, {offset, count}, place)) {
+                                  access.reaches(home);
+                                  access.waits();
+                                  reads.add(home, {offset, count}, place);
+                                }
+                              });
   });
   reads.finish();
 }
@@ -109,11 +111,11 @@ void ArrayClient::get(const Coordinates& index, void* destination) {
   const std::uint64_t offset = checked_offset(index.data());
   auto* out = static_cast<std::byte*>(destination);
   TracedAccess access = traced();
-  const Geometry::Piece piece = is_whole_ ? Geometry::Piece{0, 0, geometry_.elements()} : geometry_.piece_at(offset);
+  const Geometry::Piece piece = piece_at(offset);
   std::optional<std::uint64_t> hit;
   const BlockWord* word = &never_changes_;
   if (is_member() && !is_shadowed()) {
-    if (is_whole_ || is_at_home(geometry_.home_of(piece.block))) {
+    if (is_whole_ || is_at_home(geometry().home_of(piece.block))) {
       copy_element(out, element(offset), type.size);
       hit = 0;
     } else {
@@ -146,10 +148,10 @@ void ArrayClient::read_misses(const std::vector<Miss>& misses, TracedAccess& acc
     for (const Miss& miss : misses) copy_element(miss.out, element(miss.offset), type.size);
     return;
   }
-  access.reaches(geometry_.home_of(misses.front().block));
+  access.reaches(geometry().home_of(misses.front().block));
   access.waits();
   ExactReads reads(session_, descriptor_.id, type.size);
-  for (const Miss& miss : misses) reads.add(geometry_.home_of(miss.block), {miss.offset, 1}, miss.out);
+  for (const Miss& miss : misses) reads.add(geometry().home_of(miss.block), {miss.offset, 1}, miss.out);
   reads.finish();
 }
 
@@ -162,8 +164,8 @@ void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, vo
   std::vector<Miss> misses;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t offset = offset_of(indices + i * dimensions);
-    const std::uint64_t block = is_whole_ ? 0 : geometry_.piece_at(offset).block;
-    if (is_whole_ || is_at_home(geometry_.home_of(block))) {
+    const std::uint64_t block = is_whole_ ? 0 : geometry().piece_at(offset).block;
+    if (is_whole_ || is_at_home(geometry().home_of(block))) {
       copy_element(out + i * size, element(offset), size);
     } else if (!is_member() || !read_copy(block, {offset, 1}, out + i * size)) {
       misses.push_back({block, offset, out + i * size});
@@ -179,9 +181,9 @@ void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, vo
 
 void ArrayClient::prefetch(const Bounds& box) {
   checked_hull(box);
-  if (!is_member()) return;
+  if (!is_member() || is_whole_) return;
   // More than this would evict its own beginning.
-  std::uint64_t room = std::max<std::uint64_t>(1, session_.cache_bytes() / 2 / geometry_.largest_block_bytes());
+  std::uint64_t room = std::max<std::uint64_t>(1, session_.cache_bytes() / 2 / geometry().largest_block_bytes());
   message::Open request{descriptor_.id, message::Open::prefetch, {}, {}};
   for (const BlockSpan& span : foreign_blocks(box)) {
     for (std::uint64_t block = span.first; block < span.end() && room > 0; ++block, --room) {

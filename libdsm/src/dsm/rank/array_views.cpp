@@ -34,12 +34,12 @@ class ArrayClient::InPlaceView final : public detail::OpenView {
     if (!pins_.empty()) pins_.open(static_cast<message::Open::Purpose>(mode), box, access);
     data = array.element(volume(box) == 0 ? 0 : offset_in(array.shape, box.begin));
     strides = strides_of(array.shape);
-    if (!pins_.empty()) entry_ = array.viewed_.insert(array.viewed_.end(), {box, writes_});
+    if (!pins_.empty()) entry_ = array.blockwise().viewed.insert(array.blockwise().viewed.end(), {box, writes_});
     count(1);
   }
 
   ~InPlaceView() override {
-    if (!pins_.empty()) array_.viewed_.erase(entry_);
+    if (!pins_.empty()) array_.blockwise().viewed.erase(entry_);
     count(-1);
     if (writes_ && !array_.is_whole_) close_view(array_.session_, [this] { write_back(); });
   }
@@ -52,7 +52,7 @@ class ArrayClient::InPlaceView final : public detail::OpenView {
   }
 
   void write_back() {
-    const Geometry& geometry = array_.geometry_;
+    const Geometry& geometry = array_.geometry();
     geometry.for_each_span(box_, [&](BlockSpan span, int home) {
       if (array_.is_at_home(home)) return array_.mark_dirty(span);
       for_each_block({span}, [&](std::uint64_t block) {
@@ -91,7 +91,7 @@ class ArrayClient::PrivateView final : public detail::OpenView {
     strides = strides_of(extents);
     if (mode != ViewMode::write) array.read_box(box, hull, static_cast<std::byte*>(data), access);
     if (!writes_) return;
-    array.geometry_.for_each_span(box, [&](BlockSpan, int home) {
+    array.geometry().for_each_span(box, [&](BlockSpan, int home) {
       if (!array.is_at_home(home)) access.reaches(home);
     });
     ++array.session_.writable_views;

@@ -14,14 +14,14 @@ trace::Kind kind_of(Action action) {
 
 void ArrayClient::mark_dirty(BlockSpan span) {
   unpublished_.join();
-  dirty_.add(span);
+  blockwise().dirty.add(span);
 }
 
 void ArrayClient::post_queued() {
-  if (queued_bytes_ == 0) return;
-  for (const auto& [home, ops] : queued_) session_.post(message::Write{descriptor_.id, home, ops});
-  queued_.clear();
-  session_.count_writes(std::exchange(queued_bytes_, 0));
+  if (!blockwise_ || blockwise_->queued_bytes == 0) return;
+  for (const auto& [home, ops] : blockwise_->queued) session_.post(message::Write{descriptor_.id, home, ops});
+  blockwise_->queued.clear();
+  session_.count_writes(std::exchange(blockwise_->queued_bytes, 0));
 }
 
 /// Makes this rank's own writes readable through the copies.
@@ -36,7 +36,7 @@ void ArrayClient::publish(bool meeting) {
   writable = {};
   post_queued();
   message::Dirty dirty{descriptor_.id, meeting, {}};
-  dirty_.drain([&](std::uint64_t block) {
+  blockwise().dirty.drain([&](std::uint64_t block) {
     if (words_[block].load(std::memory_order_acquire) != 0) add_block(dirty.blocks, block);
   });
   if (!dirty.blocks.empty()) session_.post(dirty);
@@ -56,8 +56,8 @@ void ArrayClient::write_later(int home, Run run, const std::byte* values, Action
     } else {
       unpublished_.join();
       unsettled_.add(op.offset, op.count);
-      append_op(queued_[home], op, values, type.size);
-      if ((queued_bytes_ += bytes) >= 4 * WriteOp::most_bytes) {
+      append_op(blockwise().queued[home], op, values, type.size);
+      if ((blockwise().queued_bytes += bytes) >= 4 * WriteOp::most_bytes) {
         post_queued();
         session_.flush();
       }
@@ -71,8 +71,8 @@ void ArrayClient::write_later(int home, Run run, const std::byte* values, Action
 void ArrayClient::write_run(Run run, const std::byte* values, Action action, TracedAccess& access) {
   const bool in_place = !session_.in_tasks();
   if (is_whole_ && in_place) return perform(type, action, element(run.offset), values, run.count);
-  geometry_.for_each_piece(run.offset, run.count, [&](std::uint64_t block, std::uint64_t offset, std::uint64_t count) {
-    const int home = geometry_.home_of(block);
+  geometry().for_each_piece(run.offset, run.count, [&](std::uint64_t block, std::uint64_t offset, std::uint64_t count) {
+    const int home = geometry().home_of(block);
     const std::byte* from = action == Action::fill ? values : values + (offset - run.offset) * type.size;
     if (!is_at_home(home)) access.reaches(home);
     if (is_at_home(home) && in_place) {
@@ -86,7 +86,7 @@ void ArrayClient::write_run(Run run, const std::byte* values, Action action, Tra
 
 /// An open view reads the copies without asking, so it must find this rank's writes there already.
 void ArrayClient::finish_write() {
-  if (!viewed_.empty()) settle({0, geometry_.elements()});
+  if (blockwise_ && !blockwise_->viewed.empty()) settle({0, geometry().elements()});
 }
 
 void ArrayClient::write_box(const Bounds& box, const std::byte* values, Action action, TracedAccess& access) {
@@ -115,8 +115,8 @@ void ArrayClient::put(const Coordinates& index, const void* value, Action action
   record(access, kind_of(action), {offset, offset + 1}, 1);
   if (action != Action::put || session_.in_tasks() || session_.recorder.may_want(trace::Kind::put, handle_)) return;
   // The block is marked as dirty until the next release, which closes the window.
-  const Geometry::Piece piece = geometry_.piece_at(offset);
-  if (!is_at_home(geometry_.home_of(piece.block))) return;
+  const Geometry::Piece piece = piece_at(offset);
+  if (!is_whole_ && !is_at_home(geometry().home_of(piece.block))) return;
   has_write_window_.join();
   writable = {piece.begin, piece.end - piece.begin};
 }
@@ -132,8 +132,8 @@ void ArrayClient::scatter_strip(const std::size_t* indices, const std::byte* val
   std::array<Target, strip_length> targets;  // those at home from the front, and the others from the back
   std::size_t here = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t offset = offset_of(indices + i * dimensions), block = geometry_.piece_at(offset).block;
-    const int home = geometry_.home_of(block);
+    const std::uint64_t offset = offset_of(indices + i * dimensions), block = geometry().piece_at(offset).block;
+    const int home = geometry().home_of(block);
     const std::size_t stays = is_at_home(home) ? 1 : 0, from_back = count - 1 - (i - here);
     targets[from_back - stays * (from_back - here)] = {offset, block, values + i * type.size, home};
     here += stays;
@@ -179,7 +179,7 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
 /// result.
 std::uint64_t ArrayClient::remote_atomic(const message::Atomic& request, const Coordinates& index) {
   bool viewed = false, written = false;
-  for (const ViewedBox& view : viewed_) {
+  for (const ViewedBox& view : blockwise().viewed) {
     if (volume(intersection(view.box, box_at(index))) == 0) continue;
     viewed = true;
     written |= view.writes;
@@ -201,8 +201,8 @@ std::uint64_t ArrayClient::atomic(const Coordinates& index, std::uint64_t operan
                                   std::optional<std::uint64_t> expected) {
   const std::uint64_t offset = checked_offset(index.data());
   TracedAccess access = traced();
-  const std::uint64_t block = is_whole_ ? 0 : geometry_.piece_at(offset).block;
-  const int home = is_whole_ ? session_.self().domain : geometry_.home_of(block);
+  const std::uint64_t block = is_whole_ ? 0 : geometry().piece_at(offset).block;
+  const int home = is_whole_ ? session_.self().domain : geometry().home_of(block);
   const message::Atomic request{descriptor_.id, offset, operand, expected.value_or(0), home, expected.has_value()};
   std::uint64_t old = 0;
   if (is_at_home(home)) {

@@ -8,12 +8,12 @@ namespace plenum::dsm {
 
 /// An array in one of its member domains.
 struct ArraySite {
-  ArraySite(Context& context, const Descriptor& array, trace::Handle traced_as)
+  ArraySite(const Descriptor& array, const Heap::Piece& piece, std::size_t page_bytes, trace::Handle traced_as)
       : id(array.id),
         type(array.spec.type),
         geometry(array),
-        storage(array, geometry, context.heap.segment().page_bytes()),
-        memory(context.heap, storage.bytes),
+        storage(array, page_bytes),
+        memory(piece),
         handle(traced_as) {}
 
   std::byte* element(std::uint64_t offset) const { return memory.data() + storage.data_offset + offset * type.size; }
@@ -40,7 +40,7 @@ struct ArraySite {
   const detail::Type type;
   const Geometry geometry;
   const ArrayStorage storage;
-  const Heap::Piece memory;
+  const Heap::Piece& memory;
   const trace::Handle handle;
   BlockWord* const words = reinterpret_cast<BlockWord*>(memory.data());  ///< only if the array spans domains
   Sharers sharers{words};
@@ -48,7 +48,6 @@ struct ArraySite {
 };
 
 using BlocksByDomain = std::map<int, std::vector<BlockSpan>>;
-using ArraySites = std::unordered_map<ObjectId, ArraySite>;
 
 inline void send_blocks(Post& post, Peer to, const ArraySite& site, const std::vector<BlockSpan>& blocks) {
   site.copy_out(blocks, post.send(to, message::Data{site.id, blocks}, site.bytes_of(blocks)));

@@ -72,7 +72,7 @@ void Cache::trim() {
   for (std::size_t steps = 2 * clock_.size(); steps > 0 && bytes_ > goal && patience > 0; --steps) {
     const Entry entry = clock_.front();
     clock_.pop_front();
-    ArraySite* site = find_in(sites_, entry.object);
+    ArraySite* site = sites_.find(entry.object);
     if (site == nullptr) {
       --orphans_;
       continue;
@@ -100,7 +100,8 @@ void Cache::forget(const ArraySite& site) {
   bytes_ -= site.resident_bytes;
   orphans_ += site.resident_blocks;
   if (2 * orphans_ <= clock_.size()) return;
-  std::erase_if(clock_, [&](const Entry& entry) { return entry.object == site.id || !sites_.contains(entry.object); });
+  std::erase_if(
+      clock_, [&](const Entry& entry) { return entry.object == site.id || sites_.find_used(entry.object) == nullptr; });
   orphans_ = 0;
 }
 

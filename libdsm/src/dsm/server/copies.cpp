@@ -21,7 +21,7 @@ void for_each_copy(const ArraySite& site, const Bounds& box, int domain, F visit
 }  // namespace
 
 void Copies::write(const message::Write& write) {
-  const ArraySite* site = find_in(sites_, write.object);
+  const ArraySite* site = sites_.find(write.object);
   const bool has_lent = relays_.has_lent(write.object);
   if (site != nullptr && (site->resident_blocks > 0 || has_lent)) {
     Activity& activity = activities_[site->id];
@@ -47,7 +47,7 @@ void Copies::on(Peer from, const message::Open& open) {
 void Copies::pump() {
   for (; !requests_.empty(); requests_.pop_front()) {
     const std::shared_ptr<Request>& request = requests_.front();
-    ArraySite* site = find_in(sites_, request->open.object);
+    ArraySite* site = sites_.find(request->open.object);
     if (site == nullptr) continue;
     if (!work_on(*site, request)) break;
     count_down(*request);
@@ -102,7 +102,7 @@ void Copies::ask_for(const ArraySite& site, BlocksByDomain& wanted) {
 
 /// A child does not queue behind this domain's own requests, which may be waiting for that very child.
 void Copies::on(Peer from, const message::Borrow& borrow) {
-  ArraySite* site = find_in(sites_, borrow.object);
+  ArraySite* site = sites_.find(borrow.object);
   if (site == nullptr) return;
   BlocksByDomain wanted;
   for_each_block(borrow.blocks, [&](std::uint64_t block) {
@@ -135,7 +135,7 @@ void Copies::on(Peer from, const message::CloseView& close) {
 }
 
 void Copies::on(Peer from, const message::Data& data) {
-  const ArraySite* site = find_in(sites_, data.object);
+  const ArraySite* site = sites_.find(data.object);
   if (site == nullptr) return;
   Activity& activity = activities_[site->id];
   Bytes contents = data.bytes;
@@ -171,14 +171,14 @@ void Copies::invalidate(const ArraySite& site, std::uint64_t block, int writer) 
 }
 
 void Copies::on(Peer from, const message::Invalidate& stale) {
-  if (const ArraySite* site = find_in(sites_, stale.object)) {
+  if (const ArraySite* site = sites_.find(stale.object)) {
     for_each_block(stale.blocks, [&](std::uint64_t block) { invalidate(*site, block, stale.writer); });
   }
   relays_.pass_on(from, stale.ticket, stale.object, stale.writer, stale.blocks);
 }
 
 void Copies::on(Peer from, const message::Push& push) {
-  if (const ArraySite* site = find_in(sites_, push.object)) {
+  if (const ArraySite* site = sites_.find(push.object)) {
     Activity& activity = activities_[site->id];
     // There is no telling which unacknowledged writes the contents include.
     const bool usable = !context_.fence.awaits_write(from.domain);

@@ -47,7 +47,7 @@ void Homes::invalidate(const ArraySite& site, int writer, BlocksByDomain& stale)
 }
 
 void Homes::write(int writer, ObjectId object, Bytes ops) {
-  ArraySite* site = find_in(sites_, object);
+  ArraySite* site = sites_.find(object);
   if (site == nullptr) return;
   BlocksByDomain stale;
   ElementBatch singles(site->type);
@@ -65,7 +65,7 @@ void Homes::write(int writer, ObjectId object, Bytes ops) {
 }
 
 void Homes::on(Peer, const message::Dirty& dirty) {
-  ArraySite* site = find_in(sites_, dirty.object);
+  ArraySite* site = sites_.find(dirty.object);
   if (site == nullptr) return;
   BlocksByDomain stale, pushed;
   std::uint64_t room = dirty.push ? most_pushed_bytes : 0;
@@ -84,7 +84,7 @@ void Homes::on(Peer, const message::Dirty& dirty) {
 }
 
 void Homes::on(Peer from, const message::Fetch& fetch) {
-  ArraySite* site = find_in(sites_, fetch.object);
+  ArraySite* site = sites_.find(fetch.object);
   if (site == nullptr) return;
   for_each_block(fetch.blocks, [&](std::uint64_t block) { site->sharers.add(block, from.domain); });
   // A releasing rank has the opposite order, so either it sees the sharer or the copy has its writes.
@@ -93,14 +93,14 @@ void Homes::on(Peer from, const message::Fetch& fetch) {
 }
 
 void Homes::on(Peer from, const message::Unshare& unshare) {
-  if (ArraySite* site = find_in(sites_, unshare.object)) {
+  if (ArraySite* site = sites_.find(unshare.object)) {
     for_each_block(unshare.blocks, [&](std::uint64_t block) { site->sharers.remove(block, from.domain); });
   }
 }
 
 void Homes::on(Peer from, const message::Read& read) {
   if (read.home != context_.domain) return context_.post.forward(from, read.home, read);
-  const ArraySite* site = find_in(sites_, read.object);
+  const ArraySite* site = sites_.find(read.object);
   if (site == nullptr) return;
   std::uint64_t count = 0;
   for (const Run& run : read.runs) count += run.count;
@@ -110,7 +110,7 @@ void Homes::on(Peer from, const message::Read& read) {
 
 void Homes::on(Peer from, const message::Atomic& atomic) {
   if (atomic.home != context_.domain) return context_.post.forward(from, atomic.home, atomic);
-  ArraySite* site = find_in(sites_, atomic.object);
+  ArraySite* site = sites_.find(atomic.object);
   if (site == nullptr) return;
   const std::uint64_t old = carry_out(atomic, site->type, site->element(atomic.offset));
   if (site->sharers.any()) {
@@ -123,16 +123,15 @@ void Homes::on(Peer from, const message::Atomic& atomic) {
 }
 
 void Homes::invalidate_everything() {
-  for (auto& entry : sites_) {
-    ArraySite& site = entry.second;
-    if (!site.sharers.any()) continue;
+  sites_.for_each_used([this](ArraySite& site) {
+    if (!site.sharers.any()) return;
     BlocksByDomain stale;
     site.geometry.for_each_span({.end = site.geometry.shape()}, [&](BlockSpan span, int home) {
       if (home != context_.domain) return;
       for_each_block({span}, [&](std::uint64_t block) { take_sharers(site, block, Ledger::no_domain, stale); });
     });
     invalidate(site, context_.domain, stale);
-  }
+  });
 }
 
 }  // namespace plenum::dsm

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/server/array_site.hpp"
+#include "dsm/server/array_sites.hpp"
 
 #include <map>
 

@@ -20,11 +20,12 @@ std::uint64_t Mutexes::create(const Descriptor& object) {
   const std::size_t position = std::ranges::find(domains, context_.domain) - domains.begin();
   const Peer parent{domains[position == 0 ? 0 : (position - 1) / context_.job.fan_out]};
   const int locals = static_cast<int>(context_.ranks.size());
-  const Heap::Piece memory(context_.heap, MutexCell::bytes(locals));
-  Mutex mutex{object.id, parent, memory, MutexCell(memory.data(), locals),
-              position == 0 ? LockMode::exclusive : LockMode::none};
-  set_flags(mutexes_.emplace(object.id, std::move(mutex)).first->second);
-  return memory.offset();
+  Heap::Piece memory(context_.heap, MutexCell::bytes(locals));
+  const MutexCell cell(memory.data(), locals);
+  Mutex fresh{object.id, parent, std::move(memory), cell, position == 0 ? LockMode::exclusive : LockMode::none};
+  Mutex& mutex = mutexes_.emplace(object.id, std::move(fresh)).first->second;
+  set_flags(mutex);
+  return mutex.memory.offset();
 }
 
 void Mutexes::set_flags(Mutex& mutex) {

@@ -2,6 +2,7 @@
 
 #include "dsm/protocol/messages.hpp"
 
+#include <forward_list>
 #include <set>
 #include <unordered_map>
 
@@ -12,11 +13,11 @@ namespace plenum::dsm {
 class Names {
  public:
   /// The object takes the name when it is published. Until then, searches are told to wait.
-  void announce(const Descriptor& object) { entries_[object.path].unpublished.insert(object.id); }
+  void announce(const Descriptor& object) { entries_[object.path].unpublished.push_front(object.id); }
 
   void publish(const Descriptor& object) {
     const auto entry = entries_.find(object.path);
-    if (entry == entries_.end() || entry->second.unpublished.erase(object.id) == 0) return;
+    if (entry == entries_.end() || entry->second.unpublished.remove(object.id) == 0) return;
     if (object.stamp < entry->second.stamp) return;
     entry->second.object = object.id;
     entry->second.stamp = object.stamp;
@@ -25,7 +26,7 @@ class Names {
   void withdraw(const Descriptor& object) {
     const auto entry = entries_.find(object.path);
     if (entry == entries_.end()) return;
-    entry->second.unpublished.erase(object.id);
+    entry->second.unpublished.remove(object.id);
     if (entry->second.object == object.id) entry->second.object = 0;
     if (entry->second.object == 0 && entry->second.unpublished.empty()) entries_.erase(entry);
   }
@@ -50,7 +51,7 @@ class Names {
   struct Entry {
     ObjectId object = 0;
     std::uint64_t stamp = 0;
-    std::set<ObjectId> unpublished;
+    std::forward_list<ObjectId> unpublished;
   };
 
   std::unordered_map<std::string, Entry> entries_;

@@ -20,8 +20,7 @@ void Objects::create(Object& object) {
           "domain {} would need {} MiB for its part, but has {} MiB of memory left; use a smaller array or more nodes",
           context_.domain, bytes >> 20, (context_.limits.memory - home_bytes_) >> 20));
     }
-    const auto site = keepers_.arrays.try_emplace(descriptor.id, context_, descriptor, object.handle).first;
-    object.offset = site->second.memory.offset();
+    object.offset = keepers_.arrays.add(descriptor, object.handle);
     home_bytes_ += object.home_bytes = bytes;
     if (bytes > 0) context_.recorder.instant(trace::Kind::home_alloc, object.handle, {.bytes = bytes});
   }
@@ -121,8 +120,8 @@ void Objects::on(Peer from, const message::Free& free) {
 void Objects::destroy(ObjectId id) {
   const Object* object = find_in(objects_, id);
   if (object == nullptr) return;
-  if (const ArraySite* site = find_in(keepers_.arrays, id)) {
-    keepers_.copies.forget(*site);
+  if (object->descriptor.kind == ObjectKind::array) {
+    if (const ArraySite* site = keepers_.arrays.find_used(id)) keepers_.copies.forget(*site);
     keepers_.arrays.erase(id);
     keepers_.copies.pump();
   }

@@ -5,7 +5,8 @@
 #include "dsm/server/names.hpp"
 #include "dsm/server/variables.hpp"
 
-#include <map>
+#include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 
 namespace plenum::dsm {
 
@@ -37,6 +38,9 @@ class Objects {
   std::size_t count() const { return objects_.size(); }
 
  private:
+  using ByRank =
+      boost::container::flat_map<int, int, std::less<>, boost::container::small_vector<std::pair<int, int>, 2>>;
+
   struct Object {
     Descriptor descriptor;
     bool is_member = false;  // this domain is one of the group's
@@ -44,10 +48,10 @@ class Objects {
     std::string error{};  // why it has no memory here
     std::uint64_t offset = 0, home_bytes = 0;
     trace::Handle handle{};
-    std::map<int, int> group_ranks{};  // of this domain's members, by world rank
-    std::map<int, int> handles{};      // likewise
-    std::uint64_t weight = 0;          // the references that this domain holds
-    std::uint64_t references = 0;      // at the link server, all of them
+    ByRank group_ranks{};          // of this domain's members, by world rank
+    ByRank handles{};              // likewise
+    std::uint64_t weight = 0;      // the references that this domain holds
+    std::uint64_t references = 0;  // at the link server, all of them
   };
 
   void create(Object&);

@@ -45,7 +45,7 @@ class Server {
   void on(Peer from, const message::Depart&);
 
   Context context_;
-  ArraySites arrays_;
+  ArraySites arrays_{context_.heap};
   Homes homes_{context_, arrays_};
   Copies copies_{context_, arrays_};
   Variables variables_{context_};

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "dsm/server/array_site.hpp"
+
+#include <memory>
+#include <unordered_map>
+
+namespace plenum::dsm {
+
+/// The arrays of which a domain is a member. Ranks use their homes without the server, so an array has only its memory
+/// here until a message is about its contents.
+class ArraySites {
+ public:
+  explicit ArraySites(Heap& heap) : heap_(heap) {}
+
+  /// Returns the memory's offset. The descriptor must stay where it is until `erase`.
+  std::uint64_t add(const Descriptor& array, trace::Handle handle) {
+    Heap::Piece memory(heap_, ArrayStorage(array, heap_.segment().page_bytes()).bytes);
+    return entries_.emplace(array.id, Entry{&array, handle, std::move(memory), {}}).first->second.memory.offset();
+  }
+  void erase(ObjectId id) { entries_.erase(id); }
+
+  /// Null if the array is freed.
+  ArraySite* find(ObjectId id) {
+    Entry* entry = find_in(entries_, id);
+    return entry == nullptr ? nullptr : &site_of(*entry);
+  }
+  ArraySite& at(ObjectId id) { return site_of(entries_.at(id)); }
+
+  /// Null also if no message has been about the array's contents, so that it has neither copies nor sharers.
+  const ArraySite* find_used(ObjectId id) const {
+    const Entry* entry = find_in(entries_, id);
+    return entry == nullptr ? nullptr : entry->site.get();
+  }
+  template <class F>
+  void for_each_used(F visit) {
+    for (auto& entry : entries_) {
+      if (entry.second.site) visit(*entry.second.site);
+    }
+  }
+
+ private:
+  struct Entry {
+    const Descriptor* array;
+    trace::Handle handle;
+    Heap::Piece memory;
+    std::unique_ptr<ArraySite> site;
+  };
+
+  ArraySite& site_of(Entry& entry) {
+    if (!entry.site) {
+      entry.site = std::make_unique<ArraySite>(*entry.array, entry.memory, heap_.segment().page_bytes(), entry.handle);
+    }
+    return *entry.site;
+  }
+
+  Heap& heap_;
+  std::unordered_map<ObjectId, Entry> entries_;
+};
+
+}  // namespace plenum::dsm
