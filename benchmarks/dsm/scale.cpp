@@ -1,14 +1,16 @@
-// Whether time grows in step with a job. Ten small jobs run against one large one, so that both are equally exposed to
-// the machine's noise.
+// Times one job of a given size. Each size needs a launch of its own: a job that follows another in one process finds
+// its pages already there, which makes only small jobs cheaper.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <plenum/dsm.hpp>
+#include <string>
 #include <vector>
 
+#include "common/command_line.hpp"
+#include "common/json.hpp"
 #include "common/verdict.hpp"
-#include "harness.hpp"
 
 namespace plenum::bench {
 namespace {
@@ -34,35 +36,25 @@ bool use_elements(const Group& world, std::size_t count) {
   return sum == count * (count - 1) / 2;
 }
 
-void compare_sizes(const Request& request, const Group& world, const char* things, std::size_t small,
-                   bool (*job)(const Group&, std::size_t)) {
-  const std::string name = fmt::format("growth from {} {}", small, things);
-  if (name.find(request.only) == std::string::npos) return;
-  const auto nanoseconds = [&](int times, std::size_t count) {
-    world.barrier();
-    const app::Stopwatch stopwatch;
-    for (int time = 0; time < times; ++time) {
-      if (!job(world, count)) throw Error(fmt::format("Plenum gave a wrong answer for '{}'", name));
-    }
-    return 1e9 * world.allreduce(stopwatch.seconds(), Op::max) / times;
-  };
-  const double each = nanoseconds(10, small);
-  const double large = nanoseconds(1, 10 * small);
-  if (!world.leads()) return;
-  print_sample(name, request.layout, "Plenum", each);
-  print_sample(name, request.layout, "ten times as many", large);
+void time_job(const Group& world, const std::string& things, std::size_t count) {
+  world.barrier();
+  const app::Stopwatch stopwatch;
+  if (!(things == "arrays" ? use_arrays : use_elements)(world, count)) throw Error("Plenum gave a wrong answer");
+  world.barrier();  // until the servers have heard that the handles are gone
+  if (world.leads()) fmt::print("{}\n", app::Json::object({{"seconds", stopwatch.seconds()}}).dump());
 }
 
 }  // namespace
 }  // namespace plenum::bench
 
 int main(int argc, char** argv) {
-  using namespace plenum::bench;
-  return benchmark_main(argc, argv, [&](const Request& request) {
-    return plenum::run(argc, argv, [&](plenum::Runtime& runtime) {
-      compare_sizes(request, runtime.world(), "arrays", 1000, use_arrays);
-      compare_sizes(request, runtime.world(), "arrays", 5000, use_arrays);
-      compare_sizes(request, runtime.world(), "elements", 2'000'000, use_elements);
-    });
+  std::string things;
+  std::uint64_t count = 0;
+  plenum::app::CommandLine command("bench-scale", "Makes, writes, reads and frees arrays or elements, on two ranks.");
+  command.count("count", count, "How many", 1).required();
+  command.choice("things", things, {"arrays", "elements"}, "Of what").required();
+  return command.run(argc, argv, [&] {
+    return plenum::run(argc, argv,
+                       [&](plenum::Runtime& runtime) { plenum::bench::time_job(runtime.world(), things, count); });
   });
 }

@@ -12,6 +12,9 @@ namespace plenum::dsm {
 /// their subgroups. A search starts at domain 0, which links the world.
 class Names {
  public:
+  /// Each collision is a miss in the processor's cache once there are many names.
+  Names() { entries_.max_load_factor(0.25F); }
+
   /// The object takes the name when it is published. Until then, searches are told to wait.
   void announce(const Descriptor& object) { entries_[object.path].unpublished.push_front(object.id); }
 
