@@ -16,9 +16,8 @@
 namespace plenum::app {
 
 std::int64_t parse_time(const std::string& typed) {
-  static const std::map<std::string, double, std::less<>> units{{"", 1e9},    {"ns", 1},     {"us", 1e3},
-                                                                {"µs", 1e3},  {"ms", 1e6},   {"s", 1e9},
-                                                                {"sec", 1e9}, {"min", 6e10}, {"h", 3.6e12}};
+  std::map<std::string, double> units = trace::time_units();
+  units[""] = units.at("s");
   std::string text = trace::lower_case(typed);
   text.erase(0, text.find_first_not_of(" \t"));
   double number = 0;
@@ -127,8 +126,12 @@ struct AnalysisCommand::State {
       trace::write_standard_output(text);
     };
     try {
-      const std::vector<std::string> notes = work(trace, request);
+      std::vector<std::string> notes = work(trace, request);
       progress.reset();
+      if (request.filters.from_ns > trace.summary().end_ns) {
+        notes.push_back(fmt::format("The trace ends at {} s, before --from. A time without a unit is in seconds.",
+                                    trace::to_seconds(trace.summary().end_ns)));
+      }
       for (const std::string& note : notes) {
         if (!line.json()) fmt::print(stderr, "note: {}\n", trace::printable(note));
       }

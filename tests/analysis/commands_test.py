@@ -49,6 +49,11 @@ class Views(ToolTest):
                 self.assertIn(hint, self.tool("accesses", *options, status=2).stderr)
         self.assertIn("another path", self.tool("report", "-o", self.folder / "missing" / "r.html", status=2).stderr)
 
+    def test_a_window_after_the_end_says_so(self):
+        self.synthesise()
+        self.assertIn("before --from", self.tool("history", "--from", "250").stderr)
+        self.assertNotIn("before --from", self.tool("history", "--from", "250us").stderr)
+
     def test_summary_only_trace_gives_totals_and_names_the_option(self):
         self.synthesise("--summary")
         for view in VIEWS:

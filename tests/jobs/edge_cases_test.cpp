@@ -1,5 +1,6 @@
 // Sizes and counts at which other shared-array libraries have broken.
 #include <gtest/gtest.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -93,6 +94,30 @@ TEST(EdgeCases, TenThousandLiveArraysWithFewFileDescriptors) {
   });
   EXPECT_EQ(setrlimit(RLIMIT_NOFILE, &usual), 0);
 }
+
+#if __GLIBC_PREREQ(2, 33)  // for mallinfo2
+// Fresh pages are what makes the ten-thousandth array dearer than the first. A sanitizer's heap is not counted.
+TEST(EdgeCases, TenThousandArraysInOneDomainTakeLittleOfTheHeap) {
+  in_the_world([](const Group& world) {
+    constexpr std::size_t count = 10'000;
+    constexpr std::size_t most_bytes_each = 1792;  // for a rank and its server thread together
+    const auto heap_bytes = [] {
+      const struct mallinfo2 heap = mallinfo2();
+      return heap.uordblks + heap.hblkhd;
+    };
+    const Group domain = world.split(Locality::domain);
+    const std::size_t before = heap_bytes();
+    std::vector<Array<int>> arrays;
+    for (std::size_t k = 0; k < count; ++k) {
+      arrays.push_back(domain.array<int>(std::to_string(k), 16));
+      if (domain.leads()) arrays.back().put(3, 7);
+    }
+    domain.barrier();
+    for (const Array<int>& array : arrays) EXPECT_EQ(array.get(3), 7);
+    EXPECT_LE(heap_bytes(), before + count * most_bytes_each);
+  });
+}
+#endif
 
 TEST(EdgeCases, AHundredThousandPutsOrPrefetchesBeforeAnyWait) {
   in_the_world([](const Group& world) {

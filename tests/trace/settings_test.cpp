@@ -20,6 +20,7 @@ TEST(Settings, ReadsRanksAsPeopleTypeThem) {
 TEST(Settings, ReadsKindsAndSuggestsTheNearest) {
   EXPECT_EQ(parse_kinds("Reads + LOCK-WAIT"), read_kinds | kinds_of(Kind::lock_wait));
   EXPECT_THAT([] { parse_kinds("barier"); }, testing::ThrowsMessage<UsageError>(testing::HasSubstr("'barrier'")));
+  EXPECT_THAT([] { parse_kinds("synchronisation"); }, testing::ThrowsMessage<UsageError>(testing::HasSubstr("one of")));
 }
 
 TEST(Settings, MatchesPathsGroupsAndPatterns) {

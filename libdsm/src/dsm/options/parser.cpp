@@ -5,7 +5,6 @@
 #include <plenum/error.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -30,12 +29,6 @@ std::string_view take_until(std::string_view& text, std::string_view characters)
   const std::string_view word = text.substr(0, text.find_first_of(characters));
   text.remove_prefix(word.size());
   return word;
-}
-
-std::string advice(std::string_view word, const std::vector<std::string>& names) {
-  const std::string nearest = trace::nearest_names(word, names, 1).at(0);
-  if (trace::resembles(word, nearest)) return fmt::format("did you mean '{}'?", nearest);
-  return fmt::format("expected one of {}", fmt::join(names, ", "));
 }
 
 /// Takes a unit that stands apart from its number, as in "64 MiB", unless it is the next key.
@@ -77,7 +70,7 @@ void parse_pair(std::string_view& text, const std::vector<Option>& table) {
     for (const Option& known : table) keys.push_back(known.key);
     throw UsageError(fmt::format("unknown option '{}'{}; {}", key,
                                  has_value ? "" : " (if it is part of a value, put that value in quotes)",
-                                 advice(key, keys)));
+                                 trace::spelling_advice(key, keys)));
   }
   if (!has_value) throw UsageError(fmt::format("'{0}' has no value: write {0}=VALUE ({1})", key, option->values));
   text.remove_prefix(1);
@@ -147,15 +140,13 @@ std::uint64_t parse_size(std::string_view value) {
 }
 
 std::chrono::nanoseconds parse_duration(std::string_view value) {
-  const std::map<std::string, double> units{{"ns", 1},  {"us", 1e3},  {"µs", 1e3},   {"ms", 1e6},
-                                            {"s", 1e9}, {"sec", 1e9}, {"min", 60e9}, {"h", 3600e9}};
   return std::chrono::nanoseconds(static_cast<std::int64_t>(
-      parse_quantity(value, units, "expected a time with its unit, such as 250ms, 10s or 2min")));
+      parse_quantity(value, trace::time_units(), "expected a time with its unit, such as 250ms, 10s or 2min")));
 }
 
 std::size_t parse_choice(std::string_view value, const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, trace::lower_case(value));
-  if (found == choices.end()) throw UsageError(advice(value, choices));
+  if (found == choices.end()) throw UsageError(trace::spelling_advice(value, choices));
   return found - choices.begin();
 }
 

@@ -45,10 +45,9 @@ const NamedJob& find_job(const std::string& name) {
   if (job != named_jobs().end()) return job->second;
   std::vector<std::string> names;
   for (const auto& known : named_jobs()) names.push_back(known.first);
-  throw UsageError(fmt::format("unknown job '{}'{}", name,
-                               names.empty()
-                                   ? ": register it, or load its plugin"
-                                   : fmt::format("; did you mean '{}'?", trace::nearest_names(name, names, 1).at(0))));
+  throw UsageError(
+      fmt::format("unknown job '{}'{}", name,
+                  names.empty() ? ": register it, or load its plugin" : "; " + trace::spelling_advice(name, names)));
 }
 
 }  // namespace

@@ -105,8 +105,7 @@ KindSet parse_kinds(std::string_view text) {
       std::vector<std::string> known;
       known.reserve(names.size());
       for (const auto& entry : names) known.push_back(entry.first);
-      throw UsageError(
-          fmt::format("'{}' is not a kind of event; did you mean '{}'?", word, nearest_names(word, known, 1).front()));
+      throw UsageError(fmt::format("'{}' is not a kind of event; {}", word, spelling_advice(word, known)));
     }
     set |= found->second;
   }

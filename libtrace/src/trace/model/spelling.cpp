@@ -1,5 +1,8 @@
 #include "trace/model/spelling.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <numeric>
@@ -22,6 +25,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// A slip needs an edit in at most every other letter.
+bool resembles(std::string_view word, std::string_view name) {
+  return word.size() <= 2 * name.size() && 2 * edit_distance(lower_case(word), lower_case(name)) <= name.size();
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -30,8 +38,8 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
-bool resembles(std::string_view word, std::string_view name) {
-  return word.size() <= 2 * name.size() && 2 * edit_distance(lower_case(word), lower_case(name)) <= name.size();
+std::map<std::string, double> time_units() {
+  return {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"sec", 1e9}, {"min", 60e9}, {"h", 3600e9}};
 }
 
 std::vector<std::string> nearest_names(std::string_view word, const std::vector<std::string>& candidates,
@@ -47,6 +55,12 @@ std::vector<std::string> nearest_names(std::string_view word, const std::vector<
   names.reserve(best.size());
   for (const auto& entry : best) names.emplace_back(entry.second);
   return names;
+}
+
+std::string spelling_advice(std::string_view word, const std::vector<std::string>& names) {
+  const std::string nearest = nearest_names(word, names, 1).at(0);
+  if (resembles(word, nearest)) return fmt::format("did you mean '{}'?", nearest);
+  return fmt::format("expected one of {}", fmt::join(names, ", "));
 }
 
 }  // namespace plenum::trace
