@@ -11,7 +11,7 @@ endif()
 # The peers are programs of their own, since Open MPI 4's RMA over TCP refuses MPI_THREAD_MULTIPLE.
 plenum_executable(bench-plenum SOURCES plenum.cpp LIBRARIES plenum_bench_harness Plenum::sched PkgConfig::openblas)
 plenum_executable(bench-idle SOURCES idle.cpp LIBRARIES plenum_bench_harness Plenum::sched)
-plenum_executable(bench-scale SOURCES scale.cpp LIBRARIES plenum_app_common Plenum::dsm)
+plenum_executable(bench-scale SOURCES scale.cpp LIBRARIES plenum_app_common Plenum::sched)
 plenum_executable(bench-mpi SOURCES mpi.cpp LIBRARIES plenum_bench_harness)
 
 # Debian builds Global Arrays against its own Open MPI.

@@ -137,6 +137,29 @@ TEST(Pool, ATaskReadsItsOwnWritesAndARunThoseOfTheLast) {
   });
 }
 
+TEST(Pool, ATaskReadsBackItsInterleavedWritesToManyArrays) {
+  with_world([](const Group& world) {
+    constexpr int count = 40;
+    constexpr int tasks = 30;
+    std::vector<Array<int>> arrays;
+    arrays.reserve(count);
+    for (int k = 0; k < count; ++k) arrays.push_back(world.array<int>(std::to_string(k), tasks));
+    const auto wrong_reads = [&](std::size_t task) {
+      int wrong = 0;
+      for (int k = 0; k < count; ++k) arrays[k].put(task, k);
+      for (int round = 1; round <= 3; ++round) {
+        for (int k = count; k-- > 0;) {
+          arrays[k].accumulate(task, 100);
+          if (k % round == 0) wrong += arrays[k].get(task) != k + 100 * round;
+        }
+      }
+      return wrong;
+    };
+    EXPECT_EQ(Pool(world).reduce(tasks, 0, wrong_reads, std::plus()), 0);
+    for (int k = 0; k < count; ++k) EXPECT_EQ(contents(arrays[k]), std::vector(tasks, k + 300));
+  });
+}
+
 TEST(Pool, AThrowingTaskFailsAloneAndTheNextThousandRunsAreRight) {
   with_world([](const Group& world) {
     Pool pool(world);

@@ -67,7 +67,7 @@ void ArrayClient::read_exactly(detail::FunctionRef<void(detail::FunctionRef<void
 
 const Shadow& ArrayClient::shadow(TracedAccess& access) {
   if (!shadow_) shadow_ = std::make_unique<Shadow>(descriptor_.id, type);
-  shadow_->catch_up(session_.held, [&](Run run, std::byte* out) {
+  shadow_->catch_up(session_.held, session_.held_index, [&](Run run, std::byte* out) {
     settle({run.offset, run.offset + run.count});
     read_exactly([&](auto read) { read(run, out); }, access);
   });

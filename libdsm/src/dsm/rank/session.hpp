@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/protocol/envelope.hpp"
+#include "dsm/rank/held_index.hpp"
 #include "dsm/rank/link.hpp"
 #include "dsm/rank/roster.hpp"
 #include "dsm/service/port.hpp"
@@ -102,6 +103,7 @@ class Session : public std::enable_shared_from_this<Session> {
   Roster<ArrayClient> unpublished, with_write_windows;
   std::unordered_map<ObjectId, ObjectClient*> objects;
   HeldWrites held;
+  HeldIndex held_index;
   trace::Recorder recorder;
   int writable_views = 0, locks_held = 0;
   std::uint64_t stamp = 0;  ///< the logical time of this rank's last collective call

@@ -4,10 +4,10 @@
 
 namespace plenum::dsm {
 
-void Shadow::catch_up(const HeldWrites& held, ReadRun read_shared) {
+void Shadow::catch_up(const HeldWrites& held, HeldIndex& index, ReadRun read_shared) {
   if (std::exchange(serial_, held.serial) != held.serial) {
-    tiles_ = {};
-    read_ = held.task_start;
+    tiles_ = decltype(tiles_)();  // clearing would take each later task as long as the largest one's table
+    replayed_ = 0;
   }
   const std::size_t size = type_.size;
   Buffer result;
@@ -29,9 +29,10 @@ void Shadow::catch_up(const HeldWrites& held, ReadRun read_shared) {
       done += count;
     }
   };
-  for_each_held_op(Bytes(held.log).subspan(std::exchange(read_, held.log.size())), [&](const HeldOp& entry, Bytes op) {
-    if (entry.object == object_) for_each_op(op, size, replay);
-  });
+  const auto& ops = index.ops_of(object_, held);
+  for (const auto [offset, bytes] : std::span(ops).subspan(std::exchange(replayed_, ops.size()))) {
+    for_each_op(Bytes(held.log).subspan(offset, bytes), size, replay);
+  }
 }
 
 void Shadow::overlay(Run run, std::byte* values) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dsm/array/geometry.hpp"
-#include "dsm/service/port.hpp"
+#include "dsm/rank/held_index.hpp"
 
 #include <unordered_map>
 #include <vector>
@@ -18,7 +18,7 @@ class Shadow {
       : object_(object), type_(type), width_(std::clamp<std::uint64_t>(4096 / type.size, 1, 64)) {}
 
   /// Takes in the writes held since the last call. `read_shared` gives the values that accumulates start from.
-  void catch_up(const HeldWrites&, ReadRun read_shared);
+  void catch_up(const HeldWrites&, HeldIndex&, ReadRun read_shared);
   /// Replaces those of a run's values that the task has written.
   void overlay(Run, std::byte* values) const;
 
@@ -32,7 +32,7 @@ class Shadow {
   detail::Type type_;
   std::uint64_t width_;
   std::uint64_t serial_ = 0;
-  std::size_t read_ = 0;  // of the log
+  std::size_t replayed_ = 0;  // of the task's ops on this array
   std::unordered_map<std::uint64_t, Tile> tiles_;
 };
 
