@@ -162,10 +162,11 @@ void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, vo
   TracedAccess access = traced();
   settle(hull);
   std::vector<Miss> misses;
+  const Geometry* const cut = is_whole_ ? nullptr : &geometry();
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t offset = offset_of(indices + i * dimensions);
-    const std::uint64_t block = is_whole_ ? 0 : geometry().piece_at(offset).block;
-    if (is_whole_ || is_at_home(geometry().home_of(block))) {
+    const std::uint64_t block = cut == nullptr ? 0 : cut->piece_at(offset).block;
+    if (cut == nullptr || is_at_home(cut->home_of(block))) {
       copy_element(out + i * size, element(offset), size);
     } else if (!is_member() || !read_copy(block, {offset, 1}, out + i * size)) {
       misses.push_back({block, offset, out + i * size});

@@ -56,8 +56,9 @@ void ArrayClient::write_later(int home, Run run, const std::byte* values, Action
     } else {
       unpublished_.join();
       unsettled_.add(op.offset, op.count);
-      append_op(blockwise().queued[home], op, values, type.size);
-      if ((blockwise().queued_bytes += bytes) >= 4 * WriteOp::most_bytes) {
+      Blockwise& state = blockwise();
+      append_op(state.queued[home], op, values, type.size);
+      if ((state.queued_bytes += bytes) >= 4 * WriteOp::most_bytes) {
         post_queued();
         session_.flush();
       }
@@ -131,9 +132,10 @@ void ArrayClient::scatter_strip(const std::size_t* indices, const std::byte* val
   };
   std::array<Target, strip_length> targets;  // those at home from the front, and the others from the back
   std::size_t here = 0;
+  const Geometry& cut = geometry();
   for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t offset = offset_of(indices + i * dimensions), block = geometry().piece_at(offset).block;
-    const int home = geometry().home_of(block);
+    const std::uint64_t offset = offset_of(indices + i * dimensions), block = cut.piece_at(offset).block;
+    const int home = cut.home_of(block);
     const std::size_t stays = is_at_home(home) ? 1 : 0, from_back = count - 1 - (i - here);
     targets[from_back - stays * (from_back - here)] = {offset, block, values + i * type.size, home};
     here += stays;

@@ -19,6 +19,7 @@ class alignas(64) Doorbell {
   void ring() {
     if (sleeping_.load() != 0) wake();
   }
+  bool has_sleeper() const { return sleeping_.load(std::memory_order_relaxed) != 0; }
 
  private:
   void wake();

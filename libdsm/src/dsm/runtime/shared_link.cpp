@@ -14,7 +14,9 @@ SharedLink::SharedLink(const Job& job, int local, Control control, std::shared_p
       has_own_core_(has_own_core),
       // Under `survive`, a rank may die between changing a cell and waking those who wait on it.
       longest_sleep_(job.survive ? pulse_period(job.lease) : 24h),
-      ranks_(std::move(ranks)) {}
+      ranks_(std::move(ranks)) {
+  if (station_ && has_own_core_) station_->share_core(desk_.bell);
+}
 
 void SharedLink::disconnect() {
   communicators_.clear();

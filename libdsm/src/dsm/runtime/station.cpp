@@ -200,11 +200,17 @@ void Station::go_off_duty(bool sleeps) {
   if ((sleeps && job_->domains > 1) || has_local_work()) wake_thread();
 }
 
+/// Without the sleeping rank's core, one lull would leave all later requests to the slower polling, until it woke.
+bool Station::may_spin() const {
+  const Doorbell* bell = host_bell_;
+  return spins_ || (transport_ && bell != nullptr && bell->has_sleeper());
+}
+
 /// MPI cannot wake a sleeper, so the network is polled: often after a message, and ever less so in a lull.
 /// Yielding instead would hand a whole time slice to a rank on the same core.
 void Station::rest(Clock::time_point last_work) {
   const Clock::time_point now = Clock::now();
-  if (spins_ && now - last_work < 500us) return relax();
+  if (may_spin() && now - last_work < 500us) return relax();
   Clock::time_point until = due_.load(std::memory_order_relaxed);
   if (helper_on_duty_) until = std::max(until, now + 100us);
   if (transport_) until = std::min(until, now + std::clamp<Clock::duration>((now - last_work) / 16, 15us, 2ms));

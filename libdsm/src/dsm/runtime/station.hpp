@@ -26,6 +26,8 @@ class Station final : private Environment {
   /// While the rank is on duty the thread keeps out of its way. `sleeps` says that it leaves without its answer.
   void go_on_duty() { helper_on_duty_.store(true, std::memory_order_relaxed); }
   void go_off_duty(bool sleeps);
+  /// For a rank with a core of its own, on which the thread may then spin whenever the rank sleeps at this bell.
+  void share_core(const Doorbell& bell) { host_bell_ = &bell; }
 
   /// Makes the server record its events and do its part for the managers. Call it before serve().
   void trace(TraceRoles&);
@@ -54,6 +56,7 @@ class Station final : private Environment {
   void write_rank(std::size_t local, Bytes);
   void watch_ranks();
   void wake_thread();
+  bool may_spin() const;
   void rest(Clock::time_point last_work);
   void see_ranks_out();
 
@@ -68,6 +71,7 @@ class Station final : private Environment {
   Buffer stamped_;
 
   std::atomic<bool> woken_ = true, helper_on_duty_ = false, roused_ = false, done_ = false;
+  std::atomic<const Doorbell*> host_bell_ = nullptr;
   std::atomic<Clock::time_point> due_ = Clock::time_point::max();
   std::mutex mutex_;  // over all below, and the lines
   Clock::time_point now_, next_look_;
