@@ -8,13 +8,13 @@ namespace plenum::dsm {
 /// An array's memory in each member domain: the block words, and then the whole array, of which only the domain's
 /// homes and copies take up pages.
 struct ArrayStorage {
-  ArrayStorage(const Descriptor& array, std::size_t page) {
-    const std::uint64_t data_bytes = volume({.end = array.spec.shape}) * array.spec.type.size;
+  ArrayStorage(const Descriptor& array, const Geometry& geometry, std::size_t page) {
+    const std::uint64_t data_bytes = geometry.elements() * geometry.element_bytes();
     // Arrays that all began on a page boundary would make a stencil's loads look like its stores to the processor.
     // Between domains that makes a block straddle two pages, which only grids are worth.
     if (data_bytes > page && (array.in_one_domain() || array.spec.dimensions > 1))
       skew = array.id * 17 % 64 * 64 % page;
-    data_offset = skew + (array.in_one_domain() ? 0 : round_up(Geometry(array).blocks() * sizeof(BlockWord), page));
+    data_offset = skew + (array.in_one_domain() ? 0 : round_up(geometry.blocks() * sizeof(BlockWord), page));
     bytes = array.in_one_domain() ? data_offset + data_bytes : round_up(data_offset + data_bytes, page);
     bytes = std::max<std::uint64_t>(bytes, 1);
   }

@@ -14,7 +14,7 @@ ArrayClient::ArrayClient(const Attachment& attachment)
   guard = &never_changes_;
   if (!is_member()) return;
   Segment& segment = session_.link().segment();
-  const ArrayStorage storage(descriptor_, segment.page_bytes());
+  const ArrayStorage storage(descriptor_, Geometry(descriptor_), segment.page_bytes());
   memory_ = segment.map(attachment.offset, storage.bytes);
   words_ = reinterpret_cast<BlockWord*>(memory_.get());
   base = memory_.get() + storage.data_offset;

@@ -12,7 +12,7 @@ struct ArraySite {
       : id(array.id),
         type(array.spec.type),
         geometry(array),
-        storage(array, page_bytes),
+        storage(array, geometry, page_bytes),
         memory(piece),
         handle(traced_as) {}
 

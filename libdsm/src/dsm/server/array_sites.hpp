@@ -14,8 +14,8 @@ class ArraySites {
   explicit ArraySites(Heap& heap) : heap_(heap) {}
 
   /// Returns the memory's offset. The descriptor must stay where it is until `erase`.
-  std::uint64_t add(const Descriptor& array, trace::Handle handle) {
-    Heap::Piece memory(heap_, ArrayStorage(array, heap_.segment().page_bytes()).bytes);
+  std::uint64_t add(const Descriptor& array, const Geometry& geometry, trace::Handle handle) {
+    Heap::Piece memory(heap_, ArrayStorage(array, geometry, heap_.segment().page_bytes()).bytes);
     return entries_.emplace(array.id, Entry{&array, handle, std::move(memory), {}}).first->second.memory.offset();
   }
   void erase(ObjectId id) { entries_.erase(id); }

@@ -14,13 +14,14 @@ void Objects::create(Object& object) {
   } else if (descriptor.kind == ObjectKind::mutex) {
     object.offset = keepers_.mutexes.create(descriptor);
   } else {
-    const std::uint64_t bytes = Geometry(descriptor).home_bytes(context_.domain);
+    const Geometry geometry(descriptor);
+    const std::uint64_t bytes = geometry.home_bytes(context_.domain);
     if (bytes > context_.limits.memory - home_bytes_) {
       throw ResourceError(fmt::format(
           "domain {} would need {} MiB for its part, but has {} MiB of memory left; use a smaller array or more nodes",
           context_.domain, bytes >> 20, (context_.limits.memory - home_bytes_) >> 20));
     }
-    object.offset = keepers_.arrays.add(descriptor, object.handle);
+    object.offset = keepers_.arrays.add(descriptor, geometry, object.handle);
     home_bytes_ += object.home_bytes = bytes;
     if (bytes > 0) context_.recorder.instant(trace::Kind::home_alloc, object.handle, {.bytes = bytes});
   }
