@@ -1,9 +1,11 @@
 set(MPI_CXX_SKIP_MPICXX ON)
-set(HDF5_PREFER_PARALLEL OFF)
 
 find_package(Threads REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+if(HDF5_IS_PARALLEL)
+  target_link_libraries(HDF5::HDF5 INTERFACE MPI::MPI_C)  # its headers include mpi.h
+endif()
 find_package(Boost 1.71 REQUIRED COMPONENTS serialization)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)

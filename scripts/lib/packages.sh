@@ -8,7 +8,7 @@ build_packages=(
 )
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools libsimgrid-dev
-  python3 python3-h5py hdf5-tools iproute2 mount git make file dpkg-dev
+  python3 python3-h5py python3-netcdf4 python3-tables hdf5-tools iproute2 mount git make file dpkg-dev
 )
 # Ubuntu has Chromium only as a snap, so the tests that need a browser are skipped there.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
@@ -18,4 +18,5 @@ bench_packages=(
   libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev gfortran libotf2-trace-dev python3 python3-matplotlib
 )
 mpich_packages=(mpich libmpich-dev)
+parallel_hdf5_packages=(libhdf5-openmpi-dev)
 clang_packages=(clang libomp-dev)
