@@ -1,6 +1,7 @@
 #include "sched/late/child.hpp"
 
 #include "sched/late/channel.hpp"
+#include "trace/store/file.hpp"
 
 #include <plenum/error.hpp>
 
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <string_view>
 
 namespace plenum::sched {
@@ -24,6 +26,15 @@ bool ties_to_a_job(std::string_view variable) {
   };
   return starts_with_one({"OMPI_", "PMIX_", "PMI_", "PRTE_", "ORTE_", "HYDRA_", "SLURM_", "PLENUM_RUN_"}) &&
          !starts_with_one({"OMPI_ALLOW_", "OMPI_MCA_btl_tcp_", "OMPI_MCA_oob_tcp_", "OMPI_MCA_osc"});
+}
+
+/// posix_spawn has an action for this only from glibc 2.34.
+void close_from(posix_spawn_file_actions_t& files, int first) {
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", unreadable)) {
+    if (const int file = std::stoi(entry.path().filename()); file >= first)
+      posix_spawn_file_actions_addclose(&files, file);
+  }
 }
 
 }  // namespace
@@ -41,10 +52,12 @@ pid_t start_child(const std::string& program, const std::vector<std::string>& ar
   words.push_back(nullptr);
   environment.push_back(nullptr);
 
+  // Before glibc 2.29, a descriptor that has its number already would keep its close-on-exec flag.
+  const trace::Descriptor moved(socket == inherited_socket ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  if (socket >= 0) posix_spawn_file_actions_adddup2(&files, socket, inherited_socket);
-  posix_spawn_file_actions_addclosefrom_np(&files, socket >= 0 ? inherited_socket + 1 : inherited_socket);
+  if (socket >= 0) posix_spawn_file_actions_adddup2(&files, moved ? moved.get() : socket, inherited_socket);
+  close_from(files, socket >= 0 ? inherited_socket + 1 : inherited_socket);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   // A server's thread has every signal blocked.
   sigset_t none;
