@@ -99,13 +99,21 @@ bool launched_as_several() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     if (const char* size = std::getenv(name)) return std::atoi(size) > 1 && !started_by_a_rank(name);
   }
-  return false;
+  // PMIx puts no size in the environment. The shell of `srun --pty` has these variables too, but it runs alone.
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  return std::getenv("PMIX_RANK") != nullptr && tasks != nullptr && std::atoi(tasks) > 1 &&
+         isatty(STDERR_FILENO) == 0 && !started_by_a_rank("PMIX_RANK");
 }
 
 Readers::Readers() {
   MPI_Init(nullptr, nullptr);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  if (size_ > 1) return;
+  MPI_Finalize();
+  throw UsageError(
+      "it was started as one of several, but its MPI finds no others; use the mpirun of the MPI that Plenum was built "
+      "with, or an --mpi of srun that this MPI supports");
 }
 
 Readers::~Readers() { MPI_Finalize(); }

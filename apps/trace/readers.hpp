@@ -9,12 +9,13 @@
 
 namespace plenum::app {
 
-/// Whether mpirun started this process as one of several.
+/// Whether mpirun or srun started this process as one of several.
 bool launched_as_several();
 
 /// The processes that read a run where it lies, each on its own node's disk. Starts and ends MPI.
 class Readers {
  public:
+  /// Throws UsageError if MPI knows nothing of the launcher's other processes.
   Readers();
   Readers(const Readers&) = delete;
   Readers& operator=(const Readers&) = delete;
