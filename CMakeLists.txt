@@ -3,6 +3,8 @@ project(Plenum VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Shared variables and arrays, a task pool and tracing for MPI programs")
 
 include(cmake/Options.cmake)
+include(cmake/MpiPrograms.cmake)
+plenum_choose_mpi_programs()
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 

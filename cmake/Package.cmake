@@ -7,7 +7,7 @@ configure_package_config_file(cmake/PlenumConfig.cmake.in package/PlenumConfig.c
 write_basic_package_version_file(package/PlenumConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT PlenumTargets NAMESPACE Plenum:: DESTINATION ${package_directory})
 install(FILES ${PROJECT_BINARY_DIR}/package/PlenumConfig.cmake ${PROJECT_BINARY_DIR}/package/PlenumConfigVersion.cmake
-        DESTINATION ${package_directory})
+        cmake/MpiPrograms.cmake DESTINATION ${package_directory})
 
 function(plenum_install_pkg_config)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,0 +1,26 @@
+# FindMPI takes the first launcher and Fortran wrapper on the path, whichever MPI the C wrapper is from.
+# Given a C wrapper, this chooses those beside it: mpiexec for mpicc, and mpiexec.mpich for mpicc.mpich.
+function(plenum_choose_mpi_programs)
+  if(NOT MPI_C_COMPILER)
+    return()
+  endif()
+  get_filename_component(wrapper "${MPI_C_COMPILER}" PROGRAM)
+  if(NOT wrapper)
+    return()
+  endif()
+  get_filename_component(folder "${wrapper}" DIRECTORY)
+  get_filename_component(real_folder "${wrapper}" REALPATH)
+  get_filename_component(real_folder "${real_folder}" DIRECTORY)
+  get_filename_component(name "${wrapper}" NAME)
+  string(REGEX MATCH "[-._].*" suffix "${name}")
+  set(beside NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH PATHS "${folder}" "${real_folder}")
+
+  find_program(MPIEXEC_EXECUTABLE NAMES mpiexec${suffix} mpirun${suffix} ${beside} DOC "The launcher of MPI programs")
+  if(CMAKE_Fortran_COMPILER_LOADED)
+    find_program(MPI_Fortran_COMPILER NAMES mpifort${suffix} mpif90${suffix} ${beside} DOC "MPI compiler for Fortran")
+  endif()
+  if(NOT MPIEXEC_EXECUTABLE AND PLENUM_BUILD_APPS)
+    message(FATAL_ERROR "There is no mpiexec${suffix} beside ${wrapper}. "
+                        "Name that MPI's launcher with -DMPIEXEC_EXECUTABLE=PATH.")
+  endif()
+endfunction()
