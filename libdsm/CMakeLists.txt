@@ -8,6 +8,7 @@ plenum_library(dsm
   src/dsm/files/numbers.cpp
   src/dsm/files/save.cpp
   src/dsm/files/source.cpp
+  src/dsm/memory/ceilings.cpp
   src/dsm/memory/heap.cpp
   src/dsm/memory/shared_segment.cpp
   src/dsm/options/parser.cpp
@@ -28,10 +29,13 @@ plenum_library(dsm
   src/dsm/rank/variable_client.cpp
   src/dsm/runtime/communicator.cpp
   src/dsm/runtime/doorbell.cpp
+  src/dsm/runtime/handover.cpp
   src/dsm/runtime/launcher.cpp
   src/dsm/runtime/liveness.cpp
+  src/dsm/runtime/machine.cpp
   src/dsm/runtime/placement.cpp
   src/dsm/runtime/process.cpp
+  src/dsm/runtime/roles_table.cpp
   src/dsm/runtime/run.cpp
   src/dsm/runtime/runtime.cpp
   src/dsm/runtime/shared_link.cpp

@@ -37,6 +37,9 @@ plenum_library(trace
   src/trace/store/sealed_writer.cpp
   src/trace/store/store.cpp
   src/trace/store/trace_writer.cpp
+  src/trace/system/local_socket.cpp
+  src/trace/system/mailbox.cpp
+  src/trace/system/memory_file.cpp
 )
 target_link_libraries(plenum_trace PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate)
 

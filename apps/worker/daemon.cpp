@@ -2,6 +2,7 @@
 
 #include "bridge.hpp"
 #include "dsm/base/job.hpp"
+#include "dsm/runtime/machine.hpp"
 #include "sched/late/child.hpp"
 #include "sched/late/named_jobs.hpp"
 #include "sched/late/registry.hpp"
@@ -10,7 +11,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <hwloc.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -47,13 +47,9 @@ double measure_speed() {
 }
 
 sched::Listing describe_machine(const Terms& terms) {
-  hwloc_topology_t topology = nullptr;
-  if (hwloc_topology_init(&topology) != 0 || hwloc_topology_load(topology) != 0)
-    throw Error("hwloc cannot see this machine");
-  const auto cores = static_cast<std::uint64_t>(std::max(1, hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE)));
-  const std::uint64_t memory = hwloc_get_root_obj(topology)->total_memory;
-  hwloc_topology_destroy(topology);
-  return {{terms.name, 0, measure_speed(), terms.labels}, cores, memory, sched::build_name()};
+  const dsm::Allotment allotment = dsm::find_allotment();
+  const auto cores = static_cast<std::uint64_t>(std::max(1, allotment.cores));
+  return {{terms.name, 0, measure_speed(), terms.labels}, cores, allotment.memory.front().bytes, sched::build_name()};
 }
 
 class Daemon {

@@ -2,8 +2,6 @@
 
 #include "dsm/memory/segment.hpp"
 
-#include <plenum/error.hpp>
-
 #include <array>
 #include <cstring>
 #include <vector>
@@ -19,9 +17,8 @@ class PlainSegment final : public dsm::Segment {
   std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t) override {
     return {std::shared_ptr<std::byte>(), bytes() + offset};
   }
-  void extend(std::uint64_t end) override {
-    if (end > lines_.size() * sizeof(Line)) throw ResourceError("the simulated domain's memory is full");
-  }
+  std::uint64_t capacity() const override { return lines_.size() * sizeof(Line); }
+  void extend(std::uint64_t) override {}
   void discard(std::uint64_t offset, std::uint64_t size) override { std::memset(bytes() + offset, 0, size); }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/memory/segment.hpp"
+#include "trace/store/file.hpp"
 
 #include <sys/types.h>
 
@@ -9,25 +10,18 @@
 
 namespace plenum::dsm {
 
-/// A segment in an anonymous file, which vanishes with the last process that uses it and does not depend on /dev/shm.
+/// A segment in a file without a path, which the domain's processes hand each other.
 class SharedSegment final : public Segment {
  public:
-  /// What another process of the node needs in order to open it.
-  struct Address {
-    pid_t process = 0;
-    int file = -1;
-  };
-
   SharedSegment();
-  explicit SharedSegment(Address);
-  ~SharedSegment() override;
-  SharedSegment(const SharedSegment&) = delete;
-  SharedSegment& operator=(const SharedSegment&) = delete;
+  /// Takes the file() of another.
+  explicit SharedSegment(trace::Descriptor file);
 
-  Address address() const;
+  const trace::Descriptor& file() const { return file_; }
 
   std::size_t page_bytes() const override { return page_; }
   std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t size) override;
+  std::uint64_t capacity() const override { return capacity_; }
   void extend(std::uint64_t end) override;
   void discard(std::uint64_t offset, std::uint64_t size) override;
 
@@ -39,11 +33,12 @@ class SharedSegment final : public Segment {
  private:
   std::shared_ptr<std::byte> map_range(std::uint64_t offset, std::uint64_t size) const;
 
-  int file_;
+  trace::Descriptor file_;
   std::size_t page_;
+  std::uint64_t capacity_;
   std::uint64_t size_ = 0;
   std::mutex mutex_;  // a server thread shares its rank's mappings
-  std::map<std::uint64_t, std::weak_ptr<std::byte>> windows_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::weak_ptr<std::byte>> windows_;  // by offset and size
   std::size_t windows_after_sweep_ = 0;  // sweeping only when they have doubled keeps a new window's cost constant
 };
 

@@ -43,13 +43,16 @@ std::vector<Option> runtime_options(Settings& s) {
       {"embed", "`true`, `false`", "`false`",
        "Run the servers and tracers asked for as threads, and set no rank aside.",
        [&s](Text v) { s.embed = parse_bool(v); }},
-      {"cache", "a size, such as `256MiB`", "a quarter of the node's memory, shared by its domains",
+      {"cache", "a size, such as `256MiB`", "a quarter of the domain's [memory](cluster.md#memory)",
        "The limit on a domain's copies of remote blocks.", [&s](Text v) { s.cache = parse_size(v); }},
       {"survive", "`true`, `false`", "`false`", "Go on when a compute rank is lost. It implies `servers=node`.",
        [&s](Text v) { s.survive = parse_bool(v); }},
       {"lease", "a time, such as `500ms`", "`10s`",
        "The silence that counts as lost, and the wait for a path to exist.",
        [&s](Text v) { s.lease = parse_lease(v); }},
+      {"show_roles", "`true`, `false`", "`false`",
+       "Print on standard error where each role runs, with its processors, memory and cache.",
+       [&s](Text v) { s.show_roles = parse_bool(v); }},
   };
   for (Option& option : trace_options(s.trace)) options.push_back(std::move(option));
   return options;

@@ -21,6 +21,7 @@ struct Settings {
   std::optional<std::uint64_t> cache;
   bool survive = false;
   std::chrono::nanoseconds lease = std::chrono::seconds(10);
+  bool show_roles = false;
   trace::Settings trace;
 
   bool has_server_ranks() const { return !embed && (servers.kind != Quota::unset || survive); }

@@ -25,6 +25,8 @@ struct alignas(64) Board {
   /// The status that the job's failures call for: 0, 1, or 2 for bad usage.
   std::atomic<int> status;
   std::atomic<bool> any_lost;
+  /// The bytes of the domain's memory that its homes leave.
+  std::atomic<std::uint64_t> spare_memory;
   std::array<char, 1024> reason;
 
   void doom(std::string_view why) {
@@ -33,6 +35,11 @@ struct alignas(64) Board {
     doomed = true;
   }
 };
+
+/// Copies take at most half of the memory that homes leave, since the program needs some too.
+constexpr std::uint64_t cache_limit(std::uint64_t cache, std::uint64_t spare_memory) {
+  return cache < spare_memory / 2 ? cache : spare_memory / 2;
+}
 
 /// One for each block of an array that spans domains. At the block's home it lists the domains with a copy
 /// (sharers.hpp), and is 0 if there are none. Elsewhere it describes the copy, with these fields.

@@ -2,6 +2,8 @@
 
 #include "dsm/array/storage.hpp"
 
+#include <plenum/error.hpp>
+
 #include <fmt/format.h>
 
 namespace plenum::dsm {
@@ -111,6 +113,14 @@ void ArrayClient::Pins::open(message::Open::Purpose purpose, const Bounds& box, 
       add_block(request.blocks, block);
   });
   if (request.blocks.empty()) return;
+  std::uint64_t bytes = 0;
+  for_each_block(blocks_, [&](std::uint64_t block) { bytes += array_.geometry().bytes_of(block); });
+  if (const std::uint64_t spare = array_.session_.spare_memory(); bytes > spare) {
+    throw ResourceError(
+        fmt::format("rank {}: {}: the box needs {} MiB of copies at once, but the domain has {} MiB of memory left; "
+                    "take it in parts",
+                    array_.session_.self().rank, describe(array_.descriptor_), bytes >> 20, spare >> 20));
+  }
   array_.session_.check_doom();  // or the server would open a view that no one closes
   access.reaches(array_.geometry().home_of(request.blocks.front().first));
   access.waits();

@@ -26,7 +26,8 @@ class Session : public std::enable_shared_from_this<Session> {
   const Seat& seat() const { return job_->seats[self_.rank]; }
   Link& link() const { return *link_; }
   const Board& board() const { return board_; }
-  std::uint64_t cache_bytes() const { return cache_bytes_; }
+  std::uint64_t cache_bytes() const { return cache_limit(cache_bytes_, spare_memory()); }
+  std::uint64_t spare_memory() const { return board_.spare_memory.load(std::memory_order_relaxed); }
   bool is_open() const { return open_; }
   ObjectId new_id() { return static_cast<ObjectId>(self_.rank) << 32 | ++ids_; }
 

@@ -2,8 +2,11 @@
 
 #include <plenum/error.hpp>
 
+#include <unistd.h>
+
 #include <array>
-#include <cstdint>
+#include <climits>
+#include <numeric>
 
 namespace plenum::dsm {
 
@@ -72,10 +75,28 @@ std::string Communicator::broadcast(std::string text, int root) const {
   return text;
 }
 
+std::vector<std::string> Communicator::gather_texts(const std::string& mine) const {
+  const std::vector<int> sizes = gather_all(static_cast<int>(mine.size()));
+  std::vector<int> offsets(sizes.size());
+  std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
+  std::string all(offsets.back() + sizes.back(), '\0');
+  check_mpi(
+      MPI_Allgatherv(mine.data(), sizes[rank()], MPI_CHAR, all.data(), sizes.data(), offsets.data(), MPI_CHAR, comm_));
+  std::vector<std::string> texts(sizes.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i) texts[i] = all.substr(offsets[i], sizes[i]);
+  return texts;
+}
+
 std::string Communicator::first_error(const std::string& mine) const {
   int first = mine.empty() ? size() : rank();
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_));
   return first == size() ? std::string() : broadcast(mine, first);
+}
+
+std::vector<std::string> host_names(const Communicator& comm) {
+  std::array<char, HOST_NAME_MAX + 1> mine{};
+  gethostname(mine.data(), mine.size() - 1);
+  return comm.gather_texts(mine.data());
 }
 
 }  // namespace plenum::dsm

@@ -42,12 +42,16 @@ class Communicator {
     check_mpi(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, comm_));
     return all;
   }
+  std::vector<std::string> gather_texts(const std::string& mine) const;
   /// The first error of any rank, or nothing.
   std::string first_error(const std::string& mine) const;
 
  private:
   MPI_Comm comm_ = MPI_COMM_NULL;
 };
+
+/// Collective. The name of each process's machine.
+std::vector<std::string> host_names(const Communicator&);
 
 /// Runs a step that needs resources. If it fails on any rank, all throw.
 template <class F>

@@ -1,7 +1,9 @@
 #include "dsm/runtime/process.hpp"
 
 #include "dsm/runtime/background.hpp"
+#include "dsm/runtime/handover.hpp"
 #include "dsm/runtime/launcher.hpp"
+#include "dsm/runtime/roles_table.hpp"
 #include "dsm/runtime/topology.hpp"
 #include "dsm/service/guest.hpp"
 #include "dsm/tracing/trace_roles.hpp"
@@ -40,11 +42,35 @@ void check_thread_level(const Communicator& comm, const Placement& placement) {
   if (!error.empty()) throw UsageError(error);
 }
 
-Limits limits_of(const Placement& placement, const Topology& topology, const Settings& settings, int process) {
-  const auto domains_on_node = std::ranges::count_if(
-      placement.servers, [&](int server) { return topology.spots()[server].node == topology.spots()[process].node; });
-  const std::uint64_t memory = topology.memory() / domains_on_node;
-  return {memory, settings.cache.value_or(memory / 4)};
+/// A server watches and kills processes by their ids.
+void check_process_ids(const Communicator& comm, const Topology& topology) {
+  const std::string error = comm.first_error(
+      topology.shares_process_ids()
+          ? ""
+          : "survive=true, but the ranks of a node are in different PID namespaces, where they cannot watch each "
+            "other; let their containers use the host's PID namespace (with Apptainer, drop --pid and --containall)");
+  if (!error.empty()) throw UsageError(error);
+}
+
+Placement place_on(const Topology& topology, const Settings& settings) {
+  try {
+    return place(topology.spots(), settings);
+  } catch (const UsageError& error) {
+    if (!topology.has_divided_host()) throw;
+    throw UsageError(fmt::format(
+        "{}. Ranks of one machine count as separate nodes here, since they cannot share memory; to join them, run "
+        "them as one user in one network namespace",
+        error.what()));
+  }
+}
+
+/// Of a domain's `memory`, a little is left for its processes themselves. Its server alone pays for the copies.
+Limits limits_of(int domain, std::uint64_t memory, const Placement& placement, const Topology& topology,
+                 const Settings& settings) {
+  constexpr std::uint64_t for_each_process = std::uint64_t{64} << 20;
+  const std::uint64_t processes = std::ranges::count(placement.roles, domain, &Role::domain);
+  return {memory - std::min(memory / 16, processes * for_each_process),
+          settings.cache.value_or(std::min(memory, topology.own_memory()) / 4)};
 }
 
 }  // namespace
@@ -60,12 +86,17 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   const std::string program_options = comm.broadcast(std::string(options));
   const Settings settings = read_settings(program_options, comm.broadcast(environment_options()), supervisor.active);
   const Topology topology(comm);
-  const Placement placement = place(topology.spots(), settings);
+  const Placement placement = place_on(topology, settings);
   check_thread_level(comm, placement);
-  if (placement.job.survive) check_launcher_survives();
+  if (placement.job.survive) {
+    check_process_ids(comm, topology);
+    check_launcher_survives();
+  }
   role_ = placement.roles[comm.rank()];
   job_ = std::make_shared<const Job>(placement.job);
-  const Limits limits = limits_of(placement, topology, settings, comm.rank());
+  const std::uint64_t memory = topology.memory_of(role_.domain, placement);
+  const Limits limits = limits_of(role_.domain, memory, placement, topology, settings);
+  if (settings.show_roles) show_roles(comm, placement, topology, memory, cache_limit(limits.cache, limits.memory));
   open_domain(comm, placement);
   if (settings.trace.enabled())
     tracing_ = std::make_unique<TraceRoles>(comm, settings.trace, placement, topology.spots());
@@ -99,10 +130,13 @@ void Process::open_domain(const Communicator& comm, const Placement& placement) 
     segment = std::make_shared<SharedSegment>();
     segment->extend(Control::bytes(ranks));
   });
-  const auto addresses = comm.gather_all(segment ? segment->address() : SharedSegment::Address{});
+  std::optional<int> giver;
+  if (role_.domain != Role::none && !role_.serves) giver = placement.servers[role_.domain];
+  const trace::Descriptor none;
+  trace::Descriptor file = hand_over(comm, giver, segment ? segment->file() : none);
   together(comm, [&] {
     if (role_.domain == Role::none) return;
-    if (!segment) segment = std::make_shared<SharedSegment>(addresses[placement.servers[role_.domain]]);
+    if (!segment) segment = std::make_shared<SharedSegment>(std::move(file));
     control_.emplace(segment, ranks);
     if (job_->survive) segment->mark(computes() ? job_->seats[role_.rank].local : control_->server_mark());
   });

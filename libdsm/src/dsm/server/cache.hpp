@@ -39,6 +39,7 @@ class Cache {
   std::deque<Entry> clock_;  // one for each resident block, and `orphans_` for freed arrays
   std::uint64_t orphans_ = 0;
   std::uint64_t bytes_ = 0;
+  std::uint64_t limit_ = 0;     // at the last trim
   std::uint64_t admitted_ = 0;  // blocks, since the last trim
 };
 

@@ -11,7 +11,7 @@
 namespace plenum::dsm {
 
 struct Limits {
-  std::uint64_t memory = 0;  ///< for the homes of one domain
+  std::uint64_t memory = 0;  ///< for the homes and copies of one domain
   std::uint64_t cache = 0;   ///< for its copies
 };
 

@@ -16,13 +16,14 @@ void Objects::create(Object& object) {
   } else {
     const Geometry geometry(descriptor);
     const std::uint64_t bytes = geometry.home_bytes(context_.domain);
-    if (bytes > context_.limits.memory - home_bytes_) {
+    if (bytes > spare_memory_) {
       throw ResourceError(fmt::format(
           "domain {} would need {} MiB for its part, but has {} MiB of memory left; use a smaller array or more nodes",
-          context_.domain, bytes >> 20, (context_.limits.memory - home_bytes_) >> 20));
+          context_.domain, bytes >> 20, spare_memory_ >> 20));
     }
     object.offset = keepers_.arrays.add(descriptor, geometry, object.handle);
-    home_bytes_ += object.home_bytes = bytes;
+    spare_memory_ -= object.home_bytes = bytes;
+    keepers_.copies.pump();  // evicts what no longer fits
     if (bytes > 0) context_.recorder.instant(trace::Kind::home_alloc, object.handle, {.bytes = bytes});
   }
 }
@@ -95,6 +96,7 @@ void Objects::on(Peer from, const message::Detach& detach) {
 }
 
 void Objects::on_departure(int rank) {
+  if (!context_.job.is_guest(rank)) context_.heap.retire_offsets();  // it may still have views open
   std::vector<Object*> held;
   for (auto& entry : objects_) {
     if (entry.second.handles.contains(rank)) held.push_back(&entry.second);
@@ -131,7 +133,7 @@ void Objects::destroy(ObjectId id) {
   if (object->home_bytes > 0) {
     context_.recorder.instant(trace::Kind::home_free, object->handle, {.bytes = object->home_bytes});
   }
-  home_bytes_ -= object->home_bytes;
+  spare_memory_ += object->home_bytes;
   objects_.erase(id);
 }
 

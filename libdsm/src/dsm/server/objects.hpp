@@ -22,7 +22,9 @@ struct Keepers {
 /// object. A domain gives its references back when its last handle goes, and at none the object is freed everywhere.
 class Objects {
  public:
-  Objects(Context& context, Keepers keepers) : context_(context), keepers_(keepers) {}
+  Objects(Context& context, Keepers keepers) : context_(context), keepers_(keepers) {
+    spare_memory_ = context.limits.memory;
+  }
 
   void on(Peer from, const message::Attach&);
   void on(Peer from, const message::Publish&);
@@ -63,7 +65,7 @@ class Objects {
   Keepers keepers_;
   Names names_;
   std::unordered_map<ObjectId, Object> objects_;
-  std::uint64_t home_bytes_ = 0;
+  std::atomic<std::uint64_t>& spare_memory_ = context_.board.spare_memory;
 };
 
 }  // namespace plenum::dsm

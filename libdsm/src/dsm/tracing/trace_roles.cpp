@@ -1,11 +1,11 @@
 #include "dsm/tracing/trace_roles.hpp"
 
+#include "dsm/runtime/handover.hpp"
 #include "dsm/tracing/alignment.hpp"
 #include "trace/manage/post.hpp"
 #include "trace/store/layout.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,14 +14,6 @@
 
 namespace plenum::dsm {
 namespace {
-
-std::vector<std::string> host_names(const Communicator& comm) {
-  std::array<char, 65> mine{};
-  gethostname(mine.data(), mine.size() - 1);
-  std::vector<std::string> names;
-  for (const auto& name : comm.gather_all(mine)) names.emplace_back(name.data());
-  return names;
-}
 
 /// `now_ns` is the time on the run's clock.
 trace::RunInfo describe_run(const trace::Settings& settings, int managers, std::int64_t now_ns) {
@@ -71,8 +63,9 @@ TraceRoles::TraceRoles(const Communicator& comm, const trace::Settings& settings
     post_ = std::make_unique<trace::Post>(hosted_memory_->rings(), hosted->producers, settings, plan_.supervision,
                                           static_cast<int>(hosted - posts.begin()), warn_of_trace);
   });
-  const auto addresses = comm.gather_all(hosted_memory_ ? hosted_memory_->address() : trace::RingMemory::Address{});
-  together(comm, [&] { memory_.emplace(addresses[posts[post_number_].host]); });
+  const trace::Descriptor none;
+  trace::Descriptor file = hand_over(comm, posts[post_number_].host, hosted_memory_ ? hosted_memory_->file() : none);
+  together(comm, [&] { memory_.emplace(std::move(file)); });
 }
 
 TraceRoles::~TraceRoles() = default;

@@ -3,41 +3,20 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+
+#include "trace/system/local_socket.hpp"
 
 namespace plenum::trace {
 namespace {
 
 using LengthPrefix = std::uint64_t;
 
-struct PostAddress {
-  sockaddr_un address{};
-  socklen_t size = 0;
-
-  PostAddress(const std::string& run, std::int32_t post) {
-    address.sun_family = AF_UNIX;
-    const std::string name = fmt::format("plenum-trace/{}/{}", post, run);
-    const std::size_t length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-    size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
-  }
-  const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
-};
-
-Descriptor unix_socket() {
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!socket) throw_system_error("create", "a socket for trace queries");
-  return socket;
-}
-
-bool peer_is_same_user(const Descriptor& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+std::string post_address(const std::string& run, std::int32_t post) {
+  return fmt::format("plenum-trace/{}/{}", post, run);
 }
 
 bool would_block() { return errno == EAGAIN || errno == EINTR; }
@@ -45,9 +24,8 @@ bool would_block() { return errno == EAGAIN || errno == EINTR; }
 }  // namespace
 
 std::optional<Connection> Connection::to_post(const std::string& run, std::int32_t post) {
-  Descriptor socket = unix_socket();
-  const PostAddress address(run, post);
-  if (connect(socket.get(), address.get(), address.size) != 0 || !peer_is_same_user(socket)) return std::nullopt;
+  Descriptor socket = connect_locally(post_address(run, post));
+  if (!socket) return std::nullopt;
   return Connection(std::move(socket));
 }
 
@@ -106,21 +84,12 @@ void Connection::wait(std::chrono::milliseconds at_most) const {
   poll(&wanted, 1, static_cast<int>(at_most.count()));
 }
 
-Listener::Listener(const std::string& run, std::int32_t post) : socket_(unix_socket()) {
-  const PostAddress address(run, post);
-  if (bind(socket_.get(), address.get(), address.size) != 0 || listen(socket_.get(), SOMAXCONN) != 0) {
-    throw_system_error("listen on", "a socket for trace queries");
-  }
-}
+Listener::Listener(const std::string& run, std::int32_t post) : socket_(listen_locally(post_address(run, post))) {}
 
 std::optional<Connection> Listener::accept() {
-  // Unlike poll(), an accept() with nobody waiting makes and destroys a socket.
-  for (pollfd waiting{socket_.get(), POLLIN, 0}; poll(&waiting, 1, 0) > 0;) {
-    Descriptor socket(accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-    if (!socket) break;
-    if (peer_is_same_user(socket)) return Connection(std::move(socket));
-  }
-  return std::nullopt;
+  Descriptor socket = accept_locally(socket_);
+  if (!socket) return std::nullopt;
+  return Connection(std::move(socket));
 }
 
 }  // namespace plenum::trace

@@ -41,7 +41,7 @@ class Connection {
   std::size_t written_ = 0;
 };
 
-/// A post's address. It is in Linux's abstract namespace, so it is no file and no port, and goes with the process.
+/// Where a post takes connections.
 class Listener {
  public:
   /// Throws ResourceError.

@@ -9,6 +9,8 @@
 
 #include "trace/model/wire.hpp"
 
+#include "trace/system/pid_namespace.hpp"
+
 namespace plenum::trace {
 namespace {
 
@@ -37,6 +39,7 @@ void Recorder::attach(RingSet& rings, std::size_t index, std::int32_t rank, cons
   chosen_ = settings.mode != Mode::sample && settings.ranks.contains(rank) ? settings.kinds : 0;
   // Page faults belong to the start of the job, not to its first events.
   if (logs_ && chosen_ != 0) std::memset(static_cast<void*>(slots_), 0, rings.capacity() * sizeof(Record));
+  ring_->pid_namespace.store(pid_namespace());
   ring_->server_process.store(is_server(rank) ? getpid() : 0);
   ring_->state.store(is_server(rank) ? State::idle : State::compute);
   if (settings.paused) {

@@ -11,6 +11,8 @@
 #include <ctime>
 #include <new>
 
+#include "trace/system/pid_namespace.hpp"
+
 namespace plenum::trace {
 namespace {
 
@@ -20,7 +22,9 @@ enum DoorbellState : std::uint32_t { collector_awake, collector_asleep, doorbell
 
 bool Ring::server_ended() const {
   const int process = server_process.load();
-  return process != 0 && (phase.load() >= RingPhase::closed || (kill(process, 0) != 0 && errno == ESRCH));
+  if (process == 0) return false;
+  if (phase.load() >= RingPhase::closed) return true;
+  return kill(process, 0) != 0 && errno == ESRCH && pid_namespace.load() == trace::pid_namespace();
 }
 
 std::uint32_t RingSet::capacity_for(std::size_t rings) {

@@ -54,6 +54,7 @@ struct Ring {
   std::atomic<RingPhase> phase{RingPhase::unused};
   std::atomic<bool> paused{false};
   std::atomic<int> server_process{0};              // if the producer is a server
+  std::atomic<std::uint64_t> pid_namespace{0};     // in which that id holds
   alignas(64) std::atomic<std::uint64_t> tail{0};  // slots that may be reused
   std::atomic<std::uint32_t> producer_waits{0};    // a futex
 
