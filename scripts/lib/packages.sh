@@ -8,7 +8,7 @@ build_packages=(
 )
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools libsimgrid-dev
-  python3 python3-h5py python3-netcdf4 python3-tables hdf5-tools iproute2 mount git make file dpkg-dev
+  python3 python3-h5py python3-netcdf4 python3-tables hdf5-tools iproute2 mount git make file dpkg-dev munge slurmctld slurmd slurm-client libpmix-dev
 )
 # Ubuntu has Chromium only as a snap, so the tests that need a browser are skipped there.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
@@ -20,3 +20,9 @@ bench_packages=(
 mpich_packages=(mpich libmpich-dev)
 parallel_hdf5_packages=(libhdf5-openmpi-dev)
 clang_packages=(clang libomp-dev)
+
+# From conda-forge.
+old_glibc_packages=(
+  sysroot_linux-64=2.28 gxx_linux-64=12 gfortran_linux-64=12 openmpi=5 'hdf5=1.14=nompi*' libhwloc libdeflate
+  libxml2-devel liblzma-devel zlib libboost-devel fmt nlohmann_json cli11 openblas gtest gmock rapidcheck
+)

@@ -1,0 +1,15 @@
+#!/bin/bash
+#SBATCH --nodes=4 --ntasks-per-node=32 --time=1:00:00
+set -e
+traces=${TMPDIR:-/tmp}/traces-$SLURM_JOB_ID
+export PLENUM_OPTIONS="servers=node, tracers=node, trace='$traces', show_roles=true"
+
+restart=()
+if [[ -f jacobi.h5 ]]; then restart=(--restart jacobi.h5); fi
+status=0
+srun --mpi=pmix plenum-jacobi "$@" --checkpoint jacobi.h5 "${restart[@]}" || status=$?
+
+# The nodes' disks are wiped when the job ends.
+srun --mpi=pmix --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
+  plenum-trace gather "$traces" -o "traces-$SLURM_JOB_ID"
+exit "$status"
