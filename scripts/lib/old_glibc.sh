@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# A toolchain with the glibc of RHEL 8, and every library built for it, from conda-forge.
+# A toolchain with the glibc of RHEL 8, and every library built for it, from conda-forge. It is sourced after setup.sh.
 
 # Installs it if need be, makes it this shell's, and sets glibc_prefix and glibc_arguments, which are for CMake.
-# shellcheck disable=SC2034
+# shellcheck disable=SC2034,SC2154
 choose_old_glibc() {
   local target
   target=$(uname -m)-conda-linux-gnu
@@ -16,5 +16,5 @@ choose_old_glibc() {
   export LDFLAGS="-L$glibc_prefix/lib -Wl,-rpath,$glibc_prefix/lib"
   # The system's libraries need its own glibc.
   glibc_arguments=("-DCMAKE_FIND_ROOT_PATH=$glibc_prefix;$glibc_prefix/$target/sysroot"
-    -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY" "-DHDF5_ROOT=$glibc_prefix")
+    -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY")
 }

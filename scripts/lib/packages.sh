@@ -8,7 +8,8 @@ build_packages=(
 )
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools libsimgrid-dev
-  python3 python3-h5py python3-netcdf4 python3-tables hdf5-tools iproute2 mount git make file dpkg-dev munge slurmctld slurmd slurm-client libpmix-dev
+  python3 python3-h5py python3-netcdf4 python3-tables hdf5-tools iproute2 mount git make file dpkg-dev
+  munge slurmctld slurmd slurm-client libpmix-dev
 )
 # Ubuntu has Chromium only as a snap, so the tests that need a browser are skipped there.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi

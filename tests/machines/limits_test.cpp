@@ -114,14 +114,15 @@ TEST(Numa, RanksAreGroupedByTheirBinding) {
                  processors + " \"$@\"") +
            scenario("neighbours");
   };
-  for (const char* machine : {"pack:2 [numa] core:1 pu:1", "pack:1 group:2 [numa] core:1 pu:1"}) {
+  for (const char* machine :
+       {"pack:2 [numa(memory=1073741824)] core:1 pu:1", "pack:1 group:2 [numa(memory=1073741824)] core:1 pu:1"}) {
     const Outcome bound = run(
         {.command = on(machine, "$((rank % 2))"), .ranks = 3, .options = "servers=numa embed=true show_roles=true"});
     EXPECT_EQ(bound.out, "3 2 2\n") << bound;
     EXPECT_THAT(bound.err, testing::ContainsRegex("\n1 +[^ ]+ +0 +1 +1 +1 +rank 1, server "));
   }
-  const Outcome unbound =
-      run({.command = on("pack:2 [numa] core:1 pu:1", "0,1"), .ranks = 3, .options = "servers=numa"});
+  const Outcome unbound = run(
+      {.command = on("pack:2 [numa(memory=1073741824)] core:1 pu:1", "0,1"), .ranks = 3, .options = "servers=numa"});
   EXPECT_EQ(unbound.out, "2 2 2\n") << unbound;
 }
 
