@@ -1,6 +1,7 @@
 #include "trace/diagnose/block_advice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

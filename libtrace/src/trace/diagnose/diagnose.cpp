@@ -1,6 +1,7 @@
 #include "trace/diagnose/diagnose.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
