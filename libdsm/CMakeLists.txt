@@ -1,12 +1,19 @@
 plenum_library(dsm
   src/dsm/array/arithmetic.cpp
   src/dsm/array/geometry.cpp
+  src/dsm/files/attributes.cpp
+  src/dsm/files/checksum.cpp
   src/dsm/files/crew.cpp
   src/dsm/files/draft.cpp
+  src/dsm/files/encoding.cpp
   src/dsm/files/format.cpp
+  src/dsm/files/heritage.cpp
   src/dsm/files/load.cpp
   src/dsm/files/numbers.cpp
+  src/dsm/files/parts.cpp
+  src/dsm/files/references.cpp
   src/dsm/files/save.cpp
+  src/dsm/files/skeleton.cpp
   src/dsm/files/source.cpp
   src/dsm/memory/ceilings.cpp
   src/dsm/memory/heap.cpp

@@ -30,6 +30,7 @@ plenum_library(trace
   src/trace/store/disk_log.cpp
   src/trace/store/file.cpp
   src/trace/store/hdf5.cpp
+  src/trace/store/hdf5_file.cpp
   src/trace/store/journal.cpp
   src/trace/store/layout.cpp
   src/trace/store/packing.cpp

@@ -186,30 +186,34 @@ contains
     dataset%variable = variable%handle
   end function
 
-  integer(c_int) function on_file(action, group, file, datasets) result(status)
-    procedure(c_save) :: action
+  ! Saves if `existing` is given, and otherwise loads.
+  integer(c_int) function on_file(group, file, datasets, existing) result(status)
     type(plenum_group), intent(in) :: group
     character(*), intent(in) :: file
     type(plenum_dataset), intent(in), target :: datasets(:)
+    integer, intent(in), optional :: existing
     type(c_dataset) :: plain(size(datasets))
     integer :: i
     do i = 1, size(datasets)
       plain(i) = c_dataset(c_loc(datasets(i)%name(1:1)), datasets(i)%array, datasets(i)%variable)
     end do
-    if (all(datasets%name_fits)) then
-      status = action(group%handle, to_c(file), plain, size(plain))
-    else
+    if (.not. all(datasets%name_fits)) then
       status = refuse("a dataset's name has at most " // listed([int(longest_name, int64)]) // ' characters')
+    else if (present(existing)) then
+      status = c_save(group%handle, to_c(file), plain, size(plain), existing)
+    else
+      status = c_load(group%handle, to_c(file), plain, size(plain))
     end if
   end function
 
-  subroutine plenum_save(group, file, datasets, stat, errmsg)
+  subroutine plenum_save(group, file, datasets, stat, errmsg, existing)
     type(plenum_group), intent(in) :: group
     character(*), intent(in) :: file
     type(plenum_dataset), intent(in) :: datasets(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(on_file(c_save, group, file, datasets), stat, errmsg)
+    integer, intent(in), optional :: existing
+    call finish(on_file(group, file, datasets, or_else(existing, PLENUM_EXISTING_KEEP)), stat, errmsg)
   end subroutine
 
   subroutine plenum_load(group, file, datasets, stat, errmsg)
@@ -220,7 +224,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: message
     integer(c_int) :: status
-    status = on_file(c_load, group, file, datasets)
+    status = on_file(group, file, datasets)
     if (status == PLENUM_ERROR_USAGE) then
       message = from_c(c_last_error())
       if (index(message, 'shape [') > 0) then

@@ -14,6 +14,7 @@ module plenum_base
   integer, parameter :: PLENUM_BY_NODE = 301, PLENUM_BY_NUMA = 302, PLENUM_BY_DOMAIN = 303
   integer, parameter :: PLENUM_EXCLUSIVE = 401, PLENUM_SHARED = 402
   integer, parameter :: PLENUM_HOME_BLOCKED = 0, PLENUM_HOME_CYCLIC = 501, PLENUM_HOME_FIRST = 502
+  integer, parameter :: PLENUM_EXISTING_KEEP = 601, PLENUM_EXISTING_REPLACE = 602
 
   ! Any handle of the C interface.
   type, bind(c) :: c_handle

@@ -156,12 +156,12 @@ module plenum_c_arrays
       import
       type(c_handle), intent(inout) :: view
     end function
-    integer(c_int) function c_save(group, file, datasets, count) bind(c, name='plenum_save')
+    integer(c_int) function c_save(group, file, datasets, count, existing) bind(c, name='plenum_save_with')
       import
       type(c_handle), value :: group
       character(kind=c_char), intent(in) :: file(*)
       type(c_dataset), intent(in) :: datasets(*)
-      integer(c_int), value :: count
+      integer(c_int), value :: count, existing
     end function
     integer(c_int) function c_load(group, file, datasets, count) bind(c, name='plenum_load')
       import

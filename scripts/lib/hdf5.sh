@@ -17,7 +17,8 @@ choose_hdf5() {
         command -v micromamba >/dev/null || fail 1 "HDF5 $1 comes from conda-forge: install micromamba first"
         micromamba create -q -y -p "$prefix" -c conda-forge "hdf5=$1.*=nompi*"
       fi
-      hdf5_arguments=("-DHDF5_ROOT=$prefix")
+      # CMake gives installed files no path to a library within the checkout, unless it is told to.
+      hdf5_arguments=("-DHDF5_ROOT=$prefix" "-DCMAKE_INSTALL_RPATH=$prefix/lib")
       ;;
     *)
       [[ -f $1/include/hdf5.h ]] || fail 2 "--hdf5 takes system, parallel, 1.14, 2 or a directory with include/hdf5.h, not '$1'"

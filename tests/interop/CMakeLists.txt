@@ -1,11 +1,14 @@
-plenum_mpi_test(interop SOURCES c_test.cpp files_test.cpp LIBRARIES Plenum::c plenum_dsm_internal
+plenum_mpi_test(interop SOURCES c_test.cpp files_test.cpp LIBRARIES Plenum::c plenum_dsm_internal HDF5::HDF5
                 LAYOUTS one_domain servers tcp)
 
-plenum_c_executable(interop-copy copy.c Plenum::c)
-set(programs interop-copy collatz-before-c collatz-after-c collatz-after-cpp example-restart plenum-jacobi)
+plenum_c_executable(interop-copy copy.c Plenum::c m)
+target_compile_definitions(interop-copy PRIVATE _GNU_SOURCE)
+add_library(interop-no-locks MODULE no_locks.c)
+set(programs interop-copy collatz-before-c collatz-after-c collatz-after-cpp example-restart plenum-jacobi
+             interop-no-locks plenum-trace)
 
 # The distribution's h5py belongs to the distribution's Python, whatever is first on the PATH.
-find_program(PLENUM_H5PY_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has h5py")
+find_program(PLENUM_H5PY_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has h5py, netCDF4 and PyTables")
 foreach(layout one_domain tcp)
   add_test(NAME interop_h5py.${layout}
            COMMAND ${PLENUM_H5PY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/h5py_test.py ${PROJECT_SOURCE_DIR}/scripts/launch
@@ -20,6 +23,11 @@ if(OpenMP_C_FOUND)
   list(APPEND programs interop-guest)
 endif()
 
+if(HDF5_IS_PARALLEL)
+  plenum_c_executable(interop-parallel-host parallel_host.c Plenum::c HDF5::HDF5)
+  list(APPEND programs interop-parallel-host)
+endif()
+
 plenum_fortran_executable(interop-fortran fortran_test.f90 Plenum::fortran)
 if(TARGET interop-fortran)
   foreach(layout one_domain servers tcp)
@@ -29,3 +37,4 @@ if(TARGET interop-fortran)
 endif()
 
 plenum_test(interop_jobs SOURCES jobs_test.cpp LIBRARIES Plenum::trace DEPENDS ${programs})
+target_compile_definitions(interop_jobs PRIVATE PLENUM_NO_LOCKS="$<TARGET_FILE:interop-no-locks>")

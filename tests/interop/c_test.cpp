@@ -173,6 +173,7 @@ TEST_F(CInterface, RefusesBadArguments) {
   expect_refused(plenum_region_end(runtime), "no region");
   const plenum_dataset neither{"grid", {}, {}};
   expect_refused(plenum_save(world, "unused.h5", &neither, 1), "either an array or a variable");
+  expect_refused(plenum_save_with(world, "unused.h5", nullptr, 0, PLENUM_SUM), "PLENUM_EXISTING_REPLACE");
   ASSERT_OK(plenum_array_create(world, "complex", PLENUM_DOUBLE_COMPLEX, 1, shape.data(), nullptr, &other));
   expect_refused(plenum_fetch_add(other, origin.data(), PLENUM_DOUBLE_COMPLEX, &one, &value), "integer or real");
   EXPECT_EQ(at(0, 0), 0);

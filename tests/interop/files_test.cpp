@@ -1,12 +1,15 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <hdf5.h>
 #include <sys/resource.h>
 
 #include <complex>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <random>
 
+#include "dsm/files/chunks.hpp"
 #include "dsm/files/draft.hpp"
 #include "dsm/files/tiles.hpp"
 #include "support/job.hpp"
@@ -64,6 +67,26 @@ TEST(ArrayFiles, TilesCoverEachElementAndEachChunkOnce) {
   }
 }
 
+TEST(ArrayFiles, ChunksAreRunsThatCoverAnArrayWithLittleWaste) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 300; ++trial) {
+    const dsm::Coordinates shape{1 + random() % 90, 1 + random() % 9, 1 + random() % 200, 1 + random() % 3};
+    const std::size_t size = std::size_t{1} << random() % 15, elements = dsm::volume({.end = shape});
+    const dsm::files::Chunks chunks(shape, size);
+    EXPECT_LE(chunks.bytes_each(), 1U << 20);
+    EXPECT_LE(chunks.count() * chunks.bytes_each(), elements * size + elements * size / 64);
+    const std::size_t cut = random() % shape[0];
+    std::size_t next = 0;
+    for (const Range numbers : {chunks.beginning_in({0, cut}), chunks.beginning_in({cut, shape[0]})}) {
+      for (std::size_t number = numbers.begin; number < numbers.end; ++number) {
+        ASSERT_EQ(dsm::offset_in(shape, chunks.box_of(number).begin), next);
+        next += dsm::volume(chunks.box_of(number));
+      }
+    }
+    EXPECT_EQ(next, elements);
+  }
+}
+
 TEST(ArrayFiles, LoadIntoAnyGroupAndLayout) {
   with_file([](const Group& world, const std::string& file) {
     std::mt19937 random(2);
@@ -87,10 +110,11 @@ TEST(ArrayFiles, LoadIntoAnyGroupAndLayout) {
   });
 }
 
-// data/version1.h5 was written once, by the first release, and must load for good.
-TEST(ArrayFiles, FormatVersion1LoadsAndSavesAgain) {
+// Each file in data/ was written once, by the first release of its format, and must load for good.
+TEST(ArrayFiles, EveryFormatVersionLoadsAndSavesAgain) {
   with_file([](const Group& world, const std::string& file) {
-    for (const std::string& source : {source_file("tests/interop/data/version1.h5"), file}) {
+    for (const std::string& source :
+         {source_file("tests/interop/data/version1.h5"), source_file("tests/interop/data/version2.h5"), file}) {
       const auto grid = world.array<double, 2>("grid", {2, 3});
       const auto pairs = world.array<std::array<short, 2>>("pairs", 2);
       const auto wave = world.variable<std::complex<float>>("wave");
@@ -133,7 +157,7 @@ TEST(ArrayFiles, ARefusedLoadChangesNothing) {
     refuses(file + ".absent", "good", "cannot load", "No such file");
     refuses(source_file("CMakeLists.txt"), "good", "cannot load", "not an HDF5 file");
     refuses(source_file("tests"), "good", "cannot load", "not a regular file");
-    if (world.leads()) std::filesystem::resize_file(file, 2000);
+    if (world.leads()) std::filesystem::resize_file(file, 500);
     EXPECT_THAT([&] { load(world, file, {{"good", first}}); }, ThrowsMessage<ResourceError>(HasSubstr("truncated")));
     EXPECT_THAT(contents(first), testing::Each(9));
     EXPECT_THAT(contents(second), testing::Each(8));
@@ -151,13 +175,14 @@ TEST(ArrayFiles, AFailedSaveLeavesTheOldFile) {
     };
     refuses(file, {{"a", old}, {"a", large}}, "cannot be called 'a'");
     refuses(file, {{"a", old}, {"a/b", large}}, "cannot be called 'a/b'");
+    refuses(file, {{"old/b", large}}, "cannot be called 'old/b'");
     refuses(file, {{"", old}}, "cannot be called ''");
     refuses(file, {{"a", world.leads() ? old : large}}, "the same arguments");
     refuses(file + ".folder/state.h5", {}, "no directory");
     refuses(std::filesystem::path(file).parent_path(), {}, "not a regular file");
     {
       std::optional<dsm::files::Draft> rival;
-      if (world.leads()) rival.emplace(file, 1);
+      if (world.leads()) rival.emplace(dsm::files::Draft::Start{}, file);
       refuses(file, {{"a", old}}, "is saving it now");
     }
     rlimit usual{};
@@ -165,6 +190,9 @@ TEST(ArrayFiles, AFailedSaveLeavesTheOldFile) {
     const rlimit tight{1 << 20, usual.rlim_max};
     setrlimit(RLIMIT_FSIZE, &tight);
     refuses(file, {{"a", large}}, "ulimit -f");
+    const rlimit tighter{100, usual.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &tighter);
+    refuses(file, {{"a", old}}, "ulimit -f");
     setrlimit(RLIMIT_FSIZE, &usual);
     EXPECT_EQ(read_file(file), bytes);
     EXPECT_FALSE(std::filesystem::exists(file + ".part"));
@@ -177,15 +205,165 @@ TEST(ArrayFiles, ASaveKeepsLinksAndPermissionsAndClearsLitter) {
     constexpr auto secret = fs::perms::owner_read | fs::perms::owner_write;
     if (world.leads()) {
       std::ofstream(file) << "old";
-      std::ofstream(file + ".part") << "left by a killed job";
       fs::permissions(file, secret);
       fs::create_symlink("state.h5", file + ".link");
     }
-    save(world, file + ".link", {{"a", array_with(world, {1, 2})}});
+    const std::vector<Dataset> datasets{{"a", array_with(world, {1, 2})}};
+    EXPECT_THAT([&] { save(world, file, datasets); },
+                ThrowsMessage<UsageError>(AllOf(HasSubstr("not an HDF5 file"), HasSubstr("Existing::replace"))));
+    EXPECT_EQ(read_file(file), "old");
+    world.barrier();
+    if (world.leads()) std::ofstream(file + ".part") << "left by a killed job";
+    save(world, file + ".link", datasets, Existing::replace);
     EXPECT_THAT(saved_shape(world, file, "a"), ElementsAre(2));
     EXPECT_EQ(fs::status(file).permissions(), secret);
     EXPECT_FALSE(fs::exists(file + ".part"));
   });
+}
+
+TEST(ArrayFiles, ASaveKeepsWhatItDoesNotNameAndLeavesNoWaste) {
+  with_file([](const Group& world, const std::string& file) {
+    std::mt19937 random(4);
+    std::map<std::string, std::vector<int>> model;
+    for (int round = 0; round < 12; ++round) {
+      const std::string name = std::array{"a", "group/b", "group/c"}[round % 3];
+      model[name].assign(round == 7 ? 300'000 : random() % 30'000, round);
+      save(world, file, {{name, array_with(world, model[name])}});
+      std::size_t bytes = 0;
+      for (const auto& entry : model) bytes += entry.second.size() * sizeof(int);
+      EXPECT_LT(std::filesystem::file_size(file), bytes + 8192);
+      if (round % 4 != 0) continue;
+      for (const auto& [kept, values] : model) {
+        const auto array = world.array<int>("loaded", values.size());
+        load(world, file, {{kept, array}});
+        EXPECT_TRUE(contents(array) == values) << kept << " in round " << round;
+      }
+    }
+    const auto one = array_with(world, {1});
+    EXPECT_THAT([&] { save(world, file, {{"group", one}}); }, ThrowsMessage<UsageError>(HasSubstr("called 'group'")));
+    save(world, file, {{"group", one}}, Existing::replace);
+    EXPECT_THAT([&] { saved_shape(world, file, "a"); }, ThrowsMessage<UsageError>(testing::EndsWith("has 'group'")));
+  });
+}
+
+void flip(const std::string& file, std::size_t bit) {
+  std::fstream stream(file, std::ios::in | std::ios::out | std::ios::binary);
+  const int byte = stream.seekg(bit / 8).get();
+  stream.seekp(bit / 8).put(static_cast<char>(byte ^ 1 << bit % 8));
+}
+
+/// Saves some objects, and loads them with one bit flipped at a time. Returns how many loads were refused.
+int refused_flips(const Group& group, const std::string& file, std::size_t length, int flips) {
+  std::mt19937 random(5);
+  std::vector<int> values(length);
+  for (int& value : values) value = static_cast<int>(random());
+  const auto array = array_with(group, values);
+  const auto step = group.variable<long>("step", 77);
+  const auto title = group.variable<std::string>("title", "first");
+  const std::vector<Dataset> all{{"step", step}, {"title", title}, {"ocean/numbers", array}};
+  save(group, file, all);
+  int refused = 0;
+  for (int trial = 0; trial < flips; ++trial) {
+    const std::size_t bit = random() % (8 * std::filesystem::file_size(file));
+    if (group.leads()) {
+      flip(file, bit);
+      array.fill({0, length}, 0);
+      step.store(0);
+      title.store("");
+    }
+    bool loaded = true;
+    try {
+      load(group, file, all);
+    } catch (const Error&) {
+      loaded = false;
+      ++refused;
+    }
+    EXPECT_TRUE(contents(array) == (loaded ? values : std::vector<int>(length))) << "bit " << bit;
+    EXPECT_EQ(step.load(), loaded ? 77 : 0) << "bit " << bit;
+    EXPECT_EQ(title.load(), loaded ? "first" : "") << "bit " << bit;
+    if (group.leads()) flip(file, bit);
+    group.barrier();
+  }
+  return refused;
+}
+
+TEST(ArrayFiles, AFlippedBitGivesTheRightValuesOrChangesNothing) {
+  with_file([](const Group& world, const std::string& file) {
+    EXPECT_EQ(refused_flips(world, file, 300'000, 4), 4);
+    const Group alone = world.split(world.leads() ? "first" : "others");
+    if (!world.leads()) return;
+    EXPECT_GT(refused_flips(alone, file, 20, 500), 250);
+  });
+}
+
+TEST(ArrayFiles, SingleValuesOfAnySizeLoadIntoArraysOfOneElement) {
+  with_file([](const Group& world, const std::string& file) {
+    using Large = std::array<char, 70'000>;
+    Large value{};
+    value.back() = 'z';
+    const std::string text(3'000'001, 'y');
+    save(world, file,
+         {{"small", world.variable<short>("small", 7)},
+          {"large", world.variable<Large>("large", value)},
+          {"text", world.variable<std::string>("text", text)}});
+    const auto one = world.array<long double, 2>("one", {1, 1});
+    const auto large = world.variable<Large>("large again");
+    const auto long_text = world.variable<std::string>("text again");
+    load(world, file, {{"small", one}, {"large", large}, {"text", long_text}});
+    EXPECT_EQ(one.get({0, 0}), 7);
+    EXPECT_TRUE(large.load() == value);
+    EXPECT_TRUE(long_text.load() == text);
+    EXPECT_THAT(
+        [&] {
+          load(world, file, {{"small", array_with(world, {1, 2})}});
+        },
+        ThrowsMessage<UsageError>(HasSubstr("shapes differ")));
+  });
+}
+
+/// Leaves the file open for writing.
+hid_t write_pair(const std::string& path, hid_t type, const void* values) {
+  const hsize_t two = 2;
+  const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const hid_t space = H5Screate_simple(1, &two, nullptr);
+  const hid_t dataset = H5Dcreate2(file, "pair", type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  EXPECT_GE(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), 0);
+  H5Dclose(dataset);
+  H5Sclose(space);
+  return file;
+}
+
+TEST(ArrayFiles, AFileThatIsOpenForWritingLoadsOnlyInItsWriter) {
+  with_file([](const Group& world, const std::string& file) {
+    const auto pair = world.array<int>("pair", 2);
+    const std::array values{3, 4};
+    for (const int writer : {0, 1}) {
+      const hid_t open = world.rank() == writer ? write_pair(file, H5T_NATIVE_INT, values.data()) : H5I_INVALID_HID;
+      if (open >= 0) H5Fflush(open, H5F_SCOPE_LOCAL);
+      if (writer == 0) {
+        load(world, file, {{"pair", pair}});
+        EXPECT_THAT(contents(pair), ElementsAre(3, 4));
+      } else {
+        EXPECT_THAT([&] { save(world, file, {}); }, ThrowsMessage<ResourceError>(HasSubstr("open for writing")));
+      }
+      if (open >= 0) H5Fclose(open);
+      world.barrier();
+    }
+  });
+}
+
+TEST(ArrayFiles, TheComplexTypeOfHdf5Version2Loads) {
+#if H5_VERSION_GE(2, 0, 0)
+  with_file([](const Group& world, const std::string& file) {
+    const std::array<std::complex<float>, 2> values{{{1, -2}, {0.5, 3}}};
+    if (world.leads()) H5Fclose(write_pair(file, H5T_COMPLEX_IEEE_F32LE, values.data()));
+    const auto pair = world.array<std::complex<double>>("pair", 2);
+    load(world, file, {{"pair", pair}});
+    EXPECT_EQ(pair.get(1), std::complex<double>(0.5, 3));
+  });
+#else
+  GTEST_SKIP() << "this HDF5 has no complex type";
+#endif
 }
 
 }  // namespace

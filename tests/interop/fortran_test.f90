@@ -151,7 +151,10 @@ contains
     integer(int8) :: number
     real(real32) :: x
     call plenum_variable_create(world, 'step', 12_int8, step)
-    call plenum_save(world, file, [plenum_dataset('fields/grid', grid), plenum_dataset('step', step)])
+    call plenum_save(world, file, [plenum_dataset('fields/grid', grid)], existing=PLENUM_EXISTING_REPLACE)
+    call plenum_saved_shape(world, file, 'step', extents, stat, message)
+    call expect_refused("no dataset 'step'")
+    call plenum_save(world, file, [plenum_dataset('step', step)])
     call plenum_saved_shape(world, file, 'fields/grid', extents)
     call plenum_array_create(world, 'copy', PLENUM_REAL32, extents, copy)
     call plenum_put(step, 0_int8)
@@ -161,6 +164,9 @@ contains
     call expect(all(extents == [6, 5]) .and. x == 62 .and. number == 12, 'a save and a load')
     call plenum_load(world, file, [plenum_dataset('fields/grid', counts)], stat, message)
     call expect_refused('shapes differ')
+    call plenum_save(world, file, [plenum_dataset('step', step)], existing=PLENUM_EXISTING_REPLACE)
+    call plenum_saved_shape(world, file, 'fields/grid', extents, stat, message)
+    call expect_refused("no dataset 'fields/grid'")
   end subroutine
 
   subroutine check_errors()

@@ -86,6 +86,21 @@ TEST(Guest, WorksBesideOpenMpHdf5AndFunneledMpi) {
   EXPECT_THAT(told.err, testing::AllOf(HasSubstr("MPI_THREAD_MULTIPLE"), HasSubstr("servers=node")));
 }
 
+TEST(Guest, WorksBesideParallelHdf5) {
+  if (!fs::exists(program("interop-parallel-host"))) GTEST_SKIP() << "this build's HDF5 is serial";
+  for (const char* options : {"", "servers=2"}) {
+    const Scratch scratch;
+    const Outcome outcome = run({.command = {program("interop-parallel-host"), scratch / "state.h5",
+                                             options + (" trace=" + scratch / "traces")},
+                                 .ranks = 4});
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_EQ(outcome.out + outcome.err, "");
+    const TraceSummary trace = read_trace_summary({scratch / "traces"});
+    EXPECT_TRUE(trace.complete);
+    EXPECT_GT(trace.object("numbers").writes, 0U);
+  }
+}
+
 Job jacobi(int ranks, const std::string& options, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {program("plenum-jacobi"), "--json"});
   return {.command = arguments, .ranks = ranks, .options = options};
@@ -166,11 +181,33 @@ TEST(Restart, TheExampleGoesOnFromItsFile) {
   EXPECT_EQ(run({.command = command}).out, "after run 2 the height is 2\n");
 }
 
+TEST(Restart, CheckpointsAndTracesNeedNoFileLocks) {
+  constexpr int not_supported_by_dvs = 524;
+  for (const int error : {ENOLCK, not_supported_by_dvs}) {
+    const Scratch scratch;
+    const auto without_locks = [&](std::vector<std::string> command, int ranks, const std::string& options) {
+      command.insert(command.begin(),
+                     {"env", "-C", scratch.path(), std::string("LD_PRELOAD=") + PLENUM_NO_LOCKS,
+                      "FLOCK_ERRNO=" + std::to_string(error), "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0"});
+      const Outcome outcome = run({.command = command, .ranks = ranks, .options = options});
+      EXPECT_EQ(outcome.status, 0) << outcome;
+      EXPECT_EQ(outcome.err, "");
+      return outcome.out;
+    };
+    EXPECT_EQ(without_locks({program("example-restart")}, 0, ""), "after run 1 the height is 1\n");
+    EXPECT_EQ(without_locks({program("example-restart")}, 2, "trace=traces"), "after run 2 the height is 2\n");
+    EXPECT_THAT(without_locks({program("plenum-trace"), "summary", "traces"}, 0, ""), HasSubstr("heights"));
+  }
+}
+
 TEST(Errors, EndTheJobWithTheirMessageWhenNotHandled) {
   const Outcome from_c = run({.command = {program("interop-copy"), "unused.h5", "/"}, .ranks = 2});
   EXPECT_EQ(from_c.status, 2);
   EXPECT_THAT(from_c.err, HasSubstr("plenum_save: cannot save '/'"));
-  if (!fs::exists(program("interop-fortran"))) return;
+}
+
+TEST(Errors, EndAFortranJobWithTheirMessageWhenNotHandled) {
+  if (!fs::exists(program("interop-fortran"))) GTEST_SKIP() << "this build has no Fortran";
   const Outcome from_fortran = run({.command = {program("interop-fortran"), "--fail"}, .ranks = 2});
   EXPECT_NE(from_fortran.status, 0);
   EXPECT_THAT(from_fortran.err, HasSubstr("index (7, 1) is out of bounds for array 'grid' of shape (6, 5)"));

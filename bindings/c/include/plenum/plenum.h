@@ -59,6 +59,7 @@ enum { PLENUM_READ = 201, PLENUM_WRITE, PLENUM_UPDATE };
 enum { PLENUM_BY_NODE = 301, PLENUM_BY_NUMA, PLENUM_BY_DOMAIN };
 enum { PLENUM_EXCLUSIVE = 401, PLENUM_SHARED };
 enum { PLENUM_HOME_BLOCKED = 0, PLENUM_HOME_CYCLIC = 501, PLENUM_HOME_FIRST };
+enum { PLENUM_EXISTING_KEEP = 601, PLENUM_EXISTING_REPLACE };
 
 /* Errors */
 
@@ -176,7 +177,7 @@ int plenum_try_lock(plenum_mutex mutex, int mode, int* locked);
 int plenum_unlock(plenum_mutex mutex, int mode);
 int plenum_mutex_free(plenum_mutex* mutex);
 
-/* Array files. Both calls are collective. A save is atomic, and a load that is refused changes nothing. */
+/* Array files. The calls are collective. A save is atomic, and a load that is refused changes nothing. */
 
 typedef struct plenum_dataset {
   const char* name;
@@ -184,7 +185,9 @@ typedef struct plenum_dataset {
   plenum_variable variable;
 } plenum_dataset;
 
+/* Keeps what else the file holds. With PLENUM_EXISTING_REPLACE, plenum_save_with() drops it. */
 int plenum_save(plenum_group group, const char* file, const plenum_dataset* datasets, int count);
+int plenum_save_with(plenum_group group, const char* file, const plenum_dataset* datasets, int count, int existing);
 int plenum_load(plenum_group group, const char* file, const plenum_dataset* datasets, int count);
 /* A single value has 0 dimensions. */
 int plenum_saved_shape(plenum_group group, const char* file, const char* dataset, int* dimensions, int64_t shape[4]);

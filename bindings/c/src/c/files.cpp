@@ -42,6 +42,15 @@ int plenum_save(plenum_group group, const char* file, const plenum_dataset* data
                  [&] { plenum::save(group_from(group), need(file, "file"), datasets_from(datasets, count)); });
 }
 
+int plenum_save_with(plenum_group group, const char* file, const plenum_dataset* datasets, int count, int existing) {
+  return guarded(__func__, [&] {
+    const int choice = choice_from(existing, PLENUM_EXISTING_KEEP, PLENUM_EXISTING_REPLACE,
+                                   "PLENUM_EXISTING_KEEP or PLENUM_EXISTING_REPLACE");
+    plenum::save(group_from(group), need(file, "file"), datasets_from(datasets, count),
+                 static_cast<plenum::Existing>(choice));
+  });
+}
+
 int plenum_load(plenum_group group, const char* file, const plenum_dataset* datasets, int count) {
   return guarded(__func__,
                  [&] { plenum::load(group_from(group), need(file, "file"), datasets_from(datasets, count)); });

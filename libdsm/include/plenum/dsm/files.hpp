@@ -33,13 +33,17 @@ class Dataset {
   detail::DatasetCore core_;
 };
 
+/// What a save does with the objects and attributes of an existing file that it does not name.
+enum class Existing { keep, replace };
+
 // These are collective, and barriers. The file is the one that the group's rank 0 sees. If one rank throws, all do.
 
-/// Replaces `file` with one that holds just these datasets. Whatever happens, it is the old file or the new, whole.
-void save(const Group&, const std::string& file, const std::vector<Dataset>&);
+/// Writes these datasets to `file`, with checksums. Whatever happens, it is the old file or the new, whole.
+void save(const Group&, const std::string& file, const std::vector<Dataset>&, Existing = Existing::keep);
 
 /// Fills arrays and variables from datasets of the same shape, converting numbers if each stays the same. A missing
-/// dataset, another shape or a lossy conversion is a UsageError, and then no object has changed.
+/// dataset, another shape or a lossy conversion is a UsageError, and damage a ResourceError. Then no object has
+/// changed.
 void load(const Group&, const std::string& file, const std::vector<Dataset>&);
 
 /// The extents of a dataset in a file; none for a single value.

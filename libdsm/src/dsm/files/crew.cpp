@@ -5,7 +5,6 @@
 #include <plenum/error.hpp>
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 namespace plenum::dsm::files {
 
@@ -23,18 +22,13 @@ std::vector<Item> items_of(const std::vector<Dataset>& datasets) {
   return items;
 }
 
-FileIdentity FileIdentity::of(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  return {status.st_ino, static_cast<std::uint64_t>(status.st_size), status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-}
-
-Crew::Crew(const Group& group, std::string_view action, const std::string& file, const std::vector<Item>& items)
+Crew::Crew(const Group& group, std::string_view action, const std::string& file, const std::vector<Item>& items,
+           std::string_view manner)
     : team_(static_cast<Team&>(*detail::Access::core(group))),
       failure_prefix_(fmt::format("cannot {} '{}': ", action, file)) {
   if (team_.session().in_tasks()) team_.misuse(failure_prefix_ + "a task cannot make a collective call");
   if (team_.session().writable_views > 0) team_.misuse(failure_prefix_ + "a writable view is open; close it first");
-  std::string call = fmt::format("{} '{}'", action, file);
+  std::string call = fmt::format("{} '{}'{}", action, file, manner);
   for (const Item& item : items)
     call += fmt::format(", '{}' as {} #{}", item.name, describe(*item.object), item.object->id);
   std::string leaders_call = call;

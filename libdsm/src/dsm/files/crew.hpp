@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dsm/files/identity.hpp"
 #include "dsm/rank/team.hpp"
 
 #include <plenum/dsm/files.hpp>
@@ -21,22 +22,13 @@ struct Item {
 
 std::vector<Item> items_of(const std::vector<Dataset>&);
 
-/// Tells one file from another of the same name on another node's disk.
-struct FileIdentity {
-  std::uint64_t inode = 0, size = 0;
-  std::int64_t seconds = 0, nanoseconds = 0;
-
-  /// All zeros unless `path` is a regular file.
-  static FileIdentity of(const std::string& path);
-  bool operator==(const FileIdentity&) const = default;
-};
-
 /// A group at work on one file. Each rank that can reach the file moves its own share of each array, and rank 0 moves
 /// the others' shares. All but leads(), is_beside_leader() and shares() are collective.
 class Crew {
  public:
-  /// Throws UsageError unless all members name the same action, file and objects.
-  Crew(const Group&, std::string_view action, const std::string& file, const std::vector<Item>&);
+  /// Throws UsageError unless all members name the same action, file, objects and manner.
+  Crew(const Group&, std::string_view action, const std::string& file, const std::vector<Item>&,
+       std::string_view manner = {});
 
   bool leads() const { return team_.rank() == 0; }
   bool is_beside_leader() const;

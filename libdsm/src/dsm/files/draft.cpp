@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <tuple>
 
 namespace plenum::dsm::files {
 namespace {
@@ -25,56 +26,78 @@ std::filesystem::path final_target(std::filesystem::path path) {
   return path;
 }
 
+[[noreturn]] void throw_rival() {
+  throw ResourceError("another group or job is saving it now; give each a file of its own");
+}
+
 }  // namespace
 
-Draft::Draft(const std::string& file, std::uint64_t bytes) : target_(final_target(file)), path_(target_ + ".part") {
+Draft::Draft(Start /*tag*/, const std::string& file) : target_(final_target(file)), path_(target_ + ".part") {
   claim();
-  const auto size = static_cast<off_t>(bytes);
-  if (fallocate(file_.get(), 0, 0, size) == 0 || (errno == EOPNOTSUPP && ftruncate(file_.get(), size) == 0)) return;
-  const int cause = errno;
-  unlink(path_.c_str());
-  errno = cause;
-  trace::throw_system_error("make room for " + std::to_string(bytes) + " bytes in", path_);
+  take_permissions(S_IRUSR | S_IWUSR);
 }
 
-Draft::Draft(std::string path) : path_(std::move(path)), file_(open(path_.c_str(), O_WRONLY | O_CLOEXEC)) {}
+Draft::Draft(std::string path, const FileIdentity& identity) : path_(std::move(path)) {
+  if (FileIdentity::of(path_) != identity) return;
+  trace::Descriptor file(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (FileIdentity::of(file.get()) == identity) file_ = std::move(file);
+}
 
 Draft::~Draft() {
-  if (!target_.empty()) unlink(path_.c_str());
+  if (!target_.empty() && holds_path()) unlink(path_.c_str());
 }
 
-// The lock tells a draft in progress from a dead job's. A file system that has no locks goes without.
+bool Draft::holds_path() const { return FileIdentity::of(path_).inode == FileIdentity::of(file_.get()).inode; }
+
+// The lock tells a draft in progress from a dead job's. Where there are no locks, the later of two saves takes the
+// name, and the earlier finds that out when it commits.
 void Draft::claim() {
   for (;;) {
-    file_ = trace::Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
-    struct stat held {
-    }, named{};
+    const mode_t mode = std::filesystem::exists(target_) ? 0600 : 0666;
+    file_ = trace::Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    const bool is_new = is_open();
+    if (!is_new && errno == EEXIST) {
+      file_ = trace::Descriptor(open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
+      if (!file_ && errno == ENOENT) continue;
+    }
     if (!file_) trace::throw_system_error("create", path_);
     struct flock lock {};
     lock.l_type = F_WRLCK;
-    if (fcntl(file_.get(), F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) {
-      throw ResourceError("another group or job is saving it now; give each a file of its own");
-    }
-    if (fstat(file_.get(), &held) != 0) trace::throw_system_error("examine", path_);
-    if (stat(path_.c_str(), &named) != 0 || named.st_ino != held.st_ino) continue;  // its owner has just committed it
-    if (held.st_size == 0) return;
+    if (fcntl(file_.get(), F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) throw_rival();
+    if (!holds_path()) continue;  // its owner has just committed it
+    if (is_new) return;
     // It is not reused, since some of the dead job's ranks may still be writing to it.
     if (unlink(path_.c_str()) != 0) trace::throw_system_error("remove", path_);
   }
 }
 
+void Draft::take_permissions(mode_t added) const {
+  struct stat old {};
+  if (stat(target_.c_str(), &old) != 0) return;
+  std::ignore = fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid);
+  fchmod(file_.get(), (old.st_mode & 0777) | added);
+}
+
+// Some file systems, such as NFS before 4.2, cannot set room aside. There a full disk shows in a write or in sync().
+void Draft::resize(std::uint64_t bytes) const {
+  trace::check_size_limit(bytes, path_);
+  const auto size = static_cast<off_t>(bytes);
+  const bool is_full = fallocate(file_.get(), 0, 0, size) != 0 && (errno == ENOSPC || errno == EDQUOT);
+  if (is_full || ftruncate(file_.get(), size) != 0) {
+    trace::throw_system_error("make room for " + std::to_string(bytes) + " bytes in", path_);
+  }
+}
+
+void Draft::read(std::uint64_t offset, std::span<std::byte> into) const { trace::read_at(file_, offset, into, path_); }
+
 void Draft::write(std::uint64_t offset, Bytes bytes) const {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t put =
-        pwrite(file_.get(), bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
-    if (put < 0 && errno != EINTR) trace::throw_system_error("write", path_);
-    if (put > 0) done += static_cast<std::size_t>(put);
-  }
-  // The disk starts on these bytes while the next are copied.
-  constexpr std::size_t worth_starting = 1 << 20;
-  if (bytes.size() >= worth_starting) {
-    sync_file_range(file_.get(), static_cast<off_t>(offset), static_cast<off_t>(bytes.size()), SYNC_FILE_RANGE_WRITE);
-  }
+  trace::write_at(file_, offset, bytes, path_);
+  // The disk starts on these bytes while the next are copied, but not on the page that those share with them.
+  constexpr std::size_t worth_starting = 1 << 18, largest_page = 1 << 16;
+  if (bytes.size() < worth_starting) return;
+  const auto page_of = [](std::uint64_t place) { return static_cast<off_t>(place - place % largest_page); };
+  sync_file_range(file_.get(), page_of(offset), page_of(offset + bytes.size()) - page_of(offset),
+                  SYNC_FILE_RANGE_WRITE);
 }
 
 void Draft::sync() const {
@@ -82,8 +105,8 @@ void Draft::sync() const {
 }
 
 void Draft::commit() {
-  struct stat old {};
-  if (stat(target_.c_str(), &old) == 0) fchmod(file_.get(), old.st_mode & 0777);
+  take_permissions(0);
+  if (!holds_path()) throw_rival();
   if (std::rename(path_.c_str(), target_.c_str()) != 0) trace::throw_system_error("replace", target_);
   const std::filesystem::path folder = std::filesystem::path(std::exchange(target_, {})).parent_path();
   const trace::Descriptor directory(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));

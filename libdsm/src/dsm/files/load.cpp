@@ -1,6 +1,6 @@
 #include "dsm/files/crew.hpp"
-#include "dsm/files/numbers.hpp"
-#include "dsm/files/source.hpp"
+#include "dsm/files/encoding.hpp"
+#include "dsm/files/parts.hpp"
 #include "dsm/files/tiles.hpp"
 
 #include <plenum/error.hpp>
@@ -20,16 +20,21 @@ class Transfer {
   Transfer(hid_t file, const Item& item) : item_(item), source_(file, item.name) {
     if (!types_match()) refuse("their types differ");
     if (!shapes_match()) refuse("their shapes differ");
-    source_.check_filters();
+    check_parts(source_);
+    if (from_ != nullptr && to_ != nullptr) encoding_ = Encoding(source_.id(), item.name, *from_, *to_);
   }
 
-  /// Throws UsageError if a number would change. It touches no object.
+  /// Throws if the data is damaged, or a number would change. It touches no object.
   void rehearse(const Crew& crew) {
+    Room room;
     if (item_.array == nullptr) {
-      if (crew.leads()) value_ = read_value();
-    } else if (converts() && !always_fits(stored(), item_.type())) {
-      Room room;
-      for_my_tiles(crew, [&](const Bounds& box) { read(box, volume(box), room); });
+      if (!crew.leads()) return;
+      const Bytes value = read(std::nullopt, room);
+      value_.assign(value.begin(), value.end());
+    } else if (converts() && (encoding_.changes_values() || !always_fits(*from_, *to_))) {
+      for_my_tiles(crew, [&](const Bounds& box) { read(box, room); });
+    } else if (source_.may_hide_damage()) {
+      for_my_tiles(crew, [&](const Bounds& box) { source_.read(box, room.stored); });
     }
   }
 
@@ -38,11 +43,9 @@ class Transfer {
       if (crew.leads()) item_.variable->store(value_);
       return;
     }
-    const bool in_place = !converts() && volume({.end = source_.grain()}) == 1;
     Room room;
     for_my_tiles(crew, [&](const Bounds& box) {
-      if (in_place) return source_.read(box, item_.array->view(box, detail::ViewMode::write)->data);
-      item_.array->put(box, read(box, volume(box), room).data(), volume(box), detail::Action::put);
+      item_.array->put(box, read(box, room).data(), volume(box), detail::Action::put);
     });
   }
 
@@ -52,20 +55,23 @@ class Transfer {
   };
 
   const detail::Type& stored() const { return *source_.type(); }
-  bool converts() const { return stored().scalar != item_.type().scalar; }
+  bool converts() const { return from_ != nullptr && (from_ != to_ || encoding_.changes_values()); }
   bool is_serialised() const { return item_.type().scalar == detail::Scalar::serialised; }
 
   bool types_match() const {
     if (!source_.type()) return false;
+    if (from_ != nullptr) return to_ != nullptr;
     const detail::Type& wanted = item_.type();
-    if (stored().scalar < detail::Scalar::plain) return wanted.scalar < detail::Scalar::plain;
-    return !converts() && stored().size == wanted.size && (!is_serialised() || stored().name == wanted.name);
+    return stored().scalar == wanted.scalar && stored().size == wanted.size &&
+           (!is_serialised() || stored().name == wanted.name);
   }
 
   bool shapes_match() const {
     const std::vector<std::size_t>& shape = source_.shape();
-    if (item_.array != nullptr)
+    if (item_.array != nullptr) {
+      if (shape.empty()) return volume({.end = item_.array->shape}) == 1;
       return std::ranges::equal(shape, std::span(item_.array->shape).first(item_.array->dimensions));
+    }
     return is_serialised() ? shape.size() == 1
                            : std::ranges::all_of(shape, [](std::size_t extent) { return extent == 1; });
   }
@@ -80,26 +86,21 @@ class Transfer {
   template <class F>
   void for_my_tiles(const Crew& crew, F visit) const {
     const Coordinates& shape = item_.array->shape;
-    const std::size_t elements = tile_bytes / std::max(stored().size, item_.type().size);
+    const std::size_t elements = source_.prefers_grains() ? 1 : tile_bytes / std::max(stored().size, item_.type().size);
     for (const Range rows : crew.shares(shape[0])) for_each_tile(shape, rows, source_.grain(), elements, visit);
   }
 
   /// The elements in the object's type.
-  const std::vector<std::byte>& read(const std::optional<Bounds>& box, std::size_t count, Room& room) const {
-    room.stored.resize(count * std::max<std::size_t>(stored().size, 1));
-    if (count > 0) source_.read(box, room.stored.data());
-    if (!converts()) return room.stored;
+  Bytes read(const std::optional<Bounds>& box, Room& room) const {
+    const Bytes bytes = source_.read(box, room.stored);
+    if (!converts()) return bytes;
+    const std::size_t count = bytes.size() / stored().size;
     room.converted.resize(count * item_.type().size);
-    const auto misfit = convert(stored().scalar, room.stored.data(), item_.type().scalar, room.converted.data(), count);
+    const auto misfit = convert(*from_, bytes.data(), encoding_, *to_, room.converted.data(), count);
     if (misfit)
       refuse(fmt::format("the value {}{} would change; load it into a wider type", misfit->value,
                          box ? place(*box, misfit->position) : ""));
     return room.converted;
-  }
-
-  std::vector<std::byte> read_value() const {
-    Room room;
-    return read(std::nullopt, is_serialised() ? source_.shape()[0] : 1, room);
   }
 
   std::string place(const Bounds& box, std::size_t position) const {
@@ -113,12 +114,15 @@ class Transfer {
 
   const Item& item_;
   Source source_;
+  const NumberKind* from_ = source_.type() ? kind_of_number(stored()) : nullptr;
+  const NumberKind* to_ = kind_of_number(item_.type());
+  Encoding encoding_;
   std::vector<std::byte> value_;
 };
 
 /// Opens rank 0's file there, and on every other rank that sees the same one.
-std::optional<trace::hdf5::Id> open_together(Crew& crew, const std::string& file) {
-  std::optional<trace::hdf5::Id> opened;
+std::optional<trace::hdf5::File> open_together(Crew& crew, const std::string& file) {
+  std::optional<trace::hdf5::File> opened;
   std::string path;
   FileIdentity identity;
   crew.together([&] {
@@ -126,6 +130,7 @@ std::optional<trace::hdf5::Id> open_together(Crew& crew, const std::string& file
     path = std::filesystem::absolute(file);
     identity = FileIdentity::of(path);
     opened = open_to_read(path);
+    if (FileIdentity::of(path) != identity) path.clear();  // a save has replaced it meanwhile, so rank 0 reads alone
   });
   crew.share(path);
   crew.share(identity);
@@ -145,10 +150,10 @@ std::optional<trace::hdf5::Id> open_together(Crew& crew, const std::string& file
 
 void load(const Group& group, const std::string& file, const std::vector<Dataset>& datasets) {
   using namespace dsm::files;
+  const trace::hdf5::Silence silence;
   const std::vector<Item> items = items_of(datasets);
   Crew crew(group, "load", file, items);
-  const trace::hdf5::Silence silence;
-  std::optional<trace::hdf5::Id> opened = open_together(crew, file);
+  std::optional<trace::hdf5::File> opened = open_together(crew, file);
   std::vector<Transfer> transfers;
   crew.together([&] {
     if (!opened) return;
@@ -164,12 +169,14 @@ void load(const Group& group, const std::string& file, const std::vector<Dataset
 
 std::vector<std::size_t> saved_shape(const Group& group, const std::string& file, const std::string& dataset) {
   using namespace dsm::files;
+  const trace::hdf5::DefaultArithmetic arithmetic;
   Crew crew(group, fmt::format("examine '{}' in", dataset), file, {});
   std::vector<std::size_t> shape;
   crew.together([&] {
     if (!crew.leads()) return;
     const trace::hdf5::Silence silence;
-    shape = Source(open_to_read(file), dataset).shape();
+    const trace::hdf5::File opened = open_to_read(file);
+    shape = Source(opened, dataset).shape();
   });
   crew.share(shape);
   return shape;

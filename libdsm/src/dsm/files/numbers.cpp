@@ -1,5 +1,7 @@
 #include "dsm/files/numbers.hpp"
 
+#include "dsm/files/encoding.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,10 +16,6 @@ namespace {
 
 using detail::Scalar;
 
-/// Holds any number exactly.
-struct Wide {
-  long double real, imaginary;
-};
 static_assert(std::numeric_limits<long double>::digits >= 64);
 
 template <class Part, int parts>
@@ -40,7 +38,6 @@ bool narrow_part(long double wide, Part& out) {
   return special || out == wide;
 }
 
-/// Returns how many fitted.
 template <class Part, int parts>
 std::size_t narrow(std::span<const Wide> in, std::byte*& out) {
   for (std::size_t i = 0; i < in.size(); ++i) {
@@ -53,47 +50,50 @@ std::size_t narrow(std::span<const Wide> in, std::byte*& out) {
   return in.size();
 }
 
-struct NumberKind {
-  const std::byte* (*widen)(const std::byte*, std::span<Wide>);
-  std::size_t (*narrow)(std::span<const Wide>, std::byte*&);
-  int digits, parts;
-  bool is_signed, is_integer;
-};
-
 template <class Part, int parts = 1>
 constexpr NumberKind number_kind{
     widen<Part, parts>,     narrow<Part, parts>,     std::numeric_limits<Part>::digits, parts,
     std::is_signed_v<Part>, std::is_integral_v<Part>};
 
-const NumberKind& kind_of_number(Scalar scalar) {
-  static constexpr std::array kinds{number_kind<std::int8_t>,   number_kind<std::int16_t>,  number_kind<std::int32_t>,
-                                    number_kind<std::int64_t>,  number_kind<std::uint8_t>,  number_kind<std::uint16_t>,
-                                    number_kind<std::uint32_t>, number_kind<std::uint64_t>, number_kind<float>,
-                                    number_kind<double>,        number_kind<float, 2>,      number_kind<double, 2>,
-                                    number_kind<bool>};
-  return kinds.at(static_cast<std::size_t>(scalar));
+std::string spell(long double part, const char* sign) {
+  const auto brief = static_cast<double>(part);
+  const bool is_double = brief == part || std::isnan(part);
+  return (std::signbit(part) ? "" : sign) + (is_double ? fmt::format("{}", brief) : fmt::format("{:.21g}", part));
 }
 
 std::string spell(const Wide& number, const NumberKind& kind) {
-  if (kind.is_integer) return fmt::format("{:.0f}", number.real);
-  const auto real = static_cast<double>(number.real), imaginary = static_cast<double>(number.imaginary);
-  return kind.parts == 1 ? fmt::format("{}", real) : fmt::format("{}{:+}i", real, imaginary);
+  if (kind.is_integer && number.real == std::floor(number.real)) return fmt::format("{:.0f}", number.real);
+  return spell(number.real, "") + (kind.parts == 2 ? spell(number.imaginary, "+") + 'i' : "");
 }
 
 }  // namespace
 
-bool always_fits(const detail::Type& from, const detail::Type& to) {
-  const NumberKind &a = kind_of_number(from.scalar), &b = kind_of_number(to.scalar);
-  return a.digits <= b.digits && a.parts <= b.parts && (b.is_signed || !a.is_signed) && (a.is_integer || !b.is_integer);
+const NumberKind* kind_of_number(const detail::Type& type) {
+  static constexpr std::array kinds{
+      &number_kind<std::int8_t>,  &number_kind<std::int16_t>,  &number_kind<std::int32_t>,  &number_kind<std::int64_t>,
+      &number_kind<std::uint8_t>, &number_kind<std::uint16_t>, &number_kind<std::uint32_t>, &number_kind<std::uint64_t>,
+      &number_kind<float>,        &number_kind<double>,        &number_kind<float, 2>,      &number_kind<double, 2>,
+      &number_kind<bool>};
+  if (type.scalar < Scalar::plain) return kinds.at(static_cast<std::size_t>(type.scalar));
+  if (type.name == detail::type_of<long double>().name) return &number_kind<long double>;
+  if (type.name == detail::type_of<std::complex<long double>>().name) return &number_kind<long double, 2>;
+  return nullptr;
 }
 
-std::optional<Misfit> convert(Scalar from, const std::byte* in, Scalar to, std::byte* out, std::size_t count) {
+bool always_fits(const NumberKind& from, const NumberKind& to) {
+  return from.digits <= to.digits && from.parts <= to.parts && (to.is_signed || !from.is_signed) &&
+         (from.is_integer || !to.is_integer);
+}
+
+std::optional<Misfit> convert(const NumberKind& from, const std::byte* in, const Encoding& encoding,
+                              const NumberKind& to, std::byte* out, std::size_t count) {
   std::array<Wide, 256> room{};
   for (std::size_t done = 0; done < count; done += room.size()) {
     const std::span batch(room.data(), std::min(room.size(), count - done));
-    in = kind_of_number(from).widen(in, batch);
-    const std::size_t fitted = kind_of_number(to).narrow(batch, out);
-    if (fitted < batch.size()) return Misfit{done + fitted, spell(batch[fitted], kind_of_number(from))};
+    in = from.widen(in, batch);
+    encoding.decode(batch);
+    const std::size_t fitted = to.narrow(batch, out);
+    if (fitted < batch.size()) return Misfit{done + fitted, spell(batch[fitted], from)};
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
+#include "dsm/files/checksum.hpp"
 #include "dsm/files/crew.hpp"
-#include "dsm/files/format.hpp"
-#include "dsm/files/tiles.hpp"
+#include "dsm/files/skeleton.hpp"
+#include "trace/store/hdf5.hpp"
 
 #include <plenum/error.hpp>
 
@@ -12,65 +13,76 @@ namespace {
 struct Plan {
   std::string path;
   FileIdentity identity;
-  std::vector<std::uint64_t> offsets;
+  Places places;
 
-  auto fields() { return std::tie(path, identity, offsets); }
+  auto fields() { return std::tie(path, identity, places); }
 };
 
-/// Starts the draft, with everything in it but the arrays' elements.
-Plan start_draft(std::optional<Draft>& draft, const std::string& file, const std::vector<Item>& items) {
-  std::vector<Slot> slots;
-  std::vector<std::vector<std::byte>> values(items.size());
-  for (const Item& item : items) {
-    std::vector<hsize_t> shape;
-    if (item.array != nullptr) {
-      shape.assign(item.array->shape.begin(), item.array->shape.begin() + item.array->dimensions);
-    } else {
-      const Bytes value = item.variable->load();
-      values[slots.size()].assign(value.begin(), value.end());
-      if (item.type().scalar == detail::Scalar::serialised) shape = {value.size()};
-    }
-    slots.push_back({item.name, item.type(), shape});
-  }
-  const Skeleton skeleton(slots);
-  draft.emplace(file, skeleton.file_bytes());
-  skeleton.copy_to(*draft);
-  for (std::size_t i = 0; i < items.size(); ++i) draft->write(skeleton.offsets()[i], values[i]);
-  return {draft->path(), FileIdentity::of(draft->path()), skeleton.offsets()};
+Slot slot_for(const Item& item) {
+  if (item.array != nullptr) return {item.name, item.type(), item.array->dimensions, item.array->shape, {}};
+  constexpr std::size_t room_in_header = 60'000;
+  const Bytes value = item.variable->load();
+  const bool is_serialised = item.type().scalar == detail::Scalar::serialised;
+  return {item.name,
+          item.type(),
+          is_serialised || value.size() > room_in_header ? 1U : 0U,
+          {is_serialised ? value.size() : 1, 1, 1, 1},
+          {value.begin(), value.end()}};
 }
 
-void write_rows(const Draft& draft, std::uint64_t offset, detail::ArrayCore& array, Range rows) {
-  const std::size_t size = array.type.size;
-  for_each_tile(array.shape, rows, {1, 1, 1, 1}, tile_bytes / size, [&](const Bounds& box) {
-    const auto view = array.view(box, detail::ViewMode::read);
-    draft.write(offset + offset_in(array.shape, box.begin) * size,
-                {static_cast<const std::byte*>(view->data), volume(box) * size});
+/// Writes the chunks that begin in `rows`. fetch(box, out) gives a chunk's elements, and returns the end of them.
+template <class F>
+void write_chunks(const Draft& draft, const Chunks& chunks, const std::vector<std::uint64_t>& places, Range rows,
+                  F fetch) {
+  const Range numbers = chunks.beginning_in(rows);
+  std::vector<std::byte> chunk(chunks.bytes_each() + sizeof(Checksum));
+  std::byte* const end = chunk.data() + chunks.bytes_each();
+  for (std::size_t number = numbers.begin; number < numbers.end; ++number) {
+    std::fill(fetch(chunks.box_of(number), chunk.data()), end, std::byte{});
+    std::ranges::copy(fletcher32({chunk.data(), end}), end);
+    draft.write(places[number], chunk);
+  }
+}
+
+/// Writes everything but the arrays' elements.
+Plan start_draft(const Draft& draft, const std::vector<Item>& items, Existing existing) {
+  std::vector<Slot> slots;
+  std::ranges::transform(items, std::back_inserter(slots), slot_for);
+  Places places = write_skeleton(draft, slots, existing);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Slot& slot = slots[i];
+    if (items[i].array != nullptr || slot.dimensions == 0) continue;
+    const std::size_t size = std::max<std::size_t>(slot.type.size, 1);
+    write_chunks(draft, slot.chunks(), places[i], {0, slot.shape[0]}, [&](const Bounds& box, std::byte* out) {
+      return std::copy_n(&slot.value[box.begin[0] * size], volume(box) * size, out);
+    });
+  }
+  return {draft.path(), FileIdentity::of(draft.path()), std::move(places)};
+}
+
+void write_rows(const Draft& draft, const std::vector<std::uint64_t>& places, detail::ArrayCore& array, Range rows) {
+  write_chunks(draft, Chunks(array.shape, array.type.size), places, rows, [&](const Bounds& box, std::byte* out) {
+    array.get(box, out, volume(box));
+    return out + volume(box) * array.type.size;
   });
 }
 
-}  // namespace
-}  // namespace dsm::files
-
-void save(const Group& group, const std::string& file, const std::vector<Dataset>& datasets) {
-  using namespace dsm::files;
-  const std::vector<Item> items = items_of(datasets);
-  Crew crew(group, "save", file, items);
-  std::optional<Draft> draft;
+void write_and_commit(Crew& crew, std::optional<Draft>& draft, const std::string& file, const std::vector<Item>& items,
+                      Existing existing) {
   Plan plan;
   crew.together([&] {
-    if (crew.leads()) plan = start_draft(draft, file, items);
+    if (crew.leads()) plan = start_draft(draft.emplace(Draft::Start{}, file), items, existing);
   });
   crew.share(plan);
   // Not every network file system keeps two nodes' writes to one page apart.
-  if (!crew.leads() && crew.is_beside_leader() && FileIdentity::of(plan.path) == plan.identity)
-    draft.emplace(plan.path);
+  if (!crew.leads() && crew.is_beside_leader()) draft.emplace(plan.path, plan.identity);
   const bool writes = draft && draft->is_open();
   crew.enrol(writes);
   crew.together([&] {
     for (std::size_t i = 0; i < items.size(); ++i) {
       detail::ArrayCore* array = items[i].array;
       if (array == nullptr) continue;
-      for (const Range rows : crew.shares(array->shape[0])) write_rows(*draft, plan.offsets[i], *array, rows);
+      for (const Range rows : crew.shares(array->shape[0])) write_rows(*draft, plan.places[i], *array, rows);
     }
     if (writes) draft->sync();
   });
@@ -78,6 +90,25 @@ void save(const Group& group, const std::string& file, const std::vector<Dataset
     if (crew.leads()) draft->commit();
     draft.reset();
   });
+}
+
+}  // namespace
+}  // namespace dsm::files
+
+void save(const Group& group, const std::string& file, const std::vector<Dataset>& datasets, Existing existing) {
+  using namespace dsm::files;
+  const trace::hdf5::DefaultArithmetic arithmetic;
+  const std::vector<Item> items = items_of(datasets);
+  Crew crew(group, "save", file, items, existing == Existing::keep ? "" : " with Existing::replace");
+  std::optional<Draft> draft;
+  try {
+    write_and_commit(crew, draft, file, items, existing);
+  } catch (const RankLost&) {
+    throw;
+  } catch (const Error&) {
+    crew.together([&] { draft.reset(); });  // so that no rank goes on to find it in the way
+    throw;
+  }
 }
 
 }  // namespace plenum

@@ -5,7 +5,7 @@
 namespace plenum::dsm::files {
 
 /// What a rank moves at a time.
-inline constexpr std::size_t tile_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t tile_bytes = std::size_t{1} << 20;
 
 /// Calls visit(box) for boxes that cover `rows` of an array. Each is part of a whole number of `grain`s, with about
 /// `elements` elements or else one grain. With a grain of one element, each box is a single run.

@@ -31,6 +31,14 @@ class Descriptor {
 /// Throws ResourceError: "cannot <verb> <path>: <what errno says>".
 [[noreturn]] void throw_system_error(std::string_view verb, const std::filesystem::path& path);
 
+/// Throws such an error if `ulimit -f` allows no file of this size. The system would raise SIGXFSZ instead.
+void check_size_limit(std::uint64_t size, const std::filesystem::path& path);
+
+/// Returns how much was read, which is less than asked for only at the end of the file. `path` is for the error.
+std::size_t read_at(const Descriptor& file, std::uint64_t offset, std::span<std::byte> into,
+                    const std::filesystem::path& path);
+void write_at(const Descriptor& file, std::uint64_t offset, ByteView bytes, const std::filesystem::path& path);
+
 /// A regular file. Every failure is a ResourceError that names it.
 class File {
  public:
@@ -39,9 +47,8 @@ class File {
   static File create(const std::filesystem::path& path);
 
   std::uint64_t size() const;
-  /// Returns how much was read, which is less than asked for only at the end of the file.
-  std::size_t read(std::uint64_t offset, std::span<std::byte> into) const;
-  void write(std::uint64_t offset, ByteView bytes) const;
+  std::size_t read(std::uint64_t offset, std::span<std::byte> into) const { return read_at(fd_, offset, into, path_); }
+  void write(std::uint64_t offset, ByteView bytes) const { write_at(fd_, offset, bytes, path_); }
   void truncate(std::uint64_t size) const;
   /// Sets disk space aside.
   void allocate(std::uint64_t size) const;

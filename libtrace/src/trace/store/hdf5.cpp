@@ -2,6 +2,27 @@
 
 namespace plenum::trace::hdf5 {
 
+std::string complaint() {
+  std::string cause = "HDF5 gives no reason";
+  const auto innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, innermost, &cause);
+  return cause;
+}
+
+bool failed_with(hid_t minor_error) {
+  std::pair search(minor_error, false);
+  const auto compare = [](unsigned, const H5E_error2_t* error, void* state) -> herr_t {
+    auto& [wanted, found] = *static_cast<decltype(search)*>(state);
+    found = found || error->min_num == wanted;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, compare, &search);
+  return search.second;
+}
+
 Silence::Silence() {
   H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -43,6 +64,16 @@ Id open_dataset(hid_t parent, const std::string& name) {
 std::size_t length_of(hid_t dataset) {
   const Id space(H5Dget_space(dataset), "a dataset's extent");
   return static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space), "a dataset's extent"));
+}
+
+herr_t read_chunk(hid_t dataset, const hsize_t* corner, std::uint32_t& skipped_filters, std::span<std::byte> into) {
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t size = into.size();
+  const herr_t status = H5Dread_chunk2(dataset, H5P_DEFAULT, corner, &skipped_filters, into.data(), &size);
+  return size == into.size() ? status : -1;
+#else
+  return H5Dread_chunk(dataset, H5P_DEFAULT, corner, &skipped_filters, into.data());
+#endif
 }
 
 void write_raw_attribute(hid_t parent, const char* name, hid_t type, const void* value) {

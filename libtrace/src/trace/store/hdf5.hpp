@@ -2,7 +2,9 @@
 
 #include <hdf5.h>
 
+#include <cfenv>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -13,10 +15,15 @@
 /// The few HDF5 calls that the store needs, with ownership and exceptions.
 namespace plenum::trace::hdf5 {
 
+/// The cause of the last failed HDF5 call on this thread.
+std::string complaint();
+/// Whether any step of that call failed in this way, such as H5E_NOTHDF5.
+bool failed_with(hid_t minor_error);
+
 /// Throws Corrupt, naming `what`, if an HDF5 call returned its failure value.
 template <class T>
 T check(T result, const char* what) {
-  if (result < 0) throw Corrupt(std::string("HDF5 could not handle ") + what);
+  if (result < 0) throw Corrupt(std::string("HDF5 could not handle ") + what + " (" + complaint() + ")");
   return result;
 }
 
@@ -34,12 +41,28 @@ class Id {
     if (id_ >= 0) H5Idec_ref(id_);
   }
   operator hid_t() const { return id_; }
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
 
  private:
   hid_t id_ = H5I_INVALID_HID;
 };
 
-/// Keeps HDF5 from printing its error stack on this thread, and then restores the host program's choice.
+/// Sets the host program's floating-point traps, flags and rounding aside. HDF5 raises exceptions even as it starts.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&hosts_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&hosts_); }
+
+ private:
+  std::fenv_t hosts_{};
+};
+
+/// Keeps HDF5 from printing its error stack or trapping on this thread, and then restores the host program's choices.
 class Silence {
  public:
   Silence();
@@ -48,6 +71,7 @@ class Silence {
   ~Silence();
 
  private:
+  DefaultArithmetic arithmetic_;
   H5E_auto2_t handler_ = nullptr;
   void* data_ = nullptr;
 };
@@ -92,6 +116,8 @@ Id create_group(hid_t parent, const char* name);
 Id create_dataset(hid_t parent, const char* name, hid_t type, std::size_t length, hid_t properties = H5P_DEFAULT);
 Id open_dataset(hid_t parent, const std::string& name);
 std::size_t length_of(hid_t dataset);
+/// Reads a chunk as it is stored, into room of just the size that H5Dget_chunk_storage_size() gave.
+herr_t read_chunk(hid_t dataset, const hsize_t* corner, std::uint32_t& skipped_filters, std::span<std::byte> into);
 
 void write_raw_attribute(hid_t parent, const char* name, hid_t type, const void* value);
 void read_raw_attribute(hid_t parent, const char* name, hid_t type, void* value);

@@ -10,7 +10,8 @@
 
 namespace plenum::trace {
 
-/// Whether HDF5 may be called while the host program might be calling it too.
+/// Whether HDF5 may be called while the host program might be calling it too. Ask on the program's thread: this also
+/// starts HDF5, and a parallel HDF5 calls MPI when it starts.
 bool hdf5_is_thread_safe();
 
 /// Builds the segment's HDF5 file in memory, publishes it in `folder`, and removes the journal. Returns its size.

@@ -4,25 +4,22 @@
 
 #include "trace/model/tally.hpp"
 #include "trace/store/file.hpp"
-#include "trace/store/hdf5.hpp"
+#include "trace/store/hdf5_file.hpp"
 #include "trace/store/schema.hpp"
 #include "trace/store/sealed_file.hpp"
 
 namespace plenum::trace {
 namespace {
 
-hdf5::Id open_hdf5(const std::filesystem::path& path) {
-  const hdf5::Id access(H5Pcreate(H5P_FILE_ACCESS), "file properties");
-  // This driver takes no lock. A sealed file needs none, and many cluster file systems refuse them.
-  hdf5::check(H5Pset_fapl_stdio(access), "file properties");
-  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
-  if (file < 0) throw Corrupt("it is truncated, or not an HDF5 file");
-  return {file, "the file"};
+hdf5::File open_hdf5(const std::filesystem::path& path) {
+  hdf5::File file(path.string());
+  if (!file.is_open()) throw Corrupt("it is truncated, or not an HDF5 file: " + hdf5::complaint());
+  return file;
 }
 
 /// Says what a file without a seal is instead.
 [[noreturn]] void reject_unsealed(const std::filesystem::path& path) {
-  const hdf5::Id file = open_hdf5(path);
+  const hdf5::File file = open_hdf5(path);
   if (H5Aexists(file, "format_version") <= 0)
     throw Corrupt("it is an HDF5 file, but not a Plenum trace: it has no format_version");
   std::uint64_t version = 0;
@@ -57,7 +54,7 @@ void verify_seal(const std::filesystem::path& path) {
 SealedOutline read_sealed_outline(const std::filesystem::path& path) {
   const hdf5::Silence silence;
   verify_seal(path);
-  const hdf5::Id file = open_hdf5(path);
+  const hdf5::File file = open_hdf5(path);
   SealedOutline outline;
   Segment& segment = outline.segment;
   schema::attributes(segment, [&](const char* name, auto& value) { hdf5::read_attribute(file, name, value); });
@@ -72,7 +69,7 @@ SealedOutline read_sealed_outline(const std::filesystem::path& path) {
 }
 
 struct SealedRows::Handles {
-  hdf5::Id file;
+  hdf5::File file;
   std::array<hdf5::Id, column_count> datasets;
   std::size_t rows = 0;
   Bytes packed;
@@ -103,7 +100,7 @@ void SealedRows::read(std::size_t page, ColumnSet columns, Unpacker& unpacker, E
     if (size == 0 || size > 2 * into.size_bytes() + 1024) throw Corrupt("a column has an impossible size");
     h.packed.resize(std::max<std::size_t>(h.packed.size(), size));
     std::uint32_t skipped_filters = 0;
-    hdf5::check(H5Dread_chunk(dataset, H5P_DEFAULT, &first, &skipped_filters, h.packed.data()), name);
+    hdf5::check(hdf5::read_chunk(dataset, &first, skipped_filters, std::span(h.packed).first(size)), name);
     unpacker.unpack(number, ByteView(h.packed).first(size), sizeof into[0], std::as_writable_bytes(into));
   });
   table.resize(std::min<std::size_t>(h.rows - first, page_rows), columns);

@@ -67,6 +67,7 @@ Bytes build_image(const std::filesystem::path& path, const Segment& segment, con
   const hdf5::Silence silence;
   const hdf5::Id access(H5Pcreate(H5P_FILE_ACCESS), "file properties");
   hdf5::check(H5Pset_fapl_core(access, std::size_t{1} << 20, false), "file properties");
+  hdf5::check(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST), "file properties");
   const hdf5::Id file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "a file in memory");
   write_contents(file, segment, pages);
   hdf5::check(H5Fflush(file, H5F_SCOPE_LOCAL), "a file in memory");
@@ -83,6 +84,7 @@ Bytes build_image(const std::filesystem::path& path, const Segment& segment, con
 }  // namespace
 
 bool hdf5_is_thread_safe() {
+  const hdf5::Silence silence;  // its calls start HDF5
   hbool_t safe = false;
   return H5is_library_threadsafe(&safe) >= 0 && safe;
 }
