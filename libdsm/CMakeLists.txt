@@ -36,6 +36,7 @@ plenum_library(dsm
   src/dsm/rank/variable_client.cpp
   src/dsm/runtime/communicator.cpp
   src/dsm/runtime/doorbell.cpp
+  src/dsm/runtime/endings.cpp
   src/dsm/runtime/handover.cpp
   src/dsm/runtime/launcher.cpp
   src/dsm/runtime/liveness.cpp
@@ -54,6 +55,7 @@ plenum_library(dsm
   src/dsm/server/copies.cpp
   src/dsm/server/fence.cpp
   src/dsm/server/homes.cpp
+  src/dsm/server/losses.cpp
   src/dsm/server/meetings.cpp
   src/dsm/server/membership.cpp
   src/dsm/server/mutexes.cpp
@@ -62,6 +64,7 @@ plenum_library(dsm
   src/dsm/server/relays.cpp
   src/dsm/server/server.cpp
   src/dsm/server/services.cpp
+  src/dsm/server/stalls.cpp
   src/dsm/server/variables.cpp
   src/dsm/service/guest.cpp
   src/dsm/service/port.cpp

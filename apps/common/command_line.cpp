@@ -167,13 +167,17 @@ int CommandLine::run(int argc, char** argv, const Action& action) {
     fmt::print(stderr, "{}: {}\n", app_->get_name(), message);
     return status;
   };
+  const auto after_output = [&complain](int status) {
+    const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+    return written || status != success ? status : complain("cannot write standard output", failure);
+  };
   try {
     app_->parse(argc, argv);
     if (!action && app_->get_subcommands().empty()) throw CLI::RequiredError("A subcommand");
   } catch (const CLI::ParseError& error) {
     // Were another rank to fail first, mpirun would end the first rank before it had printed the reason.
     if (!is_first_rank()) return success;
-    if (error.get_exit_code() == 0) return app_->exit(error);
+    if (error.get_exit_code() == 0) return after_output(app_->exit(error));
     if (!action && app_->get_subcommands().empty() && argc > 1 && argv[1][0] != '-') {
       std::vector<std::string> names;
       std::ranges::transform(app_->get_subcommands({}), std::back_inserter(names),
@@ -187,9 +191,7 @@ int CommandLine::run(int argc, char** argv, const Action& action) {
   try {
     const auto chosen = std::find_if(parser_->actions.rbegin(), parser_->actions.rend(),
                                      [](const auto& entry) { return entry.first->parsed(); });
-    const int status = chosen != parser_->actions.rend() ? chosen->second() : action();
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return complain("cannot write standard output", failure);
-    return status;
+    return after_output(chosen != parser_->actions.rend() ? chosen->second() : action());
   } catch (const UsageError& error) {
     return complain(error.what(), bad_usage);
   } catch (const std::exception& error) {

@@ -55,6 +55,16 @@ bool mentions(const Words& flags, std::string_view lower_case) {
   });
 }
 
+/// Whether Open MPI 5 can place the job as it is. It maps it, and starts nothing.
+bool fits(const Request& request, const Words& flags) {
+  Words trial{request.mpirun, "--runtime-options", "donotlaunch", "--stdin", "none"};
+  trial.insert(trial.end(), flags.begin(), flags.end());
+  trial.insert(trial.end(), {"-n", std::to_string(request.ranks), "true"});
+  const Words& program = request.program;
+  trial.insert(trial.end(), std::ranges::find(program, ":"), program.end());
+  return output_of(trial).has_value();
+}
+
 std::string for_shell(const std::string& word) {
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) || std::string_view("_-+=:,./@%").find(c) != std::string::npos;
@@ -93,8 +103,9 @@ Command command_for(const Request& request) {
     command.options += command.options.empty() ? "survive=true" : ",survive=true";
     add(survival_flags(version));
   }
-  // It permits more ranks than slots, and changes nothing if they fit.
-  if (version > 0 && !mentions(flags, "oversubscribe")) add({"--oversubscribe"});
+  // It permits more ranks than slots. Open MPI 5 then binds no rank, even if they fit.
+  if (version > 0 && !mentions(flags, "oversubscribe") && (version < 5 || !fits(request, flags)))
+    add({"--oversubscribe"});
   if (version > 0 && !command.options.empty()) add({"-x", "PLENUM_OPTIONS"});
   add(flags);
   add({"-n", std::to_string(request.ranks)});

@@ -22,6 +22,7 @@
 #include <optional>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 namespace plenum::launcher {
 namespace {
@@ -44,6 +45,28 @@ bool output_is_backed_up() {
   return output.revents == 0 || (output.revents == POLLOUT && unread > PIPE_BUF);
 }
 
+/// mpirun ignores a failed write, such as to a full disk. A pipe or a terminal may block instead, and is left to it.
+bool output_can_fill_up() {
+  struct stat file {};
+  return fstat(STDOUT_FILENO, &file) == 0 && !S_ISFIFO(file.st_mode) && !S_ISSOCK(file.st_mode) &&
+         isatty(STDOUT_FILENO) == 0;
+}
+
+std::array<int, 2> pipe_if(bool wanted) {
+  std::array<int, 2> ends{-1, -1};
+  if (wanted && pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  return ends;
+}
+
+/// Closes the pipe at its end.
+std::string read_from(int& pipe) {
+  std::array<char, 65536> block{};
+  const ssize_t size = read(pipe, block.data(), block.size());
+  if (size > 0) return {block.data(), static_cast<std::size_t>(size)};
+  close(std::exchange(pipe, -1));
+  return {};
+}
+
 /// Passes the job's standard error on, without the supervisors' reports, and adds those up.
 class Reports {
  public:
@@ -63,8 +86,13 @@ class Reports {
     }
   }
 
+  void explain(const std::string& reason) {
+    fmt::print(stderr, "plenum-run: {}\n", reason);
+    if (result.reason.empty()) result.reason = reason;
+  }
+
   std::uint64_t count = 0, succeeded = 0;
-  bool fatal = false;
+  bool fatal = false, unmet = false;
   Result result;
 
  private:
@@ -83,12 +111,16 @@ class Reports {
       ++succeeded;
     } else if (ending == Ending::lost) {
       result.lost.push_back(rank);
-    } else if (ending != Ending::served && result.status == 0) {
-      result.status = status;
-      if (status > 128) {
-        fmt::print(stderr, "plenum-run: rank {} died of signal {} {}\n", rank, status - 128,
-                   ending == Ending::fatal ? "before the job could survive that" : "after its runtime had closed");
+    } else if (ending == Ending::unmet) {
+      unmet = true;
+    } else if (ending != Ending::served) {
+      if (status > 128) result.lost.push_back(rank);
+      if (status > 128 && result.status == 0) {
+        explain(fmt::format("rank {} died of signal {} {}", rank, status - 128,
+                            ending == Ending::fatal ? "before the job could survive that"
+                                                    : "after it had closed its runtime, and may have had work left"));
       }
+      if (result.status == 0) result.status = status;
     }
     fatal |= ending == Ending::fatal;
   }
@@ -101,44 +133,51 @@ class Job {
   Job(const Request& request, const Command& command, bool quiet_output) : request_(request) {
     Words words = command.words;
     if (!command.options.empty()) setenv("PLENUM_OPTIONS", command.options.c_str(), 1);
-    std::array<int, 2> ends{-1, -1};
+    const auto errors = pipe_if(request.survive), output = pipe_if(!quiet_output && output_can_fill_up());
     if (request.survive) {
       setenv(wants_reports, "1", 1);
       words.insert(words.begin() + 1, {"-x", wants_reports});
-      if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
     }
-    const sigset_t signals = block_signals({SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE});
+    const sigset_t signals = block_signals(std::array{SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ});
     signals_ = signalfd(-1, &signals, SFD_CLOEXEC);
     if (signals_ < 0) throw std::system_error(errno, std::generic_category(), "signalfd");
     adopt_orphans();
-    mpirun_ = start(words, SIGTERM, quiet_output ? STDERR_FILENO : -1, ends[1]);
-    errors_ = ends[0];
-    if (ends[1] >= 0) close(ends[1]);
+    mpirun_ = start(words, SIGTERM, quiet_output ? STDERR_FILENO : output[1], errors[1]);
+    errors_ = errors[0];
+    output_ = output[0];
+    for (const int end : {errors[1], output[1]}) {
+      if (end >= 0) close(end);
+    }
   }
 
   Result finish() {
     while (!status_) wait();
     end_descendants();
-    while (errors_ >= 0) read_errors();
+    while (errors_ >= 0) reports_.read(read_from(errors_));
+    while (output_ >= 0) pass_output_on();
 
-    Result result = reports_.result;
+    Result& result = reports_.result;
+    const auto fail = [&](const std::string& reason) {
+      reports_.explain(reason);
+      if (result.status == 0) result.status = 1;
+    };
     std::ranges::sort(result.lost);
     if (interrupted_ != 0) result.status = 128 + interrupted_;
     // Once ranks have reported, they know better than mpirun.
     if (result.status == 0 && (!request_.survive || reports_.count < request_.ranks)) result.status = *status_;
-    if (result.status == 0 && request_.survive && reports_.succeeded == 0) {
-      fmt::print(stderr, "plenum-run: no compute rank reported on standard error that it had finished\n");
-      result.status = 1;
-    }
+    if (reports_.unmet) fail("a rank was lost after its last pool run or survivors(), so its work may be missing");
+    if (result.status == 0 && request_.survive && reports_.succeeded == 0)
+      fail("no compute rank reported on standard error that it had finished");
     return result;
   }
 
  private:
   void wait() {
-    std::array<pollfd, 2> sources{{{signals_, POLLIN, 0}, {errors_, POLLIN, 0}}};
+    std::array<pollfd, 3> sources{{{signals_, POLLIN, 0}, {errors_, POLLIN, 0}, {output_, POLLIN, 0}}};
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_.value_or(Clock::now()) - Clock::now());
     poll(sources.data(), sources.size(), deadline_ ? std::max<int>(left.count(), 0) : -1);
-    if (sources[1].revents != 0) read_errors();
+    if (sources[2].revents != 0) pass_output_on();
+    if (sources[1].revents != 0) reports_.read(read_from(errors_));
     if (sources[0].revents != 0) read_signal();
     if (status_) return;
     if (deadline_ && Clock::now() >= *deadline_) {
@@ -149,21 +188,28 @@ class Job {
     if (!deadline_ && reports_.count == request_.ranks) deadline_ = Clock::now() + grace;
   }
 
-  void read_errors() {
-    std::array<char, 65536> block{};
-    const ssize_t size = read(errors_, block.data(), block.size());
-    if (size > 0) return reports_.read({block.data(), static_cast<std::size_t>(size)});
-    close(errors_);
-    errors_ = -1;
+  /// A failure stays on the stream, where the command line finds it.
+  void pass_output_on() {
+    const std::string text = read_from(output_);
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
   }
 
   void read_signal() {
     signalfd_siginfo info{};
-    if (read(signals_, &info, sizeof info) != sizeof info || info.ssi_signo == SIGPIPE) return;
-    if (info.ssi_signo != SIGCHLD) {
-      interrupted_ = static_cast<int>(info.ssi_signo);
-      // A signal from the terminal has reached mpirun too.
-      return stop(info.ssi_code != SI_KERNEL);
+    if (read(signals_, &info, sizeof info) != sizeof info) return;
+    const auto signal = static_cast<int>(info.ssi_signo);
+    if (signal == SIGPIPE || signal == SIGXFSZ) return;
+    // A signal from the terminal has reached mpirun too.
+    const bool is_news = info.ssi_code != SI_KERNEL;
+    if (std::ranges::count(forwarded_signals, signal) > 0) {
+      if (is_news) kill(mpirun_, signal);
+      if (signal == SIGTSTP) raise(SIGSTOP);
+      return;
+    }
+    if (signal != SIGCHLD) {
+      interrupted_ = signal;
+      return stop(is_news);
     }
     int status = 0;
     for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
@@ -180,7 +226,7 @@ class Job {
 
   const Request& request_;
   pid_t mpirun_ = 0;
-  int signals_ = -1, errors_ = -1;
+  int signals_ = -1, errors_ = -1, output_ = -1;
   Reports reports_;
   std::optional<int> status_;
   std::optional<Clock::time_point> deadline_;

@@ -29,7 +29,7 @@ int launch(const Request& request, bool print, bool json) {
     return app::success;
   }
   const Result result = run_job(request, command, json);
-  if (json) report.set("status", result.status).set("lost", result.lost).print();
+  if (json) report.set("status", result.status).set("lost", result.lost).set("reason", result.reason).print();
   return result.status;
 }
 

@@ -41,10 +41,11 @@ bool can_run(const std::string& path) {
 
 }  // namespace
 
-sigset_t block_signals(std::initializer_list<int> signals) {
+sigset_t block_signals(std::span<const int> signals) {
   sigset_t set;
   sigemptyset(&set);
   for (const int signal : signals) sigaddset(&set, signal);
+  for (const int signal : forwarded_signals) sigaddset(&set, signal);
   sigprocmask(SIG_BLOCK, &set, nullptr);
   return set;
 }

@@ -2,9 +2,10 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <csignal>
-#include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,12 @@ namespace plenum::launcher {
 
 using Words = std::vector<std::string>;
 
-/// Blocks these signals, so that they can be waited for, and returns them.
-sigset_t block_signals(std::initializer_list<int> signals);
+/// Those that mpirun can pass on to the ranks, such as a batch system's warning before the time limit.
+inline constexpr std::array forwarded_signals{SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGABRT, SIGXCPU,
+                                              SIGPWR,  SIGURG,  SIGTSTP, SIGCONT,   SIGSYS};
+
+/// Blocks these signals and the forwarded ones, so that they can be waited for, and returns them all.
+sigset_t block_signals(std::span<const int> signals);
 
 /// Starts a program with no signal blocked and, unless they are -1, with these as its standard output and error. It
 /// gets `orphan_signal` if this process dies. If it cannot be started it says so and exits with 127.

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <ctime>
@@ -13,19 +14,35 @@
 namespace plenum::launcher {
 namespace {
 
-/// The runtime queues SIGUSR1 with its lease in milliseconds once it can survive a loss, and with 0 once it has closed.
-/// A rank that was set aside negates the lease.
-enum class Phase { starting, surviving, closed };
+/// The runtime queues SIGRTMIN with one of these, plus `stages` times its lease in milliseconds.
+enum class Stage { starting, computing, serving, closing, finished, unmet_loss };
+constexpr int stages = 8;
 
-/// The runtime kills a rank that is stopped, but only while it is open.
-constexpr long default_lease_ms = 10'000;
+/// What the runtime has said of its process.
+struct Standing {
+  Stage stage = Stage::starting;
+  bool computes = true;
+  long lease_ms = 10'000;  // the runtime kills a rank that is stopped, but only while it is open
 
-Ending ending_of(int status, Phase phase, bool computes) {
-  if (status == 0) return computes ? Ending::succeeded : Ending::served;
-  if (phase == Phase::starting) return Ending::fatal;
-  const bool survived = WIFSIGNALED(status) && (phase == Phase::surviving || WTERMSIG(status) == SIGKILL);
-  return survived ? Ending::lost : Ending::failed;
-}
+  void note(int value) {
+    const auto next = static_cast<Stage>(value % stages);
+    if (next > Stage::serving || stage == Stage::unmet_loss) {
+      stage = std::max(stage, next);
+      return;
+    }
+    *this = {next, next == Stage::computing, value / stages};
+  }
+
+  Ending ending(int status) const {
+    if (stage == Stage::unmet_loss) return Ending::unmet;
+    if (status == 0 && stage == Stage::computing) return Ending::lost;
+    if (status == 0) return computes ? Ending::succeeded : Ending::served;
+    if (stage == Stage::starting) return Ending::fatal;
+    if (!WIFSIGNALED(status)) return Ending::failed;
+    if (stage < Stage::closing) return Ending::lost;
+    return WTERMSIG(status) == SIGKILL && (stage == Stage::finished || !computes) ? Ending::lost : Ending::failed;
+  }
+};
 
 }  // namespace
 
@@ -34,27 +51,22 @@ int supervise(const Words& program) {
   unsetenv(wants_reports);
   setenv("PLENUM_RUN_SUPERVISOR", std::to_string(getpid()).c_str(), 1);
   // mpirun signals a rank's whole process group, so the program gets these too, and this process outlasts it.
-  const sigset_t signals = block_signals({SIGCHLD, SIGUSR1, SIGUSR2, SIGTERM, SIGINT, SIGHUP});
+  const sigset_t signals = block_signals(std::array{SIGCHLD, SIGRTMIN, SIGTERM, SIGINT, SIGHUP});
   adopt_orphans();
   const pid_t child = start(program, SIGKILL);
 
-  Phase phase = Phase::starting;
-  long lease_ms = default_lease_ms;
+  Standing standing;
   int status = 0;
-  bool stopped = false, computes = true;
-  // Of two pending signals the lower comes first, so a phase is seen before the death that follows it.
-  for (bool ended = false; !ended;) {
-    const timespec lease{lease_ms / 1000, lease_ms % 1000 * 1'000'000};
+  bool stopped = false;
+  for (bool ended = false;;) {
+    // After its end, there remain only the stages that it had queued.
+    const long patience_ms = ended ? 0 : standing.lease_ms;
+    const timespec patience{patience_ms / 1000, patience_ms % 1000 * 1'000'000};
     siginfo_t info{};
-    const int signal = sigtimedwait(&signals, &info, stopped ? &lease : nullptr);
+    const int signal = sigtimedwait(&signals, &info, stopped || ended ? &patience : nullptr);
+    if (signal < 0 && errno == EAGAIN && ended) break;
     if (signal < 0 && errno == EAGAIN) kill(child, SIGKILL);
-    if (signal == SIGUSR1 && info.si_code == SI_QUEUE) {
-      phase = info.si_value.sival_int != 0 ? Phase::surviving : Phase::closed;
-      if (phase == Phase::surviving) {
-        lease_ms = std::abs(info.si_value.sival_int);
-        computes = info.si_value.sival_int > 0;
-      }
-    }
+    if (signal == SIGRTMIN && info.si_code == SI_QUEUE) standing.note(info.si_value.sival_int);
     if (signal == SIGCHLD && waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED) == child) {
       stopped = WIFSTOPPED(status);
       ended = WIFEXITED(status) || WIFSIGNALED(status);
@@ -64,8 +76,8 @@ int supervise(const Words& program) {
 
   if (reports) {
     const char* rank = std::getenv("OMPI_COMM_WORLD_RANK");
-    fmt::print(stderr, "{}{} {} {}\n", report_mark, static_cast<char>(ending_of(status, phase, computes)),
-               exit_status(status), rank != nullptr ? rank : "0");
+    fmt::print(stderr, "{}{} {} {}\n", report_mark, static_cast<char>(standing.ending(status)), exit_status(status),
+               rank != nullptr ? rank : "0");
   }
   // MPI tells the other ranks of a death only if the process that it started dies.
   if (WIFSIGNALED(status)) raise(SIGKILL);

@@ -22,6 +22,7 @@ enum class Ending : char {
   served = 'v',  ///< ended well, but computed nothing
   lost = 'l',    ///< killed while the job could go on without it
   failed = 'f',  ///< the others may finish, but the job has failed
+  unmet = 'u',   ///< a server has found that no one made up for a loss
   fatal = 'x',   ///< the others would wait for it for ever
 };
 

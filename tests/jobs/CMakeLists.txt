@@ -3,6 +3,9 @@ plenum_test(jobs SOURCES apps_test.cpp bad_input_test.cpp command_line_test.cpp 
             LIBRARIES plenum_jacobi_stencil
             DEPENDS job-scenario plenum-ep plenum-jacobi plenum-gups plenum-trace example-first example-groups)
 
+plenum_executable(job-silent SOURCES silent.cpp LIBRARIES plenum_sched_internal)
+plenum_test(silence SOURCES silence_test.cpp DEPENDS job-silent plenum-run plenum-ep example-first)
+
 plenum_layout(two_domains RANKS 2 OPTIONS servers=2,embed=true,cache=256MiB)
 plenum_layout(two_ranks RANKS 2)
 

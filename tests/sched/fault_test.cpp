@@ -143,8 +143,22 @@ TEST_F(Faults, TheStatusIsTheJobsAndNotMpiruns) {
   EXPECT_EQ(early.status, 128 + SIGKILL);
   EXPECT_THAT(early.err, HasSubstr("rank 1 died of signal 9 before the job could survive that"));
   EXPECT_EQ(run(victim(one_domain, "late", SIGABRT)).status, 128 + SIGABRT);
-  survived(victim(one_domain, "late", SIGSTOP));
-  EXPECT_EQ(run(victim({"one_worker", 2, "servers=1", "memory"}, "last", SIGKILL)).status, 1);
+}
+
+TEST_F(Faults, ALossAfterCloseIsSurvivedOnlyOnceTheBodyHasEnded) {
+  const Outcome late = run(victim(one_domain, "late", SIGKILL));
+  EXPECT_EQ(late.status, 128 + SIGKILL);
+  EXPECT_THAT(late.err, HasSubstr("rank 1 died of signal 9 after it had closed its runtime"));
+  survived(victim(one_domain, "done", SIGSTOP));
+  EXPECT_EQ(run(victim({"one_worker", 2, "servers=1", "memory"}, "last", SIGKILL)).status, 128 + SIGKILL);
+}
+
+TEST_F(Faults, ADeathIsActedOnWithoutWaitingForALease) {
+  for (const Layout& layout : {one_domain, two_domains}) {
+    Job job = victim(layout, "reaction");
+    job.options = fmt::format("lease=3600s {}", layout.options);
+    EXPECT_THAT(lines(survived(job)), ElementsAre(HasSubstr("again after")));
+  }
 }
 
 TEST_F(Faults, AnInterruptedJobLeavesNoProcess) {

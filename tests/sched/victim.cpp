@@ -161,6 +161,18 @@ void without_duplicates(const Group& world, int signal) {
   say(fmt::format("sum {}, {} lost, {} duplicates", sum, pool.stats().workers_lost, pool.stats().duplicates));
 }
 
+/// Says how long a task that killed its worker waited to start again.
+void reaction(const Group& world) {
+  const auto died_at = world.variable<std::int64_t>("died at");
+  Pool(world, "duplicates=false").for_each(1, [&](std::size_t) {
+    const std::int64_t now = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    if (const std::int64_t then = died_at.load(); then != 0)
+      return say(fmt::format("again after {} us", (now - then) / 1000));
+    died_at.store(now);
+    raise(SIGKILL);
+  });
+}
+
 /// For the test to end.
 void endless(const Group& world) {
   world.barrier();
@@ -183,6 +195,7 @@ void suffer(const Group& world, const std::string& fault, std::uint64_t number) 
       {"dead-holder", [&] { dead_holder(world); }},
       {"no-duplicates", [&] { without_duplicates(world, static_cast<int>(number)); }},
       {"all", [&] { Pool(world, "attempts=99").for_each(9, [&](std::size_t) { raise(static_cast<int>(number)); }); }},
+      {"reaction", [&] { reaction(world); }},
       {"endless", [&] { endless(world); }},
   };
   scenarios.at(fault)();
@@ -199,10 +212,11 @@ int main(int argc, char** argv) {
   if (fault == "endless") plenum::say(fmt::format("rank {} is process {}.", rank, getpid()));
   if (fault == "early" && second) raise(SIGKILL);
   const int status = plenum::run(argc, argv, [&](plenum::Runtime& runtime) {
-    if (fault == "early" || fault == "status") return;
+    if (fault == "early" || fault == "status" || fault == "done") return;
     if (fault != "late" && fault != "last") return plenum::suffer(runtime.world(), fault, number);
     runtime.close();
     if (second || fault == "last") raise(static_cast<int>(number));
   });
+  if (fault == "done" && second) raise(static_cast<int>(number));
   return fault == "status" && second ? 7 : status;
 }

@@ -147,7 +147,9 @@ std::vector<TaskFailure> Pool::run(detail::RunKind kind, std::size_t n, const de
   Worker worker(std::move(join), work, workbench_of(port));
   pool.worker = &worker;
   const ProgressCallback progress = pool.progress;
+  port.expect_guests(call != nullptr);
   Loop(port, worker, pool.traced, serial).run(progress);
+  port.pass_milestone(serial);
   pool.worker = nullptr;
   pool.stats = worker.stats();
   std::vector<TaskFailure> failures = worker.conclude();

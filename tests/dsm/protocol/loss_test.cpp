@@ -1,3 +1,4 @@
+#include "dsm/service/port.hpp"
 #include "dsm/simulation/cluster.hpp"
 
 #include <plenum/error.hpp>
@@ -180,6 +181,134 @@ TEST(Loss, AWaiterThatDiesTooDoesNotSwallowTheNews) {
     ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
     ASSERT_TRUE(told) << "seed " << seed;
   }
+}
+
+/// What a pool's run tells the server.
+void pass_milestone(const Group& group) {
+  dsm::Port port(detail::Access::core(group), dsm::ServiceId::pool);
+  port.pass_milestone(port.next_serial());
+}
+
+TEST(Loss, FailsTheJobUnlessALaterMilestoneOrRegroupingMakesUpForIt) {
+  enum Sequel { nothing, barrier, milestone, survivors, other_group, sequels };
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    Random random(seed);
+    const ClusterSpec spec = random_cluster(random);
+    Cluster cluster(spec, seed);
+    const int victim = random.below(spec.domains.size()), shared = random.below(3);
+    const auto sequel = static_cast<Sequel>(seed % sequels);
+    const auto body = [&](Rank& rank) {
+      const Group world = rank.world(), side = world.split(rank.number() == victim ? "victim" : "others");
+      for (int i = 0; i < shared; ++i) pass_milestone(world);
+      if (rank.number() == victim) cluster.kill_now(rank);
+      if (sequel == barrier) is_broken_off([&] { world.barrier(); });
+      if (sequel == milestone) pass_milestone(world);
+      if (sequel == survivors) world.survivors();
+      if (sequel == other_group) pass_milestone(side.survivors());
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+    const int status = sequel == milestone || sequel == survivors ? 0 : 1;
+    ASSERT_EQ(cluster.statuses(), std::vector(cluster.statuses().size(), status)) << "seed " << seed;
+    ASSERT_EQ(std::ssize(cluster.said()), status) << "seed " << seed;
+    for (const std::string& text : cluster.said())
+      ASSERT_TRUE(text.starts_with("rank " + std::to_string(victim) + " died")) << text;
+  }
+}
+
+TEST(Loss, AJobThatSucceedsHasSavedItsResultWhereverRanksDie) {
+  int failures = 0, survivals = 0;
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+    Random random(seed);
+    const ClusterSpec spec = random_cluster(random);
+    Cluster cluster(spec, seed);
+    for (int victim = 0; victim < 2; ++victim) cluster.kill_after(random.below(30 * spec.domains.size()), victim);
+    std::vector<bool> saved(spec.domains.size());
+    std::set<int> leaders;
+    const auto body = [&](Rank& rank) {
+      const Group living = rank.world().survivors();
+      const int leader = dsm::Port(detail::Access::core(living), dsm::ServiceId::pool).members().front();
+      rank.pause();
+      if (cluster.is_dead(rank.number())) return;
+      leaders.insert(leader);
+      saved[rank.number()] = living.leads();
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+    ASSERT_EQ(leaders.size(), 1U) << "seed " << seed;
+    const bool failed = cluster.statuses().back() != 0;
+    ASSERT_TRUE(failed || saved[*leaders.begin()]) << "seed " << seed;
+    ASSERT_FALSE(failed && *leaders.begin() == 2) << "seed " << seed;
+    failures += failed ? 1 : 0;
+    survivals += !failed && *leaders.begin() > 0 ? 1 : 0;
+  }
+  EXPECT_GT(failures, 100);
+  EXPECT_GT(survivals, 100);
+}
+
+/// Each rank is a member of one half, and an outsider to the other.
+std::array<Variable<int>, 3> variables_of_all_kinds(Rank& rank) {
+  const auto whole = rank.world().variable<int>("whole");
+  const auto own = rank.world().split(rank.number() % 2 == 0 ? "even" : "odd").variable<int>("half");
+  rank.world().barrier();
+  std::array all{whole, rank.open_variable<int>("even/half"), rank.open_variable<int>("odd/half")};
+  rank.world().barrier();
+  return all;
+}
+
+TEST(HopelessWait, ThrowsOnceEveryRankHasLeftOrWaitsToo) {
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    ClusterSpec spec = random_cluster(random);
+    spec.survive = seed % 2 == 0;
+    Cluster cluster(spec, seed);
+    const bool with_loss = seed % 4 == 0;
+    int waiting = 0, told = 0;
+    const auto body = [&](Rank& rank) {
+      const Variable<int> variable = variables_of_all_kinds(rank)[random.below(3)];
+      rank.sleep(std::chrono::milliseconds(random.below(500)));
+      if (with_loss && rank.number() == 1) cluster.kill_now(rank);
+      if (rank.number() != 2 && random.one_in(2)) return;
+      ++waiting;
+      try {
+        variable.wait(0);
+      } catch (const UsageError&) {
+        told += with_loss ? 0 : 1;
+      } catch (const RankLost&) {
+        told += with_loss ? 1 : 0;
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+    ASSERT_EQ(told, waiting) << "seed " << seed;
+  }
+}
+
+/// All but one rank wait at any time, and the pauses end just as servers list and recount them.
+TEST(HopelessWait, IsNeverSaidOfOneThatEnds) {
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    ClusterSpec spec = random_cluster(random);
+    spec.survive = false;
+    Cluster cluster(spec, seed);
+    const int ranks = static_cast<int>(spec.domains.size());
+    const auto body = [&](Rank& rank) {
+      const auto variables = variables_of_all_kinds(rank);
+      for (int turn = rank.number(); turn < 2 * ranks; turn += ranks) {
+        const Variable<int>& baton = variables[(turn + seed) % 3];
+        for (int seen = baton.load(); seen < turn;) seen = baton.wait(seen);
+        rank.sleep(std::chrono::milliseconds(100 * random.below(4)));
+        variables[(turn + 1 + seed) % 3].store(turn + 1);
+      }
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+  }
+}
+
+TEST(HopelessWait, IsNotSaidWhileGuestsMayCome) {
+  Cluster cluster({.domains = {0}}, 0);
+  const auto body = [](Rank& rank) {
+    dsm::Port(detail::Access::core(rank.world()), dsm::ServiceId::pool).expect_guests(true);
+    rank.world().variable<int>("variable").wait(0);
+  };
+  EXPECT_TRUE(cluster.run(body).starts_with("the job hangs"));
 }
 
 TEST(Creation, AFailureInOneDomainLeavesNothingBehindAndTheNameFree) {

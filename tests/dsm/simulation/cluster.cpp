@@ -34,7 +34,8 @@ class Cluster::State {
     Scratch& scratch(int rank) override { return state.processes[rank]->scratch; }
     void wake() override {}
     void kill(int rank, const std::string&) override { state.kill(rank); }
-    void report(const std::string&) override {}
+    void report(const std::string& text) override { state.said.push_back(text); }
+    void warn(const std::string& text) override { state.said.push_back(text); }
 
     State& state;
     Board board{};
@@ -118,6 +119,7 @@ class Cluster::State {
     made.fan_out = spec.fan_out;
     std::vector<int> seated(made.domains);
     for (const int domain : spec.domains) made.seats.push_back({domain, domain / 2, domain, seated[domain]++});
+    made.hosts.resize(made.domains);
     job = std::make_shared<const Job>(std::move(made));
     for (int domain = 0; domain < job->domains; ++domain) domains.push_back(std::make_unique<Domain>(*this, domain));
     for (int rank = 0; rank < job->ranks(); ++rank) {
@@ -258,6 +260,7 @@ class Cluster::State {
   std::map<std::uint64_t, int> victims;
   std::map<std::pair<int, int>, std::uint64_t> traffic;
   std::string failure;
+  std::vector<std::string> said;
   bool stopped = false;
 };
 
@@ -294,6 +297,17 @@ void Cluster::kill_now(const Rank& rank) {
 
 const std::map<std::pair<int, int>, std::uint64_t>& Cluster::traffic() const { return state_->traffic; }
 
+bool Cluster::is_dead(int rank) const { return state_->processes[rank]->dead; }
+
+const std::vector<std::string>& Cluster::said() const { return state_->said; }
+
+std::vector<int> Cluster::statuses() const {
+  std::vector<int> all;
+  all.reserve(state_->domains.size());
+  for (const auto& domain : state_->domains) all.push_back(domain->board.status);
+  return all;
+}
+
 std::uint64_t Cluster::messages() const {
   std::uint64_t total = 0;
   for (const auto& link : state_->traffic) total += link.second;
@@ -323,6 +337,10 @@ std::size_t Cluster::live_objects() const {
 }
 
 void Rank::pause() const { cluster_.state_->processes[number()]->fiber->yield(); }
+
+void Rank::sleep(std::chrono::nanoseconds time) const {
+  session_->wait([] { return false; }, session_->link().now() + time);
+}
 
 void Rank::await_calm() const {
   auto& process = *cluster_.state_->processes[number()];

@@ -56,6 +56,8 @@ class Rank {
   void pause() const;
   /// Returns once every message has arrived and every other rank waits. It sends nothing.
   void await_calm() const;
+  /// Time passes only while nothing else can happen.
+  void sleep(std::chrono::nanoseconds) const;
 
  private:
   Cluster& cluster_;
@@ -77,8 +79,13 @@ class Cluster {
   void kill_after(std::uint64_t steps, int rank);
   /// For the rank itself. It throws when the simulation clears up, and never returns.
   [[noreturn]] void kill_now(const Rank&);
-  /// Likewise, but ends the whole simulation. In a real ending every server writes to every other.
+  bool is_dead(int rank) const;
+  /// Like kill_now(), but ends the whole simulation. In a real ending every server writes to every other.
   [[noreturn]] void stop(const Rank&);
+
+  /// What the servers have told the user, and the status that each gives the job.
+  const std::vector<std::string>& said() const;
+  std::vector<int> statuses() const;
 
   /// Messages sent so far, by the domains that they go from and to. Those within a domain are not counted.
   const std::map<std::pair<int, int>, std::uint64_t>& traffic() const;

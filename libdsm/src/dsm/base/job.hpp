@@ -27,6 +27,12 @@ struct Seat {
   int local = 0;  ///< its position among its domain's compute ranks
 };
 
+/// The process that a domain's server runs in.
+struct ServerProcess {
+  int process = 0;  ///< its rank in the communicator that the runtime was given
+  int rank = -1;    ///< in the world group, if it also computes
+};
+
 /// What every rank and server knows of the job. It never changes.
 struct Job {
   std::vector<Seat> seats;  ///< by rank in the world group
@@ -35,6 +41,7 @@ struct Job {
   std::chrono::nanoseconds lease = std::chrono::seconds(10);
   /// The most children of a server in the trees that spread a mutex's token and copies of a block.
   std::size_t fan_out = 32;
+  std::vector<ServerProcess> hosts{};  ///< by domain
 
   int ranks() const { return static_cast<int>(seats.size()); }
   /// Guests (service/guest.hpp) are numbered after the ranks.

@@ -182,7 +182,8 @@ struct AtomicReply {
 // Variables.
 
 struct VariableOp {
-  enum Kind : std::uint8_t { load, watch, store, add, replace };
+  /// `stall` is a `watch` from a rank that can write nothing until it is answered.
+  enum Kind : std::uint8_t { load, watch, stall, store, add, replace };
   ObjectId object;
   int home;
   Kind kind;
@@ -192,6 +193,8 @@ struct VariableOp {
   auto fields() { return std::tie(object, home, kind, member, version, value); }
   bool writes() const { return kind >= store; }
 };
+/// Why a variable will never change: each rank has closed or waits too, or else has been lost or has failed.
+enum class DeadEnd : std::uint8_t { none, no_writer, after_loss };
 /// The value that was read or, after an add, the old one.
 struct VariableReply {
   ObjectId object;
@@ -200,7 +203,8 @@ struct VariableReply {
   bool member, replaced;
   std::uint64_t version;
   Bytes value;
-  auto fields() { return std::tie(object, rank, kind, member, replaced, version, value); }
+  DeadEnd dead_end = DeadEnd::none;
+  auto fields() { return std::tie(object, rank, kind, member, replaced, version, value, dead_end); }
 };
 struct VariableInvalidate {
   ObjectId object;
@@ -211,6 +215,24 @@ struct VariableAck {
 /// A member has written a direct variable that the server watches.
 struct VariableChanged {
   ObjectId object;
+};
+/// Tells domain 0 which ranks have long been stalled at the sender. `epoch` changes whenever they do.
+struct Stalled {
+  std::uint64_t epoch;
+  std::vector<int> ranks;
+  auto fields() { return std::tie(epoch, ranks); }
+};
+/// Asks whether a server is without guests and, unless `epoch` is 0, still at that epoch.
+struct Recount {
+  std::uint64_t epoch;
+};
+struct Recounted {
+  bool holds;
+};
+/// The stalls that began by `epoch` can never end.
+struct Hopeless {
+  std::uint64_t epoch;
+  DeadEnd why;
 };
 
 // Mutexes. A domain's ranks may lock while it has the token, which moves along a tree of the group's domains.
@@ -293,6 +315,17 @@ struct Proceed {
 
 // The job.
 
+/// A rank has come through one of a group's collective calls that do the work of lost members. `count` is how many of
+/// them it has now behind it.
+struct Milestone {
+  GroupId group;
+  std::uint64_t count;
+};
+/// A rank goes on in a group from which it knows these lost ranks to be missing.
+struct Regrouped {
+  std::vector<int> lost;
+  auto fields() { return std::tie(lost); }
+};
 /// A rank tells its server, which tells all others. `status` is the exit status that a failure calls for, and
 /// `consequence` marks a failure that only followed from another.
 struct Depart {
@@ -301,7 +334,9 @@ struct Depart {
   int status = 0;
   bool consequence = false;
   std::string reason{};
-  auto fields() { return std::tie(rank, how, status, consequence, reason); }
+  bool exits = false;                 ///< without MPI_Finalize, in which the others would then wait for ever
+  std::vector<Milestone> progress{};  ///< how far a lost rank had come in each of its groups
+  auto fields() { return std::tie(rank, how, status, consequence, reason, exits, progress); }
 };
 struct Expel {
   int rank;
@@ -314,8 +349,11 @@ struct Abandon {
   std::string reason;
   auto fields() { return std::tie(reason); }
 };
-/// The sender's last message.
-struct Goodbye {};
+/// The sender's last message, with the lost ranks that its own ranks have made up for.
+struct Goodbye {
+  std::vector<int> made_up_for;
+  auto fields() { return std::tie(made_up_for); }
+};
 struct ForService {
   ServiceId service;
   Bytes bytes;
@@ -331,7 +369,8 @@ struct ClockStamp {
 using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attached, Publish, Cancel, Detach, Drop,
                        Free, Refer, Lookup, Found, Write, Dirty, Open, CloseView, Fetch, Borrow, Data, Push, Invalidate,
                        Unshare, Read, ReadReply, Atomic, AtomicReply, VariableOp, VariableReply, VariableInvalidate,
-                       VariableAck, VariableChanged, Lock, Locked, Unlocked, TokenGrant, TokenReturn, TokenRefusal,
-                       Join, Quit, Arrive, Proceed, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
+                       VariableAck, VariableChanged, Stalled, Recount, Recounted, Hopeless, Lock, Locked, Unlocked,
+                       TokenGrant, TokenReturn, TokenRefusal, Join, Quit, Arrive, Proceed, Milestone, Regrouped, Depart,
+                       Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
 
 }  // namespace plenum::dsm::message

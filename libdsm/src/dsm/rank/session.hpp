@@ -107,6 +107,7 @@ class Session : public std::enable_shared_from_this<Session> {
   HeldIndex held_index;
   trace::Recorder recorder;
   int writable_views = 0, locks_held = 0;
+  bool expects_guests = false;
   std::uint64_t stamp = 0;  ///< the logical time of this rank's last collective call
 
  private:

@@ -66,11 +66,16 @@ std::shared_ptr<detail::GroupCore> Team::survivors() {
     if (!outcome.agreed()) refuse(outcome, confirm);
     std::vector<int> members;
     for (const Outcome::Value& value : outcome.values) members.push_back(members_[value.rank]);
+    message::Regrouped news;
+    for (const message::Tally::Absence& absence : outcome.tally.absences) {
+      if (absence.how == Departure::lost) news.lost.push_back(members_[absence.rank]);
+    }
     auto team =
         std::make_shared<Team>(session_, unpacked<Offer>(outcome.values[0].bytes).id, prefix_, std::move(members));
     refer(prefix_, team->members_.front());
     // A rank that died just now may have been the only one to tell its server of the new group.
     if (try_meet(confirm).tally.absences.size() > absences) continue;
+    if (!news.lost.empty()) session_->notify(news);
     team->create_communicator();
     return team;
   }

@@ -2,6 +2,10 @@
 
 #include "dsm/array/arithmetic.hpp"
 
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
 namespace plenum::dsm {
 
 using message::VariableOp;
@@ -34,6 +38,7 @@ message::VariableReply VariableClient::ask(VariableOp::Kind kind, std::uint64_t 
   if (op.home != session_.self().domain) access.reaches(op.home);
   access.waits();
   const auto reply = session_.call<message::VariableReply>(op);
+  if (reply.dead_end != message::DeadEnd::none) give_up(reply.dead_end);
   if (!op.writes() || (kind == VariableOp::replace && !reply.replaced)) {
     version_ = reply.version;
     value_.assign(reply.value);
@@ -108,18 +113,35 @@ void VariableClient::modify(detail::FunctionRef<std::optional<Value>(Value)> nex
   record(access, trace::Kind::update, known().size());
 }
 
+/// Whether nothing can be written by this rank, or on its behalf, while it waits. Only then may the wait be hopeless.
+bool VariableClient::stalls_rank() const {
+  return !session_.expects_guests && !session_.job().is_guest(session_.self().rank);
+}
+
+void VariableClient::give_up(message::DeadEnd why) const {
+  constexpr std::string_view problem = "wait() can never end: every other rank has left, or waits for a variable too";
+  if (why == message::DeadEnd::no_writer) misuse(fmt::format("{}; some rank must store another value", problem));
+  throw RankLost(fmt::format("rank {}: {}: {}, and one was lost or has failed", session_.self().rank,
+                             describe(descriptor_), problem));
+}
+
+/// A long wait is left to the server, which can tell whether it is hopeless.
+bool VariableClient::changes_soon(TracedAccess& access) {
+  constexpr std::chrono::milliseconds patience(100);
+  access.waits();
+  const std::uint64_t old = version_;
+  ++cell_->sleepers;  // if the wait throws, writers merely wake ranks for nothing
+  const bool changed =
+      session_.wait([&] { return (version_ = cell_->word.load()) != old; }, session_.link().now() + patience);
+  --cell_->sleepers;
+  return changed;
+}
+
 void VariableClient::wait(detail::FunctionRef<bool(Value)> wanted) {
   TracedAccess access = traced();
   for (refresh(access); !wanted(known());) {
-    if (!is_direct_) {
-      ask(VariableOp::watch, version_, {}, access);
-      continue;
-    }
-    access.waits();
-    const std::uint64_t old = version_;
-    ++cell_->sleepers;  // if the wait throws, writers merely wake ranks for nothing
-    session_.wait([&] { return (version_ = cell_->word.load()) != old; });
-    --cell_->sleepers;
+    if (is_direct_ && changes_soon(access)) continue;
+    ask(stalls_rank() ? VariableOp::stall : VariableOp::watch, version_, {}, access);
   }
   record(access, trace::Kind::wait, known().size());
 }

@@ -23,6 +23,9 @@ class VariableClient final : public detail::VariableCore, public ObjectClient {
   void refresh(TracedAccess&);
   message::VariableReply ask(message::VariableOp::Kind, std::uint64_t version, Value, TracedAccess&);
   void announce_direct_write();
+  bool changes_soon(TracedAccess&);
+  bool stalls_rank() const;
+  [[noreturn]] void give_up(message::DeadEnd) const;
 
   std::shared_ptr<std::byte> memory_;
   VariableCell* cell_ = nullptr;  // null for an outsider

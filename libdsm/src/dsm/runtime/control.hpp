@@ -10,10 +10,11 @@
 
 namespace plenum::dsm {
 
-/// Counts up while a process runs, under `survive`.
+/// Counts up while a process runs.
 struct alignas(64) Heartbeat {
   std::atomic<std::uint64_t> count;
-  std::atomic<bool> ended;  ///< on purpose
+  std::atomic<std::uint64_t> missed;  ///< the beat whose absence was last reported
+  std::atomic<bool> ended;            ///< on purpose
 };
 
 /// All that one compute rank shares with its server.

@@ -10,15 +10,6 @@
 #include <limits>
 
 namespace plenum::dsm {
-namespace {
-
-void tell_supervisor(int value) {
-  const char* supervisor = std::getenv("PLENUM_RUN_SUPERVISOR");
-  const pid_t process = supervisor != nullptr ? std::atoi(supervisor) : 0;
-  if (process > 1) sigqueue(process, SIGUSR1, {.sival_int = value});
-}
-
-}  // namespace
 
 void check_launcher_survives() {
 #ifdef OMPI_MAJOR_VERSION
@@ -33,12 +24,14 @@ void check_launcher_survives() {
 #endif
 }
 
-void announce_survival(std::chrono::nanoseconds lease, bool computes) {
-  const std::int64_t milliseconds = std::chrono::ceil<std::chrono::milliseconds>(lease).count();
-  tell_supervisor((computes ? 1 : -1) *
-                  static_cast<int>(std::clamp<std::int64_t>(milliseconds, 1, std::numeric_limits<int>::max())));
+void announce(Stage stage, std::chrono::nanoseconds lease) {
+  constexpr int stages = 8;
+  const char* supervisor = std::getenv("PLENUM_RUN_SUPERVISOR");
+  const pid_t process = supervisor != nullptr ? std::atoi(supervisor) : 0;
+  const auto milliseconds = static_cast<int>(std::min<std::int64_t>(
+      std::chrono::ceil<std::chrono::milliseconds>(lease).count(), std::numeric_limits<int>::max() / stages));
+  // Unlike other signals, real-time ones are never merged.
+  if (process > 1) sigqueue(process, SIGRTMIN, {.sival_int = milliseconds * stages + static_cast<int>(stage)});
 }
-
-void announce_close() { tell_supervisor(0); }
 
 }  // namespace plenum::dsm

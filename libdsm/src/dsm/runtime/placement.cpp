@@ -150,6 +150,10 @@ Placement place(const std::vector<Spot>& processes, const Settings& settings) {
     placement.job.seats.push_back(
         {role.domain, processes[process].node, processes[process].numa, seated[role.domain]++});
   }
+  for (const int server : placement.servers) {
+    const Role& role = placement.roles[server];
+    placement.job.hosts.push_back({server, role.computes() ? role.rank : -1});
+  }
   if (settings.trace.enabled()) {
     assign_managers(placement, processes, tracers.empty() ? manager_threads(placement, processes, managers) : tracers);
   }

@@ -106,11 +106,11 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   together(comm, [&] {
     if (role_.serves) start_server(std::move(servers), placement, topology, limits);
   });
-  if (job_->survive) announce_survival(job_->lease, computes());
+  if (job_->survive) announce(computes() ? Stage::computing : Stage::serving, job_->lease);
   if (!computes()) return;
 
   const int local = job_->seats[role_.rank].local;
-  if (job_->survive) pulse_.emplace(*control_, job_->peer(role_.rank), local, job_->lease, supervisor_);
+  pulse_.emplace(*control_, *job_, role_.rank, supervisor_);
   if (station_) server_thread_ = start_thread("plenum-server", [station = station_] { station->serve(); });
   const bool has_own_core = topology.has_own_core([&](int process) { return placement.roles[process].computes(); });
   auto link = std::make_unique<SharedLink>(*job_, local, *control_, station_, std::move(ranks), has_own_core);
@@ -163,6 +163,7 @@ std::shared_ptr<Team> Process::world() const {
 
 void Process::leave(message::Depart depart) {
   if (!session_ || !session_->is_open()) return;
+  if (job_->survive) announce(Stage::closing);
   depart.rank = role_.rank;
   session_->depart(depart);
 }
@@ -183,7 +184,7 @@ void Process::close() {
   station_.reset();
   if (tracing_) tracing_->finish();
   pulse_.reset();
-  if (job_->survive) announce_close();
+  if (job_->survive) announce(Stage::closing);
 }
 
 }  // namespace plenum::dsm

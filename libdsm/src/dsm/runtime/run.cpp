@@ -1,5 +1,6 @@
 #include "dsm/runtime/background.hpp"
-#include "dsm/runtime/process.hpp"
+#include "dsm/runtime/endings.hpp"
+#include "dsm/runtime/launcher.hpp"
 #include "dsm/service/guest.hpp"
 
 #include <plenum/dsm/runtime.hpp>
@@ -9,7 +10,9 @@
 
 #include <condition_variable>
 #include <csignal>
+#include <cstdio>
 #include <ctime>
+#include <iostream>
 
 namespace plenum {
 namespace {
@@ -17,10 +20,10 @@ namespace {
 using dsm::Clock;
 using namespace std::chrono_literals;
 
-/// MPI_THREAD_MULTIPLE slows every MPI call, and only server threads need it.
+/// MPI_THREAD_MULTIPLE slows every MPI call, and only server threads need it. A server rank takes turns with its pulse.
 int thread_level_for(std::string_view options) {
   try {
-    if (dsm::read_settings(options, dsm::environment_options(), true).has_server_ranks()) return MPI_THREAD_FUNNELED;
+    if (dsm::read_settings(options, dsm::environment_options(), true).has_server_ranks()) return MPI_THREAD_SERIALIZED;
   } catch (const UsageError&) {  // reported once MPI runs, by one rank
   }
   return MPI_THREAD_MULTIPLE;
@@ -41,10 +44,18 @@ dsm::message::Depart current_failure() {
   return failure;
 }
 
+void check_output() {
+  if (std::cout.flush().bad() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw Error("cannot write standard output, so some of it is missing");
+}
+
 dsm::message::Depart run_body(const std::shared_ptr<dsm::Process>& process, const std::function<void(Runtime&)>& body) {
   try {
+    dsm::watch_for_endings(process);
     Runtime runtime = detail::Access::make<Runtime>(process);
     body(runtime);
+    check_output();
+    if (process->job().survive) dsm::announce(dsm::Stage::finished);
     return {};
   } catch (...) {
     dsm::message::Depart failure = current_failure();
@@ -103,14 +114,14 @@ int run_job(std::string_view options, const std::function<void(Runtime&)>& body,
   process->leave(outcome);
   // After a failure the others may sit in MPI calls of their own. Leaving makes the launcher end them.
   const bool ends_job = outcome.status != 0 && !job.survive;
-  const Clock::time_point deadline = Clock::now() + std::min<Clock::duration>(2s, job.lease / 2);
-  if (!process->await_end(ends_job ? deadline : Clock::time_point::max())) {
+  if (!process->await_end(ends_job ? dsm::last_moment(job) : Clock::time_point::max())) {
     dsm::exit_now(std::max(outcome.status, process->status()));
   }
   const int status = std::max(outcome.status, process->status());
   std::optional<LastResort> last_resort;
   if (job.survive) last_resort.emplace(status, process->any_lost() ? 1s : std::max<Clock::duration>(job.lease, 2s));
-  process->close();
+  dsm::close_process(*process);
+  if (!job.survive && process->any_lost()) dsm::exit_now(status);
   if (finalizes) MPI_Finalize();
   return status;
 }

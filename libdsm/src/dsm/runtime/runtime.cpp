@@ -1,5 +1,5 @@
 #include "dsm/rank/search.hpp"
-#include "dsm/runtime/process.hpp"
+#include "dsm/runtime/endings.hpp"
 
 #include <plenum/dsm/runtime.hpp>
 #include <plenum/error.hpp>
@@ -10,28 +10,6 @@ namespace plenum {
 namespace {
 
 using dsm::Process;
-
-int close_at_finalize(MPI_Comm, int, void* attribute, void*) {
-  const std::unique_ptr<std::shared_ptr<Process>> process(static_cast<std::shared_ptr<Process>*>(attribute));
-  (*process)->finalize_key = MPI_KEYVAL_INVALID;
-  (*process)->close();
-  return MPI_SUCCESS;
-}
-
-/// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. This one also keeps a failed rank's server thread
-/// at work until then, so that the other ranks hear of the failure.
-void attach_to_mpi(const std::shared_ptr<Process>& process) {
-  dsm::check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_at_finalize, &process->finalize_key, nullptr));
-  dsm::check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, process->finalize_key, new std::shared_ptr<Process>(process)));
-}
-
-void close_process(Process& process) {
-  int key = process.finalize_key;
-  process.close();
-  if (key == MPI_KEYVAL_INVALID) return;
-  MPI_Comm_delete_attr(MPI_COMM_SELF, key);
-  MPI_Comm_free_keyval(&key);
-}
 
 dsm::Session& open_session(const Process& process, std::string_view call) {
   dsm::Session& session = *process.session();
@@ -47,7 +25,7 @@ Runtime::Runtime(std::shared_ptr<Process> core)
 Runtime::Runtime(MPI_Comm comm, std::string_view options)
     : Runtime(std::make_shared<Process>(comm, options, dsm::Supervisor{})) {
   if (computes()) {
-    attach_to_mpi(core_);
+    dsm::watch_for_endings(core_);
   } else {
     close();
   }
@@ -59,7 +37,7 @@ Runtime::~Runtime() {
     const std::string reason = fmt::format("rank {} failed with an exception", core_->session()->self().rank);
     core_->leave({.how = dsm::Departure::failed, .status = 1, .reason = reason});
   } else {
-    close_process(*core_);
+    dsm::close_process(*core_);
   }
 }
 
@@ -91,7 +69,7 @@ std::shared_ptr<detail::VariableCore> Runtime::open_variable(std::string_view pa
 
 void Runtime::close() {
   const bool was_open = !core_->is_closed();
-  close_process(*core_);
+  dsm::close_process(*core_);
   if (was_open && !core_->failure().empty()) throw RankLost("the job failed: " + core_->failure());
 }
 

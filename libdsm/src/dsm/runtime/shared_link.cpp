@@ -12,13 +12,16 @@ SharedLink::SharedLink(const Job& job, int local, Control control, std::shared_p
       desk_(control_.desks()[local]),
       station_(std::move(station)),
       has_own_core_(has_own_core),
+      survives_(job.survive),
       // Under `survive`, a rank may die between changing a cell and waking those who wait on it.
-      longest_sleep_(job.survive ? pulse_period(job.lease) : 24h),
+      longest_sleep_(job.survive ? pulse_period(job) : 24h),
       ranks_(std::move(ranks)) {
   if (station_ && has_own_core_) station_->share_core(desk_.bell);
 }
 
 void SharedLink::disconnect() {
+  // A server thread waits for this, and its rank must not be kept from the collective calls below.
+  if (!survives_) desk_.heartbeat.ended = true;
   communicators_.clear();
   ranks_ = {};
   station_.reset();

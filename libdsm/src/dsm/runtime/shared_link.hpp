@@ -36,7 +36,7 @@ class SharedLink final : public Link {
   const Control control_;
   Desk& desk_;
   std::shared_ptr<Station> station_;
-  const bool has_own_core_;
+  const bool has_own_core_, survives_;
   const Clock::duration longest_sleep_;
   Communicator ranks_;
   std::map<int, Communicator> communicators_;

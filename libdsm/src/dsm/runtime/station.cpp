@@ -1,5 +1,6 @@
 #include "dsm/runtime/station.hpp"
 
+#include "dsm/runtime/launcher.hpp"
 #include "dsm/tracing/courier.hpp"
 #include "dsm/tracing/trace_roles.hpp"
 
@@ -39,8 +40,7 @@ Station::Station(std::shared_ptr<const Job> job, int domain, Control control, Li
     const Seat& seat = job_->seats[rank];
     if (seat.domain != domain) continue;
     Line& line = lines_.emplace_back(Line{rank});
-    if (job_->survive)
-      line.lookout.emplace(control_.segment(), seat.local, control_.desks()[seat.local].heartbeat, job_->lease);
+    line.lookout.emplace(control_.segment(), seat.local, control_.desks()[seat.local].heartbeat, *job_);
   }
 }
 
@@ -82,15 +82,15 @@ void Station::open_batch() {
 }
 
 void Station::close_batch() {
-  Clock::time_point due = server_.end_batch(now_, [this](Peer to, Buffer& stream) {
+  const Clock::time_point due = server_.end_batch(now_, [this](Peer to, Buffer& stream) {
+    if (to.is_server() && server_.membership().said_goodbye()) transport_->stop_beating();
     if (to.is_server())
       return trace_clock_ != nullptr ? send_stamped(to.domain, stream) : transport_->send(to.domain, stream);
     write_rank(job_->seats[to.rank].local, stream);
   });
   if (server_.take_wake_request()) control_.wake_ranks();
   server_.recorder().served(*std::exchange(batch_, std::nullopt));
-  if (job_->survive) due = std::min(due, next_look_);
-  due_.store(due, std::memory_order_relaxed);
+  due_.store(std::min(due, next_look_), std::memory_order_relaxed);
 }
 
 bool Station::read_rank(std::size_t local) {
@@ -119,11 +119,32 @@ void Station::write_rank(std::size_t local, Bytes bytes) {
   desk.bell.ring();
 }
 
-void Station::watch_ranks() {
-  next_look_ = now_ + pulse_period(job_->lease);
+void Station::name_if_silent(Line& line) {
+  if (line.lookout->is_first_to_miss() && !control_.board().doomed) warn(silence_of_rank(line.rank));
+}
+
+/// For the pulse, which gives the heartbeats that the loop is too busy to give. MPI can hang for good when a peer dies,
+/// so a loop that is inside it gets no such help.
+void Station::stand_in() {
+  const Clock::time_point now = Clock::now();
+  if (transport_ && now - pulse_period(*job_) > due_.load(std::memory_order_relaxed)) {
+    const bool is_due = now - stood_in_at_ >= job_->lease / 8;
+    if (is_due) stood_in_at_ = now;
+    transport_->beat(is_due ? std::optional(server_.membership().successor()) : std::nullopt);
+  }
   ++control_.server_heartbeat().count;
+}
+
+void Station::look_around() {
+  next_look_ = now_ + pulse_period(*job_);
+  ++control_.server_heartbeat().count;
+  if (transport_ && transport_->has_heard_from(server_.membership().predecessor())) server_.hear_predecessor();
   for (std::size_t local = 0; local < lines_.size(); ++local) {
     Line& line = lines_[local];
+    if (!job_->survive) {
+      name_if_silent(line);
+      continue;
+    }
     const auto fate = line.lookout->look();
     if (!fate || server_.has_left(line.rank)) continue;
     read_rank(local);
@@ -158,7 +179,7 @@ bool Station::work() {
   if ((woken_ && woken_.exchange(false)) || (!batch_ && due != Clock::time_point::max() && Clock::now() >= due))
     open_batch();
   if (!batch_) return busy;
-  if (job_->survive && now_ >= next_look_) watch_ranks();
+  if (now_ >= next_look_) look_around();
   close_batch();
   return busy;
 }
@@ -220,6 +241,7 @@ void Station::rest(Clock::time_point last_work) {
 void Station::serve() {
   const int slack = prctl(PR_GET_TIMERSLACK);
   prctl(PR_SET_TIMERSLACK, 1000);  // the default, 50 µs, is longer than the shortest rest
+  std::jthread pulse = start_pulse(*job_, [this] { stand_in(); });
   for (Clock::time_point last_work = Clock::now(); !done_;) {
     bool busy = false, pressed = roused_.exchange(false);
     if (!helper_on_duty_) {
@@ -234,22 +256,33 @@ void Station::serve() {
 
   const std::scoped_lock lock(mutex_);
   server_.recorder().close(!server_.abandoned());
+  pulse = {};
   transport_.reset();
+  if (server_.membership().has_unmet_loss()) announce(Stage::unmet_loss);
   Board& board = control_.board();
   board.stopped = true;
   control_.wake_ranks();
   if (server_.abandoned() && board.doomed) supervisor_.end_soon(board.status);
-  if (job_->survive && !board.doomed) see_ranks_out();
+  if (!board.doomed) see_ranks_out();
   control_.server_heartbeat().ended = true;
 }
 
 /// A rank that froze while it closed would keep the launcher waiting for ever.
 void Station::see_ranks_out() {
-  const auto is_out = [](Line& line) { return line.lookout->has_ended() || line.lookout->look(); };
-  for (Clock::duration pause = 100us; !std::ranges::all_of(lines_, is_out);) {
+  std::vector<Line*> inside;
+  for (Line& line : lines_) {
+    if (line.rank != job_->hosts[domain_].rank) inside.push_back(&line);
+  }
+  for (Clock::duration pause = 100us;; pause = std::min<Clock::duration>({2 * pause, 20ms, pulse_period(*job_)})) {
+    const bool looks = Clock::now() >= next_look_;
+    if (looks) next_look_ = Clock::now() + pulse_period(*job_);
+    std::erase_if(inside, [&](Line* line) {
+      if (looks && !job_->survive) name_if_silent(*line);
+      return line->lookout->has_ended() || (looks && job_->survive && line->lookout->look());
+    });
+    if (inside.empty()) return;
     ++control_.server_heartbeat().count;
     std::this_thread::sleep_for(pause);
-    pause = std::min(2 * pause, pulse_period(job_->lease));
   }
 }
 

@@ -45,6 +45,7 @@ class Station final : private Environment {
   void wake() override;
   void kill(int rank, const std::string& reason) override { lines_[job_->seats[rank].local].lookout->kill(reason); }
   void report(const std::string& failure) override { supervisor_.report(failure); }
+  void warn(const std::string& text) override { warn_user(text); }
 
   bool has_local_work() const;
   bool turn();
@@ -54,7 +55,9 @@ class Station final : private Environment {
   void send_stamped(int domain, Buffer& stream);
   bool read_rank(std::size_t local);
   void write_rank(std::size_t local, Bytes);
-  void watch_ranks();
+  void look_around();
+  void name_if_silent(Line&);
+  void stand_in();
   void wake_thread();
   bool may_spin() const;
   void rest(Clock::time_point last_work);
@@ -69,6 +72,7 @@ class Station final : private Environment {
   std::vector<Line> lines_;
   trace::RunClock* trace_clock_ = nullptr;  // if other servers are traced by other clocks
   Buffer stamped_;
+  Clock::time_point stood_in_at_;  // the pulse's own
 
   std::atomic<bool> woken_ = true, helper_on_duty_ = false, roused_ = false, done_ = false;
   std::atomic<const Doorbell*> host_bell_ = nullptr;

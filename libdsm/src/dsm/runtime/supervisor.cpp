@@ -11,8 +11,12 @@
 
 namespace plenum::dsm {
 
+void warn_user(const std::string& text) {
+  std::fputs(fmt::format("{}: {}\n", program_invocation_short_name, text).c_str(), stderr);
+}
+
 void Supervisor::report(const std::string& failure) const {
-  if (active) std::fputs(fmt::format("{}: {}\n", program_invocation_short_name, failure).c_str(), stderr);
+  if (active) warn_user(failure);
 }
 
 void Supervisor::end_soon(int status) const {

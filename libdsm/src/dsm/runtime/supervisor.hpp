@@ -13,6 +13,9 @@ struct Supervisor {
   void end_soon(int status) const;
 };
 
+/// Prints a line even in a program with its own main, which would otherwise stand still with no word of why.
+void warn_user(const std::string& text);
+
 /// Ends the process without MPI_Finalize, which would wait for ranks that are stuck or gone.
 [[noreturn]] void exit_now(int status);
 

@@ -5,8 +5,8 @@
 namespace plenum::dsm {
 namespace {
 
-/// MPI counts in int.
-constexpr std::size_t largest_piece = std::size_t{1} << 30;
+/// No sign of life gets past a piece, on the wire or inside MPI, so each must take far less than a lease.
+constexpr std::size_t largest_piece = std::size_t{16} << 20;
 /// Beyond a few, sends to a slow peer hold up those to others.
 constexpr int most_sends_per_peer = 8;
 constexpr std::size_t most_spare_sends = 4;
@@ -15,6 +15,9 @@ constexpr std::size_t most_spare_sends = 4;
 
 Transport::Transport(Communicator servers) : servers_(std::move(servers)) {
   check_mpi(MPI_Comm_set_errhandler(servers_.get(), MPI_ERRORS_RETURN));
+  int level = 0;
+  check_mpi(MPI_Query_thread(&level));
+  beats_ = level >= MPI_THREAD_SERIALIZED;
 }
 
 /// Requests are left only when a server is lost. MPI may yet touch their buffers, so those are never freed.
@@ -23,9 +26,26 @@ Transport::~Transport() {
   static_cast<void>(new (std::nothrow) std::pair(std::move(sends_), std::move(channels_)));
 }
 
+/// An error is left for the server's own next call to meet.
+void Transport::beat(std::optional<int> domain) {
+  const std::scoped_lock lock(mpi_);
+  if (!beats_) return;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (domain && MPI_Isend(nullptr, 0, MPI_BYTE, *domain, 0, servers_.get(), &request) == MPI_SUCCESS)
+    MPI_Request_free(&request);
+  constexpr int unused_tag = 1;
+  int found = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, unused_tag, servers_.get(), &found, MPI_STATUS_IGNORE);
+}
+
+void Transport::stop_beating() {
+  const std::scoped_lock lock(mpi_);
+  beats_ = false;
+}
+
 bool Transport::is_sent(Send& send) {
   int done = 0;
-  check_mpi(MPI_Testall(static_cast<int>(send.pieces.size()), send.pieces.data(), &done, MPI_STATUSES_IGNORE));
+  call(MPI_Testall, static_cast<int>(send.pieces.size()), send.pieces.data(), &done, MPI_STATUSES_IGNORE);
   return done != 0;
 }
 
@@ -38,8 +58,7 @@ void Transport::start_send(int domain, Channel& channel, Buffer& bytes) {
   send.pieces.clear();
   for (std::size_t at = 0; at < send.bytes.size(); at += largest_piece) {
     const int size = static_cast<int>(std::min(largest_piece, send.bytes.size() - at));
-    check_mpi(
-        MPI_Isend(send.bytes.data() + at, size, MPI_BYTE, domain, 0, servers_.get(), &send.pieces.emplace_back()));
+    call(MPI_Isend, send.bytes.data() + at, size, MPI_BYTE, domain, 0, servers_.get(), &send.pieces.emplace_back());
   }
   if (is_sent(send)) return;
   ++channel.sends;
@@ -69,18 +88,18 @@ bool Transport::finish_sends() {
   return any;
 }
 
-/// Receives one message at a time, straight into the stream. Returns whether the channel is idle.
+/// Receives one message at a time, straight into the stream. Returns whether one has come.
 bool Transport::receive(int domain, Channel& channel, Handler handle) {
-  for (; !channel.matched.empty(); channel.matched.pop_front()) {
-    if (channel.receiving == MPI_REQUEST_NULL) {
-      auto& [message, size] = channel.matched.front();
-      check_mpi(MPI_Imrecv(channel.inbox.stream().grow(size), size, MPI_BYTE, &message, &channel.receiving));
-    }
-    int done = 0;
-    check_mpi(MPI_Test(&channel.receiving, &done, MPI_STATUS_IGNORE));
-    if (done == 0) return false;
-    while (const auto envelope = channel.inbox.next()) handle(domain, *envelope);
+  if (channel.receiving == MPI_REQUEST_NULL) {
+    auto& [message, size] = channel.matched.front();
+    call(MPI_Imrecv, channel.inbox.stream().grow(size), size, MPI_BYTE, &message, &channel.receiving);
   }
+  int done = 0;
+  call(MPI_Test, &channel.receiving, &done, MPI_STATUS_IGNORE);
+  if (done == 0) return false;
+  channel.heard = true;
+  channel.matched.pop_front();
+  while (const auto envelope = channel.inbox.next()) handle(domain, *envelope);
   return true;
 }
 
@@ -91,18 +110,22 @@ bool Transport::poll(Handler handle) {
   MPI_Status status;
   // A probe that finds nothing reads the network afterwards, so only the next one sees what came.
   for (int attempt = 0; attempt < 2 && found == 0; ++attempt) {
-    check_mpi(MPI_Improbe(MPI_ANY_SOURCE, 0, servers_.get(), &found, &message, &status));
+    call(MPI_Improbe, MPI_ANY_SOURCE, 0, servers_.get(), &found, &message, &status);
   }
   if (found != 0) {
     int size = 0;
-    check_mpi(MPI_Get_count(&status, MPI_BYTE, &size));
+    call(MPI_Get_count, &status, MPI_BYTE, &size);
     Channel& channel = channels_[status.MPI_SOURCE];
     if (channel.matched.empty()) receiving_from_.push_back(status.MPI_SOURCE);
     channel.matched.emplace_back(message, size);
-    any = true;
+    channel.heard = any = true;
   }
-  return std::erase_if(receiving_from_, [&](int domain) { return receive(domain, channels_[domain], handle); }) > 0 ||
-         any;
+  std::erase_if(receiving_from_, [&](int domain) {
+    Channel& channel = channels_[domain];
+    any |= receive(domain, channel, handle);
+    return channel.matched.empty();
+  });
+  return any;
 }
 
 }  // namespace plenum::dsm

@@ -15,6 +15,8 @@ class Environment {
   virtual void kill(int rank, const std::string& reason) = 0;
   /// Tells the user why the job failed. It is called once in the job, unless servers are lost.
   virtual void report(const std::string& failure) = 0;
+  /// Tells the user why a job that may yet go on stands still.
+  virtual void warn(const std::string& text) = 0;
 
  protected:
   ~Environment() = default;

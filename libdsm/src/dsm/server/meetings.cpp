@@ -90,11 +90,17 @@ void Meetings::leave(GroupId id, int rank, Departure how) {
 
 void Meetings::on(Peer from, const message::Quit& quit) { leave(quit.group, from.rank, quit.how); }
 
-void Meetings::on_departure(int rank, Departure how) {
+std::vector<GroupId> Meetings::groups_of(int rank) const {
   std::vector<GroupId> ids;
-  ids.reserve(groups_.size());
-  for (const auto& entry : groups_) ids.push_back(entry.first);
-  for (const GroupId id : ids) leave(id, rank, how);
+  for (const auto& [id, group] : groups_) {
+    const Member* member = find_in(group.members, rank);
+    if (member != nullptr && member->departure == Departure::none) ids.push_back(id);
+  }
+  return ids;
+}
+
+void Meetings::on_departure(int rank, Departure how) {
+  for (const GroupId id : groups_of(rank)) leave(id, rank, how);
 }
 
 void Meetings::on(Peer from, const message::Arrive& arrive) {

@@ -18,6 +18,8 @@ class Meetings {
   void on(Peer from, const message::Arrive&);
   void on(Peer from, const message::Proceed&);
   void on_departure(int rank, Departure);
+  /// Those that a rank of this domain has not left.
+  std::vector<GroupId> groups_of(int rank) const;
 
  private:
   static constexpr int nobody = -1;

@@ -8,12 +8,24 @@ namespace {
 /// Silence is counted in beats, not read from the clock, so that a job that was suspended as a whole goes on.
 constexpr int beats_per_lease = 8;
 
+constexpr std::string_view stands_still =
+    "has been silent for a lease: its process is stopped, and the job waits for it";
+
 }  // namespace
+
+std::string silence_of_rank(int rank) { return fmt::format("rank {} {}", rank, stands_still); }
+
+std::string silence_of_server(const Job& job, int domain) {
+  const ServerProcess& host = job.hosts.at(domain);
+  if (host.rank >= 0) return silence_of_rank(host.rank);
+  return fmt::format("the server of domain {} (MPI rank {}) {}", domain, host.process, stands_still);
+}
 
 void Membership::note(const message::Depart& depart) {
   context_.departures.emplace(depart.rank, depart.how);
   any_closed_ |= depart.how == Departure::closed;
-  if (depart.how == Departure::lost) context_.board.any_lost = true;
+  if (depart.how == Departure::lost) losses_.note(depart);
+  if (depart.how == Departure::lost || depart.exits) context_.board.any_lost = true;
   if (depart.how == Departure::failed && (!failure_ || (failure_->consequence && !depart.consequence)))
     failure_ = depart;
   if (depart.how == Departure::failed && !context_.job.survive) {
@@ -40,7 +52,7 @@ void Membership::announce_failure() {
 
 void Membership::stop(const std::string& reason) {
   abandoned_ = true;
-  if (all_left()) return;  // no one needs the lost server any more
+  if (all_left()) return judge_losses();  // no one needs the lost server any more
   context_.board.status = std::max(context_.board.status.load(), 1);
   context_.board.doom(reason);
 }
@@ -55,11 +67,13 @@ void Membership::abandon(const std::string& reason) {
 }
 
 void Membership::beat() {
-  const int domains = context_.job.domains;
-  context_.post.send({(context_.domain + 1) % domains}, message::Heartbeat{});
-  if (++silent_beats_ <= beats_per_lease) return;
-  abandon(fmt::format("the server of domain {} has been silent for a lease, and its data is lost",
-                      (context_.domain + domains - 1) % domains));
+  context_.post.send({successor()}, message::Heartbeat{});
+  if (++silent_beats_ != beats_per_lease + 1) return;
+  if (context_.job.survive) {
+    abandon(fmt::format("the server of domain {} has been silent for a lease, and its data is lost", predecessor()));
+  } else if (!predecessor_done_ && !failure_) {
+    environment_.warn(silence_of_server(context_.job, predecessor()));
+  }
 }
 
 Clock::time_point Membership::tick(Clock::time_point now) {
@@ -75,12 +89,11 @@ Clock::time_point Membership::tick(Clock::time_point now) {
       next = *announce_at_;
     }
   }
-  if (context_.job.survive && context_.job.domains > 1) {
-    if (now >= next_beat_) {
-      next_beat_ = now + context_.job.lease / beats_per_lease;
-      beat();
-    }
-    next = std::min(next, next_beat_);
+  if (context_.job.domains > 1) {
+    const bool is_due = next_beat_ && now >= *next_beat_;
+    if (is_due || !next_beat_) next_beat_ = now + context_.job.lease / beats_per_lease;
+    if (is_due) beat();
+    next = std::min(next, *next_beat_);
   }
   return next;
 }
@@ -88,8 +101,29 @@ Clock::time_point Membership::tick(Clock::time_point now) {
 void Membership::try_to_finish() {
   if (!all_left() || said_goodbye_) return;
   announce_failure();
-  tell_others(message::Goodbye{});
+  tell_others(losses_.own_findings());
   said_goodbye_ = true;
+  if (finished()) judge_losses();
+}
+
+void Membership::on(Peer from, const message::Goodbye& goodbye) {
+  ++goodbyes_;
+  predecessor_done_ |= from.domain == predecessor();
+  losses_.add(goodbye);
+  if (finished()) judge_losses();
+}
+
+void Membership::judge_losses() {
+  const message::Depart* loss = losses_.unmet();
+  if (loss == nullptr || failure_ || context_.board.doomed) return;
+  const std::string reason = fmt::format(
+      "rank {} {}, and no later pool run or survivors() made up for it, so what it had left to do may be missing; "
+      "run the job again",
+      loss->rank, loss->reason);
+  if (context_.domain == 0) environment_.report(reason);
+  unmet_loss_ = true;
+  context_.board.status = 1;
+  context_.board.doom(reason);
 }
 
 }  // namespace plenum::dsm

@@ -13,7 +13,7 @@ void offer(Part& part, Peer from, const M& message) {
 Server::Server(const Job& job, int domain, Segment& segment, std::uint64_t heap_begin, Board& board, Limits limits,
                Environment& environment)
     : context_(job, domain, segment, heap_begin, board, limits),
-      membership_(context_, environment),
+      membership_(context_, environment, losses_),
       services_(context_, environment, homes_, copies_) {}
 
 void Server::on(Peer from, const message::Sync& sync) {
@@ -27,15 +27,18 @@ void Server::on(Peer from, const message::Write& write) {
   if (from.is_server()) context_.fence.acknowledge(from, message::WriteAck{});
 }
 
-void Server::on(Peer, const message::Depart& depart) {
+void Server::on(Peer, message::Depart depart) {
   if (context_.has_left(depart.rank)) return;
   if (context_.job.is_guest(depart.rank)) {
     context_.departed_guests.insert(depart.rank);
     objects_.on_departure(depart.rank);
+    stalls_.on_guest_departure();
     return services_.on_guest_departure(depart);
   }
-  membership_.note(depart);
   const bool is_local = context_.job.seats[depart.rank].domain == context_.domain;
+  if (is_local && depart.how == Departure::lost)
+    depart.progress = losses_.progress(depart.rank, meetings_.groups_of(depart.rank));
+  membership_.note(depart);
   if (is_local) {
     if (depart.how == Departure::lost) {
       homes_.invalidate_everything();
@@ -47,6 +50,7 @@ void Server::on(Peer, const message::Depart& depart) {
     objects_.on_departure(depart.rank);
   }
   services_.on_departure(depart);
+  stalls_.on_departure(depart.how);
   if (is_local) membership_.tell_others(depart);
 }
 
@@ -57,9 +61,9 @@ void Server::handle(Peer from, const Envelope& envelope) {
   if constexpr (requires { on(from, message); }) {
     on(from, message);
   } else {
-    std::apply(
-        [&](auto&... parts) { (offer(parts, from, message), ...); },
-        std::tie(context_.fence, homes_, copies_, variables_, mutexes_, objects_, meetings_, membership_, services_));
+    std::apply([&](auto&... parts) { (offer(parts, from, message), ...); },
+               std::tie(context_.fence, homes_, copies_, variables_, mutexes_, objects_, meetings_, losses_,
+                        membership_, services_, stalls_));
   }
 }
 
@@ -104,10 +108,11 @@ void Server::depart(const message::Depart& depart) {
 }
 
 Clock::time_point Server::end_batch(Clock::time_point now, detail::FunctionRef<void(Peer, Buffer&)> deliver) {
-  Clock::time_point next = services_.tick(now);
+  const auto tick = [&] { return std::min(services_.tick(now), stalls_.tick(now)); };
+  Clock::time_point next = tick();
   for (context_.fence.advance(); !context_.post.to_self.empty(); context_.fence.advance()) {
     catch_up();
-    next = services_.tick(now);
+    next = tick();
   }
   next = std::min(next, membership_.tick(now));
   const bool silent = membership_.said_goodbye();

@@ -4,6 +4,7 @@
 #include "dsm/server/membership.hpp"
 #include "dsm/server/objects.hpp"
 #include "dsm/server/services.hpp"
+#include "dsm/server/stalls.hpp"
 
 namespace plenum::dsm {
 
@@ -17,6 +18,8 @@ class Server {
   /// `source` is a rank of this domain, or another server.
   void receive(Peer source, const Envelope&);
   void depart(const message::Depart&);
+  /// Counts as a heartbeat from the server before this one.
+  void hear_predecessor() { membership_.on({}, message::Heartbeat{}); }
   void abandon(const std::string& reason) { membership_.abandon(reason); }
   /// Hands over each peer's outgoing stream, which `deliver` may take. Returns when the next batch is due at the
   /// latest.
@@ -29,6 +32,7 @@ class Server {
   bool take_wake_request() { return std::exchange(context_.post.wake_ranks, false); }
   bool finished() const { return membership_.finished(); }
   bool abandoned() const { return membership_.abandoned(); }
+  const Membership& membership() const { return membership_; }
   bool has_left(int rank) const { return context_.has_left(rank); }
   std::size_t object_count() const { return objects_.count(); }
   trace::Recorder& recorder() { return context_.recorder; }
@@ -42,7 +46,7 @@ class Server {
 
   void on(Peer from, const message::Sync&);
   void on(Peer from, const message::Write&);
-  void on(Peer from, const message::Depart&);
+  void on(Peer from, message::Depart);
 
   Context context_;
   ArraySites arrays_{context_.heap};
@@ -52,8 +56,10 @@ class Server {
   Mutexes mutexes_{context_};
   Objects objects_{context_, {arrays_, copies_, variables_, mutexes_}};
   Meetings meetings_{context_};
+  Losses losses_;
   Membership membership_;
   Services services_;
+  Stalls stalls_{context_, variables_, services_};
   Inbox from_self_;
 };
 

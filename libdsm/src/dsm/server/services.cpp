@@ -49,6 +49,7 @@ class Services::Host final : public ServiceHost, private GuestHost {
     }
   }
   void speak_for(int guest, Bytes bytes) override {
+    inboxes[guest];
     seal(context_.post.to_self, message::ForService{id_, bytes}, guest);
   }
   void dismiss(int guest, Departure how, const std::string& reason) override {
@@ -109,6 +110,10 @@ Clock::time_point Services::tick(Clock::time_point now) {
     if (service) next = std::min(next, service->tick(now));
   }
   return next;
+}
+
+bool Services::has_guests() const {
+  return std::ranges::any_of(hosts_, [](const auto& host) { return !host->inboxes.empty(); });
 }
 
 bool Services::finished() const {

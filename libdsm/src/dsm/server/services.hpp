@@ -21,6 +21,7 @@ class Services {
   void to_guest(int guest, Bytes stream);
   Clock::time_point tick(Clock::time_point now);
   bool finished() const;
+  bool has_guests() const;
 
  private:
   class Host;

@@ -20,6 +20,13 @@ void Variables::initialise(ObjectId object, Bytes value) {
   }
 }
 
+void Variables::free(ObjectId object) {
+  if (const Variable* variable = find_in(variables_, object)) {
+    for (const Call& call : variable->watchers) end_stall(call);
+  }
+  variables_.erase(object);
+}
+
 void Variables::on(Peer from, const VariableOp& op) {
   Variable* variable = find_in(variables_, op.object);
   if (context_.is_local_rank(from)) {
@@ -37,8 +44,9 @@ void Variables::on(Peer from, const VariableOp& op) {
 
 void Variables::serve(Variable& variable) {
   while (variable.awaited_acks == 0 && !variable.calls.empty()) {
-    const Call& call = variable.calls.front();
-    if (call.op.kind == VariableOp::watch) {
+    Call& call = variable.calls.front();
+    if (call.op.kind == VariableOp::watch || call.op.kind == VariableOp::stall) {
+      if (call.op.kind == VariableOp::stall) stalls_.emplace(call.stall = ++epoch_, &call);
       variable.watchers.splice(variable.watchers.end(), variable.calls, variable.calls.begin());
       answer_watchers(variable);
       continue;
@@ -105,9 +113,43 @@ void Variables::answer_watchers(Variable& variable) {
     } else {
       carry_out(variable, call);
     }
+    end_stall(call);
     return true;
   });
   if (variable.watchers.empty()) variable.cell().watched = false;
+}
+
+void Variables::end_stall(const Call& call) { epoch_ += stalls_.erase(call.stall); }
+
+std::vector<int> Variables::stalled_ranks() const {
+  std::vector<int> ranks;
+  ranks.reserve(stalls_.size());
+  for (const auto& entry : stalls_) ranks.push_back(entry.second->from.rank);
+  return ranks;
+}
+
+std::set<ObjectId> Variables::stalled_on() const {
+  std::set<ObjectId> objects;
+  for (const auto& entry : stalls_) objects.insert(entry.second->op.object);
+  return objects;
+}
+
+void Variables::review_stalls() {
+  for (const ObjectId object : stalled_on()) answer_watchers(variables_.at(object));
+}
+
+void Variables::break_stalls(std::uint64_t epoch, message::DeadEnd why) {
+  for (const ObjectId object : stalled_on()) {
+    Variable& variable = variables_.at(object);
+    variable.watchers.remove_if([&](const Call& call) {
+      if (call.stall == 0 || call.stall > epoch) return false;
+      context_.fence.synchronise(
+          call.from.domain, message::VariableReply{object, call.from.rank, call.op.kind, false, false, 0, {}, why});
+      end_stall(call);
+      return true;
+    });
+    if (variable.watchers.empty()) variable.cell().watched = false;
+  }
 }
 
 void Variables::reply(const Call& call, std::uint64_t version, Bytes value, bool replaced) {

@@ -3,6 +3,7 @@
 #include "dsm/server/context.hpp"
 
 #include <list>
+#include <map>
 #include <set>
 
 namespace plenum::dsm {
@@ -16,7 +17,7 @@ class Variables {
   /// Returns the offset of the variable's cell.
   std::uint64_t create(const Descriptor&);
   void initialise(ObjectId, Bytes value);
-  void free(ObjectId object) { variables_.erase(object); }
+  void free(ObjectId);
 
   void on(Peer from, const message::VariableOp&);
   void on(Peer from, const message::VariableReply&);
@@ -26,11 +27,20 @@ class Variables {
   /// A rank may die between writing a direct variable and saying so.
   void on_loss();
 
+  /// Counts up whenever a stall begins or ends here.
+  std::uint64_t stall_epoch() const { return epoch_; }
+  std::vector<int> stalled_ranks() const;
+  /// Ends the stalls whose variable a member has changed in memory, even if word of that has yet to come.
+  void review_stalls();
+  /// Ends those that began by `epoch`, in vain.
+  void break_stalls(std::uint64_t epoch, message::DeadEnd);
+
  private:
   struct Call {
     Peer from;
     message::VariableOp op;
-    Buffer value;  // what op.value points to
+    Buffer value;             // what op.value points to
+    std::uint64_t stall = 0;  // the epoch at which it began, if it is one
   };
   struct Variable {
     Heap::Piece memory;
@@ -51,10 +61,14 @@ class Variables {
   void carry_out(Variable&, const Call&);
   void carry_out_direct(Variable&, const Call&);
   void answer_watchers(Variable&);
+  void end_stall(const Call&);
+  std::set<ObjectId> stalled_on() const;
   void reply(const Call&, std::uint64_t version, Bytes value, bool replaced = false);
 
   Context& context_;
   std::unordered_map<ObjectId, Variable> variables_;
+  std::map<std::uint64_t, const Call*> stalls_;  // among the watchers
+  std::uint64_t epoch_ = 0;
 };
 
 }  // namespace plenum::dsm

@@ -42,6 +42,13 @@ bool Port::in_tasks() const { return session_.in_tasks(); }
 void Port::leave_tasks() noexcept { session_.leave_tasks(); }
 HeldWrites& Port::held_writes() { return session_.held; }
 
+void Port::expect_guests(bool may_come) { session_.expects_guests = may_come; }
+
+void Port::pass_milestone(std::uint64_t serial) {
+  expect_guests(false);
+  if (job().survive) session_.notify(message::Milestone{group_id(), serial + 1});
+}
+
 void Port::send(Bytes message) {
   check_open();
   session_.notify(message::ForService{service_, message});

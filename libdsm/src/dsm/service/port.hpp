@@ -54,6 +54,11 @@ class Port {
   /// 0, 1, 2, ... over all ports of this group on this rank: members that make the same calls count alike.
   std::uint64_t next_serial();
 
+  /// Says that guests may join the work that the group now begins, and so may write what this rank waits for.
+  void expect_guests(bool may_come);
+  /// Ends that work. By it the members have made up for any that was lost before it got here too.
+  void pass_milestone(std::uint64_t serial);
+
   /// Sends without waiting for an answer. It waits only while the queue to the server is full.
   void send(Bytes message);
   /// The next message if one has come. It takes a few nanoseconds if none has.
