@@ -49,6 +49,7 @@ void write_wild_trace(const std::filesystem::path& directory, std::uint64_t seed
 }
 
 TEST(WildRows, EveryCommandStillGivesAValidDocument) {
+  std::size_t findings = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     const test::Scratch scratch;
@@ -61,7 +62,10 @@ TEST(WildRows, EveryCommandStillGivesAValidDocument) {
       EXPECT_TRUE(app::Json::parse(std::exchange(out, {}))["complete"].boolean());
     }
     print_diagnosis(trace, request, {});
-    for (const app::Json& finding : app::Json::parse(std::exchange(out, {}))["findings"].items()) {
+    const app::Json diagnosis = app::Json::parse(std::exchange(out, {}));
+    EXPECT_TRUE(diagnosis["complete"].boolean());
+    for (const app::Json& finding : diagnosis["findings"].items()) {
+      ++findings;
       EXPECT_GT(finding["cost_seconds"].number(), 0);
     }
     EXPECT_EQ(export_perfetto(trace, {}, request.sink), trace.summary().rows);
@@ -72,6 +76,7 @@ TEST(WildRows, EveryCommandStillGivesAValidDocument) {
     EXPECT_EQ(export_otf2(trace, {}, scratch / "otf2"), trace.summary().rows);
 #endif
   }
+  EXPECT_GT(findings, 0U) << "the rows are too tame to test the detectors";
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ TEST(Scale, SweepingTenTimesTheCacheStaysWithinIt) {
   constexpr std::size_t cache = 256 * mebibyte;
   on_compute_ranks([](Runtime& runtime) {
     const Group world = runtime.world();
-    const bool remote = world.split(Locality::domain).size() < world.size();
+    if (world.split(Locality::domain).size() == world.size()) GTEST_SKIP() << "one domain has no cache";
     const auto words = world.array<std::uint64_t>("words", 10 * cache / 8, at_rank_0);
     if (world.leads()) words.fill({0, words.shape()}, 3);
     world.barrier();
@@ -43,9 +43,10 @@ TEST(Scale, SweepingTenTimesTheCacheStaysWithinIt) {
       EXPECT_EQ(threes, words.shape());
     }
     world.barrier();
-    const std::size_t allowed = (remote && is_last(world) ? cache : 10 * cache) + 64 * mebibyte;
+    const std::size_t allowed = (is_last(world) ? cache : 10 * cache) + 64 * mebibyte;
     std::cout << "rank " << world.rank() << " peaked at " << peak_resident_bytes() / mebibyte << " MiB\n";
     EXPECT_LE(peak_resident_bytes(), allowed);
+    EXPECT_GE(peak_resident_bytes(), cache / 2) << "the sweep went around the cache";
   });
 }
 
