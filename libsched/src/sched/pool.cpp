@@ -25,7 +25,12 @@ struct PoolState {
         port(detail::Access::core(group), dsm::ServiceId::pool),
         members(endpoints(port.members())),
         path(port.group_path().empty() ? "pool" : port.group_path() + "/pool") {
-    if (port.recorder() != nullptr) traced = port.recorder()->define({.type = trace::ObjectType::pool, .path = path});
+    if (port.recorder() != nullptr) traced = port.recorder()->named(trace::ObjectType::pool, path);
+  }
+  PoolState(const PoolState&) = delete;
+  PoolState& operator=(const PoolState&) = delete;
+  ~PoolState() {
+    if (port.recorder() != nullptr) port.recorder()->forget(traced);
   }
 
   Settings settings;

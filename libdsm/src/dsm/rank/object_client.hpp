@@ -26,6 +26,7 @@ class ObjectClient : public std::enable_shared_from_this<ObjectClient> {
   }
   virtual ~ObjectClient() {
     session_.objects.erase(descriptor_.id);
+    session_.recorder.forget(handle_);
     session_.send(message::Detach{descriptor_.id});
   }
   ObjectClient(const ObjectClient&) = delete;

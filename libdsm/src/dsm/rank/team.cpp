@@ -41,6 +41,7 @@ Team::Team(std::shared_ptr<Session> session, GroupId id, std::string prefix, std
 
 Team::~Team() {
   if (!session_->is_open()) return;
+  session_->recorder.forget(handle_);
   const bool unwinding = std::uncaught_exceptions() > exceptions_at_start_;
   session_->notify(message::Quit{id_, unwinding ? Departure::failed : Departure::closed});
   // One that the program has asked for may still be in use, and is freed when the runtime closes.

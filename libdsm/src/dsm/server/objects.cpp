@@ -133,6 +133,7 @@ void Objects::destroy(ObjectId id) {
   if (object->home_bytes > 0) {
     context_.recorder.instant(trace::Kind::home_free, object->handle, {.bytes = object->home_bytes});
   }
+  context_.recorder.forget(object->handle);
   spare_memory_ += object->home_bytes;
   objects_.erase(id);
 }

@@ -206,11 +206,11 @@ void Station::note(Event event, const Spec& spec, Interval tasks, Endpoint worke
                              Kind::worker_joined};
   trace::Recorder* recorder = host_.recorder();
   if (recorder == nullptr) return;
-  const auto [pool, fresh] = traced_.try_emplace(spec.path);
-  if (fresh) pool->second = recorder->define({.type = trace::ObjectType::pool, .path = spec.path});
+  const trace::Handle pool = recorder->named(trace::ObjectType::pool, spec.path);
   recorder->instant(
-      kinds.at(static_cast<std::size_t>(event)), pool->second,
+      kinds.at(static_cast<std::size_t>(event)), pool,
       {.offset = tasks.begin, .bytes = spec.serial, .span = tasks.size(), .peer = static_cast<std::int32_t>(worker)});
+  recorder->forget(pool);
 }
 
 }  // namespace plenum::sched

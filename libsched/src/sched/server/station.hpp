@@ -80,7 +80,6 @@ class Station final : public dsm::Service, private Outbox {
   std::unordered_map<std::uint64_t, Stage> stages_;
   std::uint64_t last_stage_ = 0;
   std::map<Endpoint, Timer> timers_;
-  std::map<std::string, trace::Handle> traced_;
   dsm::Buffer buffer_;
 };
 

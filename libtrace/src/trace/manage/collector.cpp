@@ -18,6 +18,7 @@ Collector::Collector(RingSet& rings, const std::vector<RankInfo>& ranks, const S
 bool Collector::collect(Batch& batch, Rings which) {
   // The rows keep their length until the end, so that a steady stream of full batches never clears them.
   batch.objects.clear();
+  batch.retired.clear();
   batch.ranks.clear();
   batch.dropped = 0;
   rows_ = 0;
@@ -30,6 +31,7 @@ bool Collector::collect(Batch& batch, Rings which) {
   }
   batch.rows.resize(rows_);
   batch.totals = tally_.take();
+  numbers_.end_batch(batch);
   batch.end_ns = rings_.clock().now();
   return room == 0;
 }
@@ -120,7 +122,9 @@ void Collector::take_definition(Source& source, const Record& record, Batch& bat
   ObjectInfo& object = batch.objects.emplace_back(decode<ObjectInfo>(source.definition));
   std::replace(object.path.begin(), object.path.end(), '\0', '?');  // HDF5's strings would end there
   source.objects.resize(std::max<std::size_t>(source.objects.size(), handle + 1));
-  source.objects[handle] = ++objects_;
+  const std::uint32_t former = std::exchange(source.objects[handle], numbers_.take());
+  if (former != no_object) batch.retired.push_back(former);
+  source.definition.clear();
 }
 
 void Collector::sample() {
@@ -140,7 +144,7 @@ void Collector::take_samples(Batch& batch) {
     std::uint32_t& object = state_objects_.at(static_cast<std::size_t>(sample.state));
     if (object == no_object) {
       batch.objects.push_back({.type = ObjectType::state, .path = std::string(name_of(sample.state))});
-      object = ++objects_;
+      object = numbers_.take();
     }
     Event event{.time_ns = sample.time_ns,
                 .kind = Kind::sample,

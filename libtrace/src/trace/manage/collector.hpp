@@ -60,7 +60,7 @@ class Collector {
   bool logs_;
   Tally tally_;
   std::size_t rows_ = 0;
-  std::uint32_t objects_ = 0;
+  ObjectNumbers numbers_;
   std::vector<Sample> samples_;
   std::array<std::uint32_t, state_count> state_objects_{};
 };

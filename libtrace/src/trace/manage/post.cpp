@@ -147,6 +147,7 @@ bool Post::pass_on_batch(Collector::Rings which) {
     store_->add(number_, batch_);
   } else {
     Message message{Message::Type::batch, number_, supervision_.manager_of(number_)};
+    message.body = encode(batch_.retired);
     encode_batch(batch_, message.body);
     send(std::move(message));
     --credit_;
@@ -185,7 +186,9 @@ void Post::attend_link() {
     const std::optional<Message> message = link_->receive();
     if (!message) return;
     if (message->type == Message::Type::batch) {
-      decode_batch(message->body, store_->objects_of(message->from), column::all, batch_);
+      Decoder body(message->body);
+      body(batch_.retired);
+      decode_batch(body.rest(), store_->objects_of(message->from), column::all, batch_);
       store_->add(message->from, batch_);
       send({Message::Type::credit, number_, message->from});
       give_up_at_ = Clock::time_point::max();

@@ -61,6 +61,7 @@ void decode_slice(Decoder& in, T* values, std::size_t n) {
 
 void Batch::clear() {
   objects.clear();
+  retired.clear();
   ranks.clear();
   totals.clear();
   dropped = 0;

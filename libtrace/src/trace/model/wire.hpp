@@ -97,6 +97,7 @@ class Decoder {
     (get(values), ...);
   }
   ByteView take(std::size_t size);
+  ByteView rest() const { return in_; }
 
  private:
   std::uint64_t varint();

@@ -80,8 +80,14 @@ Handle Recorder::define(const ObjectInfo& object) {
   if (chosen_ == 0) return {};
   if (is_shared(object.type) && !object.path.empty() && !path_matches(patterns_, object.path))
     return {Handle::filtered_out};
-  if (handles_ == max_handle) return {max_handle};
-  const Handle handle{++handles_};
+  if (unused_.empty()) {
+    if (users_.size() > max_handle) return {max_handle};
+    unused_.push_back(static_cast<std::uint32_t>(users_.size()));
+    users_.push_back(0);
+  }
+  const Handle handle{unused_.back()};
+  unused_.pop_back();
+  users_[handle.value] = 1;
   const Bytes encoded =
       encode(handle.value < max_handle ? object : ObjectInfo{.type = object.type, .path = "(others)"});
   end_run();
@@ -99,13 +105,22 @@ Handle Recorder::define(const ObjectInfo& object) {
   return handle;
 }
 
-Handle Recorder::region(std::string_view name) {
-  if (!contains(chosen_, Kind::region)) return {};
-  auto known = regions_.lower_bound(name);
-  if (known == regions_.end() || known->first != name) {
-    known = regions_.emplace_hint(known, name, define({.type = ObjectType::region, .path = std::string(name)}));
+Handle Recorder::named(ObjectType type, std::string_view path) {
+  constexpr std::size_t most_names = 4096;
+  auto& names = names_[type];
+  auto known = names.find(path);
+  if (known == names.end()) {
+    if (names.size() == most_names) {
+      for (const auto& entry : std::exchange(names, {})) forget(entry.second);
+    }
+    known = names.emplace(path, define({.type = type, .path = std::string(path)})).first;
   }
+  if (is_counted(known->second)) ++users_[known->second.value];
   return known->second;
+}
+
+void Recorder::forget(Handle object) {
+  if (is_counted(object) && --users_[object.value] == 0) unused_.push_back(object.value);
 }
 
 void Recorder::served(Started started) {

@@ -64,8 +64,13 @@ class Recorder {
 
   /// Describes an object, once per recorder. A server that knows only `type` and `id` may give just those.
   Handle define(const ObjectInfo& object);
-  /// The handle of a region's name, defined on first use.
-  Handle region(std::string_view name);
+  /// The handle of something that is known by its path alone, defined unless it was used lately.
+  Handle named(ObjectType type, std::string_view path);
+  Handle region(std::string_view name) {
+    return contains(chosen_, Kind::region) ? named(ObjectType::region, name) : Handle{};
+  }
+  /// Gives up what one of those calls returned. Its number is used again, which lets the manager drop the object too.
+  void forget(Handle object);
 
   /// An access that did not wait. One that continues the previous run costs no clock reading and no slot.
   void access(Kind kind, Handle object, Reach reach, std::uint64_t offset, std::uint64_t bytes, std::uint64_t span,
@@ -190,6 +195,7 @@ class Recorder {
 
   std::int64_t record(std::int64_t start_ns, Kind kind, Handle object, const Details& details);
   void mark(Kind kind, std::int64_t duration_ns);
+  static bool is_counted(Handle object) { return object.value > 0 && object.value < max_handle; }
   bool make_room();
   bool wait_for_collector();
   std::uint64_t free_slots() const;
@@ -214,8 +220,9 @@ class Recorder {
   RingSet* rings_ = nullptr;
   KindSet chosen_ = 0;  // wanted_, when not paused
   std::vector<std::string> patterns_;
-  std::map<std::string, Handle, std::less<>> regions_;
-  std::uint32_t handles_ = 0;
+  std::map<ObjectType, std::map<std::string, Handle, std::less<>>> names_;
+  std::vector<std::uint64_t> users_{0};  // by handle; a place in names_ is one
+  std::vector<std::uint32_t> unused_;
   std::int64_t waited_for_core_ns_ = 0;  // at attach()
   std::int64_t busy_ns_ = 0;
   std::int64_t busy_recorded_at_ = 0;

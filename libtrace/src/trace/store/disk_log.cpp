@@ -63,6 +63,10 @@ bool DiskLog::rotate_if_due(std::size_t coming_rows) {
   return true;
 }
 
+void DiskLog::rotate_early() {
+  if (journal_) rotate(Numbering::afresh);
+}
+
 void DiskLog::append(Batch& batch) {
   const bool journalled = logging_ && (batch.rows.rows > 0 || rows() > 0) && journal_with_rows(batch);
   if (!journalled) {

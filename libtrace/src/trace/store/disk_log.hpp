@@ -32,6 +32,8 @@ class DiskLog {
 
   /// Ends the segment if it is full. Then objects are numbered afresh, and the result is true.
   bool rotate_if_due(std::size_t coming_rows);
+  /// Ends it now, unless the disk has no room even for its journal.
+  void rotate_early();
   /// The objects that the current segment has numbered.
   const std::vector<ObjectInfo>& objects() const { return segment_.outline().summary.objects; }
   /// Takes a batch in the segment's numbering. Rows that are not logged are moved to its `dropped`.

@@ -14,8 +14,29 @@ Store::Store(const std::filesystem::path& run_folder, const RunInfo& run, std::i
   for (const RankInfo& rank : ranks) ranks_.emplace(rank.rank, rank);
 }
 
-std::vector<std::uint32_t>& Store::source_numbers(std::int32_t source) {
-  return sources_.try_emplace(source, 1, no_object).first->second;
+/// Leaves to the files the objects that no source knows any more.
+void Store::shed_gone_objects() {
+  std::vector<bool> in_use(catalog_.size());
+  for (const auto& entry : sources_) {
+    for (const std::uint32_t object : entry.second.in_catalog) in_use[object] = true;
+  }
+  const auto used = static_cast<std::size_t>(std::count(in_use.begin(), in_use.end(), true));
+  shed_at_ = 2 * used + most_gone_objects;
+  if (catalog_.size() - used < most_gone_objects / 2) return;
+
+  const Catalog old = std::exchange(catalog_, {});
+  std::vector<std::uint32_t> renumbered(old.size());
+  for (std::uint32_t i = 1; i < old.size(); ++i)
+    renumbered[i] = catalog_.intern(in_use[i] ? old[i] : ObjectInfo{.type = old[i].type, .path = "(dropped)"});
+  for (auto& entry : sources_) {
+    for (std::uint32_t& object : entry.second.in_catalog) object = renumbered[object];
+  }
+  for (Total total : tally_.take()) {
+    total.object = renumbered[total.object];
+    tally_.add(total);
+  }
+  log_.rotate_early();
+  in_segment_.clear();
 }
 
 std::uint32_t Store::number_in_segment(std::uint32_t object, std::vector<ObjectInfo>& added) {
@@ -28,18 +49,24 @@ std::uint32_t Store::number_in_segment(std::uint32_t object, std::vector<ObjectI
 }
 
 void Store::add(std::int32_t source, Batch& batch) {
+  if (catalog_.size() >= shed_at_) shed_gone_objects();
   if (log_.rotate_if_due(batch.rows.rows)) in_segment_.clear();
 
-  std::vector<std::uint32_t>& numbers = source_numbers(source);
-  const std::size_t first_new = numbers.size();
-  for (const ObjectInfo& object : batch.objects) numbers.push_back(catalog_.intern(object));
+  Source& from = sources_[source];
+  std::vector<std::uint32_t>& numbers = from.in_catalog;
+  std::vector<std::uint32_t> described;
+  for (const ObjectInfo& object : batch.objects) {
+    const std::uint32_t number = from.numbers.take();
+    if (number == numbers.size()) numbers.emplace_back();
+    described.push_back(numbers[number] = catalog_.intern(object));
+  }
   in_segment_.resize(catalog_.size());
   batch.objects.clear();
-  for (std::size_t i = first_new; i < numbers.size(); ++i) {
+  for (const std::uint32_t object : described) {
     // A journal only grows, so a fuller description of an object is listed anew.
-    std::uint32_t& number = in_segment_[numbers[i]];
-    if (number < log_.objects().size() && log_.objects()[number] != catalog_[numbers[i]]) number = no_object;
-    number_in_segment(numbers[i], batch.objects);
+    std::uint32_t& number = in_segment_[object];
+    if (number < log_.objects().size() && log_.objects()[number] != catalog_[object]) number = no_object;
+    number_in_segment(object, batch.objects);
   }
 
   for (Total& total : batch.totals) {
@@ -50,6 +77,8 @@ void Store::add(std::int32_t source, Batch& batch) {
   // Every row is in a total, so its object has a number by now.
   for (std::uint32_t& object : batch.rows.object) object = in_segment_[numbers[object]];
   for (const RankInfo& rank : batch.ranks) ranks_.insert_or_assign(rank.rank, rank);
+  for (const std::uint32_t object : batch.retired) numbers.at(object) = no_object;
+  from.numbers.end_batch(batch);
 
   log_.append(batch);
   summary_.rows += batch.rows.rows;
