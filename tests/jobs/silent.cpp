@@ -84,7 +84,7 @@ int host_main(const std::function<void(Runtime&)>& body) {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
   std::optional<Runtime> runtime;
   try {
-    runtime.emplace(MPI_COMM_WORLD);
+    runtime.emplace(MPI_COMM_WORLD, std::getenv("PLENUM_OPTIONS"));
   } catch (const RankLost&) {
   }
   try {
