@@ -54,7 +54,7 @@ function(plenum_executable name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
   plenum_compile_options(${name})
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} Threads::Threads rt)
 endfunction()
 
 # plenum_app(<name> SOURCES ... LIBRARIES ...): an installed command, with the command line and JSON of apps/common.

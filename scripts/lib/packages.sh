@@ -25,5 +25,5 @@ clang_packages=(clang libomp-dev)
 # From conda-forge.
 old_glibc_packages=(
   sysroot_linux-64=2.28 gxx_linux-64=12 gfortran_linux-64=12 openmpi=5 'hdf5=1.14=nompi*' libhwloc libdeflate
-  libxml2-devel liblzma-devel zlib libboost-devel fmt nlohmann_json cli11 openblas gtest gmock rapidcheck
+  libxml2-devel liblzma-devel zlib libboost-devel=1.91 fmt=12 nlohmann_json cli11=2 openblas gtest gmock rapidcheck
 )

@@ -107,6 +107,16 @@ TEST(FileSizeLimit, ThatLeavesNoRoomForATraceIsAnError) {
   EXPECT_THAT(outcome.err, HasSubstr("raise ulimit -f"));
 }
 
+TEST(FileSizeLimit, ThatAReportPassesIsAnError) {
+  const Scratch scratch;
+  const Outcome outcome = run({.command = with_file_size_limit(16) + Words{program("plenum-trace"), "report",
+                                                                           source_file("tests/trace/format-1"), "-o",
+                                                                           scratch / "report.html"}});
+  EXPECT_EQ(outcome.status, 1) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("File too large"));
+  EXPECT_TRUE(fs::is_empty(scratch.path()));
+}
+
 TEST(Numa, RanksAreGroupedByTheirBinding) {
   if (!may_run({"taskset", "-c", "0"}) || !may_run({"taskset", "-c", "1"})) GTEST_SKIP() << "needs processors 0 and 1";
   const auto on = [](const std::string& machine, const std::string& processors) {

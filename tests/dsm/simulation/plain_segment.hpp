@@ -19,7 +19,10 @@ class PlainSegment final : public dsm::Segment {
   }
   std::uint64_t capacity() const override { return lines_.size() * sizeof(Line); }
   void extend(std::uint64_t) override {}
-  void discard(std::uint64_t offset, std::uint64_t size) override { std::memset(bytes() + offset, 0, size); }
+  bool discard(std::uint64_t offset, std::uint64_t size) override {
+    std::memset(bytes() + offset, 0, size);
+    return true;
+  }
 
  private:
   struct alignas(64) Line {

@@ -76,8 +76,7 @@ void Heap::release(std::uint64_t offset, std::uint64_t size, std::uint64_t era) 
     slabs_.erase(offset);
     if (offset + page == slab_end_) slab_next_ = slab_end_;
   }
-  segment_.discard(offset, round_up(size, page));
-  if (era == era_) add_free(offset, offset + span_of(size));
+  if (segment_.discard(offset, round_up(size, page)) && era == era_) add_free(offset, offset + span_of(size));
 }
 
 }  // namespace plenum::dsm

@@ -23,8 +23,8 @@ class Segment {
   /// How far it can be extended, or `boundless`.
   virtual std::uint64_t capacity() const = 0;
   virtual void extend(std::uint64_t end) = 0;
-  /// Gives whole pages back to the system, after which they read as zero.
-  virtual void discard(std::uint64_t offset, std::uint64_t size) = 0;
+  /// Gives whole pages back to the system, after which they read as zero. Returns false if it would not take them.
+  virtual bool discard(std::uint64_t offset, std::uint64_t size) = 0;
 };
 
 }  // namespace plenum::dsm

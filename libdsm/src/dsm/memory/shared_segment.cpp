@@ -71,9 +71,9 @@ void SharedSegment::extend(std::uint64_t end) {
   size_ = end;
 }
 
-void SharedSegment::discard(std::uint64_t offset, std::uint64_t size) {
-  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
-            static_cast<off_t>(size));
+bool SharedSegment::discard(std::uint64_t offset, std::uint64_t size) {
+  return fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+                   static_cast<off_t>(size)) == 0;
 }
 
 void SharedSegment::mark(int number) {

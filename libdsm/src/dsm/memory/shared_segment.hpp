@@ -23,7 +23,7 @@ class SharedSegment final : public Segment {
   std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t size) override;
   std::uint64_t capacity() const override { return capacity_; }
   void extend(std::uint64_t end) override;
-  void discard(std::uint64_t offset, std::uint64_t size) override;
+  bool discard(std::uint64_t offset, std::uint64_t size) override;
 
   /// Puts this process's mark on a number. The kernel removes it once the process can no longer touch memory.
   void mark(int number);
