@@ -65,17 +65,21 @@ TEST(Churn, AManagerHoldsFewOfTheDroppedObjectsAndItsFilesHoldThemAll) {
 }
 
 TEST(Churn, AJobsTraceTellsAllItsObjectsApart) {
-  constexpr int rounds = 4500;
-  for (const char* layout : {"", "servers=2,embed=true"}) {
+  // The first is long enough for a manager to shed objects, and the last has a relay.
+  for (const auto& [rounds, ranks, layout, transport] :
+       {std::tuple(4500, 1, "", "memory"), std::tuple(100, 2, "servers=2,embed=true", "memory"),
+        std::tuple(100, 4, "tracers=1,embed=true", "nodes")}) {
     const Scratch scratch;
     const Outcome outcome = plenum::test::run({.command = {program("traced-job"), "churn", std::to_string(rounds)},
-                                               .ranks = 2,
-                                               .options = "trace=" + scratch.path().string() + " " + layout});
+                                               .ranks = ranks,
+                                               .options = "trace=" + scratch.path().string() + " " + layout,
+                                               .transport = transport});
+    if (outcome.status == skipped) GTEST_SKIP() << outcome.err;
     ASSERT_EQ(outcome.status, 0) << outcome;
     const Trace trace = Trace::open({scratch.path()});
     EXPECT_THAT(trace.summary().problems, testing::IsEmpty());
-    std::map<std::string, std::uint64_t> expected{{"kept", 2 * rounds}};
-    for (int round = 0; round < rounds; ++round) expected["array " + std::to_string(round)] = 2;
+    std::map<std::string, std::uint64_t> expected{{"kept", ranks * rounds}};
+    for (int round = 0; round < rounds; ++round) expected["array " + std::to_string(round)] = ranks;
     EXPECT_TRUE(gets_by_path(trace.summary()) == expected);
     const auto count = [&](ObjectType type) {
       return std::ranges::count(trace.summary().objects, type, &ObjectInfo::type);

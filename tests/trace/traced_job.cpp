@@ -1,7 +1,6 @@
 // Programs whose traces are known in advance, for job_test.cpp. The first argument names one.
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -153,12 +152,11 @@ void random_reads(Runtime& runtime) {
   for (int i = 0; i < 1'000'000; ++i) table.get(random() % (1 << 16));
 }
 
-/// Makes and drops one of everything, each time by a new name. Prints the most bytes by which a rank's heap grew.
+/// Makes and drops one of everything, each time by a new name.
 void churn(Runtime& runtime, int rounds) {
   const plenum::Group world = runtime.world();
   const plenum::Tracing tracing(runtime);
   const auto kept = world.array<int>("kept", 8);
-  std::array<std::size_t, 2> peaks{};
   for (int round = 0; round < rounds; ++round) {
     const std::string number = std::to_string(round);
     const plenum::Region region = tracing.region("step " + number);
@@ -166,12 +164,7 @@ void churn(Runtime& runtime, int rounds) {
     world.array<int>("array " + number, 8).get(0);
     kept.get(0);
     if (round % 8 == 0) plenum::Pool(group).for_each(1, [](std::size_t) {});
-    if (round % 64 != 0) continue;
-    const auto heap = mallinfo2();
-    peaks.at(2 * round / rounds) = std::max(peaks.at(2 * round / rounds), heap.uordblks + heap.hblkhd);
   }
-  const auto growth = world.allreduce(static_cast<long>(peaks[1] - peaks[0]), plenum::Op::max);
-  if (world.leads()) std::cout << growth << '\n';
 }
 
 }  // namespace
