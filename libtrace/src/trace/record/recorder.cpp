@@ -106,7 +106,7 @@ Handle Recorder::define(const ObjectInfo& object) {
 }
 
 Handle Recorder::named(ObjectType type, std::string_view path) {
-  constexpr std::size_t most_names = 4096;
+  constexpr std::size_t most_names = 512;
   auto& names = names_[type];
   auto known = names.find(path);
   if (known == names.end()) {

@@ -21,7 +21,7 @@ void Store::shed_gone_objects() {
     for (const std::uint32_t object : entry.second.in_catalog) in_use[object] = true;
   }
   const auto used = static_cast<std::size_t>(std::count(in_use.begin(), in_use.end(), true));
-  shed_at_ = 2 * used + most_gone_objects;
+  shed_at_ = used + std::max(used, most_gone_objects);
   if (catalog_.size() - used < most_gone_objects / 2) return;
 
   const Catalog old = std::exchange(catalog_, {});
