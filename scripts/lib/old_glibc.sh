@@ -13,7 +13,7 @@ choose_old_glibc() {
   fi
   export CC=$glibc_prefix/bin/$target-gcc CXX=$glibc_prefix/bin/$target-g++ FC=$glibc_prefix/bin/$target-gfortran
   export CMAKE_PREFIX_PATH=$glibc_prefix PKG_CONFIG_LIBDIR=$glibc_prefix/lib/pkgconfig:$glibc_prefix/share/pkgconfig
-  export LDFLAGS="-L$glibc_prefix/lib -Wl,-rpath,$glibc_prefix/lib"
+  export LDFLAGS="-L$glibc_prefix/lib -Wl,-rpath,$glibc_prefix/lib -Wl,-rpath-link,$glibc_prefix/lib"
   # The system's libraries need its own glibc.
   glibc_arguments=("-DCMAKE_FIND_ROOT_PATH=$glibc_prefix;$glibc_prefix/$target/sysroot"
     -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY")
