@@ -36,7 +36,7 @@ std::optional<std::string> literal_name(const std::string& pattern) {
 /// Looks for a source's file where H5Pset_virtual() says that HDF5 does.
 fs::path find_source_file(hid_t dataset, fs::path name) {
   if (name.is_absolute() && exists(name)) return name;
-  const fs::path given = name;
+  fs::path given = name;
   if (name.is_absolute()) name = name.filename();
   std::vector<fs::path> folders;
   const char* listed = std::getenv("HDF5_VDS_PREFIX");

@@ -1,6 +1,23 @@
 #include "trace/store/hdf5.hpp"
 
+#include <mutex>
+
 namespace plenum::trace::hdf5 {
+namespace {
+
+#ifdef H5_HAVE_THREADSAFE
+constexpr bool locks_itself = true;
+#else
+constexpr bool locks_itself = false;
+#endif
+
+/// An HDF5 that is not thread-safe has one state for the whole process, so Plenum's threads take turns in it.
+std::recursive_mutex& turn() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+}  // namespace
 
 std::string complaint() {
   std::string cause = "HDF5 gives no reason";
@@ -24,6 +41,7 @@ bool failed_with(hid_t minor_error) {
 }
 
 Silence::Silence() {
+  if (!locks_itself) turn().lock();
   H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
@@ -31,6 +49,7 @@ Silence::Silence() {
 Silence::~Silence() {
   H5Eclear2(H5E_DEFAULT);
   H5Eset_auto2(H5E_DEFAULT, handler_, data_);
+  if (!locks_itself) turn().unlock();
 }
 
 Id integer_type(std::size_t bytes, bool is_signed) {

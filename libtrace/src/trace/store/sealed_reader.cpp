@@ -75,13 +75,18 @@ struct SealedRows::Handles {
   Bytes packed;
 };
 
-SealedRows::SealedRows(const std::filesystem::path& path) : handles_(std::make_unique<Handles>()) {
+SealedRows::SealedRows(const std::filesystem::path& path) {
   const hdf5::Silence silence;
-  handles_->file = open_hdf5(path);
-  hdf5::read_attribute(handles_->file, "rows", handles_->rows);
+  auto handles = std::make_unique<Handles>();
+  handles->file = open_hdf5(path);
+  hdf5::read_attribute(handles->file, "rows", handles->rows);
+  handles_ = std::move(handles);
 }
 
-SealedRows::~SealedRows() = default;
+SealedRows::~SealedRows() {
+  const hdf5::Silence silence;
+  handles_.reset();
+}
 
 std::size_t SealedRows::page_count() const { return (handles_->rows + page_rows - 1) / page_rows; }
 
