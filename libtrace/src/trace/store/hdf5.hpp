@@ -63,6 +63,7 @@ class DefaultArithmetic {
 };
 
 /// Keeps HDF5 from printing its error stack or trapping on this thread, and then restores the host program's choices.
+/// All use of HDF5 lies within one, which keeps Plenum's other threads out of an HDF5 that is not thread-safe.
 class Silence {
  public:
   Silence();
