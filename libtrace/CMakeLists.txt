@@ -24,9 +24,11 @@ plenum_library(trace
   src/trace/read/locate.cpp
   src/trace/read/trace.cpp
   src/trace/record/clock.cpp
+  src/trace/record/core_wait.cpp
   src/trace/record/recorder.cpp
   src/trace/record/ring.cpp
   src/trace/record/ring_memory.cpp
+  src/trace/record/thread_ring.cpp
   src/trace/store/disk_log.cpp
   src/trace/store/file.cpp
   src/trace/store/hdf5.cpp

@@ -53,7 +53,7 @@ void write_rank_fields(JsonWriter& json, const RankSummary& rank) {
   json.field("rank", rank.rank).field("domain", rank.domain).field("manager", rank.manager).field("host", rank.host);
   write_access_fields(json, rank);
   json.field("barrier_seconds", in_seconds(rank.in_barriers)).field("task_seconds", in_seconds(rank.in_tasks));
-  json.field("stalled_seconds", in_seconds(rank.stalled));
+  json.field("stalled_seconds", in_seconds(rank.stalled)).field("threads", rank.threads);
   write_records(json, "states", rank.states, [&](const StateShare& state) {
     json.field("state", state.state)
         .field("samples", state.samples)

@@ -52,10 +52,10 @@ class TracedRank {
     RunInfo run;
     name_run(run);
     const std::vector<RankInfo> ranks{{.rank = 0}, {.rank = server_rank(0)}};
-    post_.emplace(memory_.rings(), ranks, settings, Supervision{run, {}, ranks}, 0,
+    post_.emplace(memory_, ranks, settings, Supervision{run, {}, ranks}, 0,
                   [](const std::string& warning) { fmt::print(stderr, "{}\n", warning); });
-    rank_.attach(memory_.rings(), 0, 0, settings);
-    server_.attach(memory_.rings(), 1, server_rank(0), settings);
+    rank_.attach(memory_, 0, 0, settings);
+    server_.attach(memory_, 1, server_rank(0), settings);
     from_ = rank_.define({.type = ObjectType::array, .id = 1, .path = "from"});
     to_ = rank_.define({.type = ObjectType::array, .id = 2, .path = "to"});
   }

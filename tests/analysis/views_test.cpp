@@ -81,11 +81,11 @@ TEST(Views, HistoryMergesManagersByTimeAndNamesIndices) {
   job.access(1, Kind::gather, grid, 7, 22, Reach::intra_group, 740);
   job.finish();
   const std::string header =
-      "time_seconds,rank,object,kind,reach,indices,offset,bytes,count,stride,duration_seconds,task\n";
-  const std::string first = "2.5e-07,1,grid,get,intra_group,\"[1:3, 0:5]\",80,120,1,,2.4e-07,\n";
+      "time_seconds,rank,object,kind,reach,indices,offset,bytes,count,stride,duration_seconds,task,thread\n";
+  const std::string first = "2.5e-07,1,grid,get,intra_group,\"[1:3, 0:5]\",80,120,1,,2.4e-07,,0\n";
   EXPECT_EQ(view_of(scratch, print_history, {}),
-            header + first + "5e-07,0,grid,put,local,\"[1, 2]\",96,8,1,,4.9e-07,\n" +
-                "1e-06,1,grid,gather,intra_group,\"within [0:3, :]\",56,120,1,,7.4e-07,\n");
+            header + first + "5e-07,0,grid,put,local,\"[1, 2]\",96,8,1,,4.9e-07,,0\n" +
+                "1e-06,1,grid,gather,intra_group,\"within [0:3, :]\",56,120,1,,7.4e-07,,0\n");
   EXPECT_EQ(view_of(scratch, print_history, {.limit = 1}), header + first);
 }
 

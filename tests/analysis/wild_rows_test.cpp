@@ -43,7 +43,8 @@ void write_wild_trace(const std::filesystem::path& directory, std::uint64_t seed
               .reach = static_cast<Reach>(random() % 3),
               .count = 1 + static_cast<std::uint32_t>(wild() % (1U << 30U)),
               .stride = static_cast<std::int32_t>(wild() - 20),
-              .peer = static_cast<std::int32_t>(wild() - 1)});
+              .peer = static_cast<std::int32_t>(wild() - 1),
+              .thread = seed % 2 == 0 ? 0 : static_cast<std::uint32_t>(random() % 3 * 1000)});
   }
   job.finish();
 }

@@ -22,11 +22,7 @@ TEST(Churn, AManagerHoldsFewOfTheDroppedObjectsAndItsFilesHoldThemAll) {
   for (const Mode mode : {Mode::events, Mode::summary}) {
     const Scratch scratch;
     const Settings settings{.mode = mode};
-    struct alignas(64) Line {
-      std::array<std::byte, 64> bytes;
-    };
-    std::vector<Line> memory(RingSet::bytes_for(1, capacity) / sizeof(Line) + 1);
-    RingSet& rings = RingSet::create(memory.data(), 1, Calibration::measure(), 0, capacity);
+    const RingMemory rings(1, Calibration::measure(), 0, capacity);
     const std::vector<RankInfo> ranks(1);
     Collector collector(rings, ranks, settings);
     Store store(scratch / "run", {.name = "run", .mode = mode}, 0, ranks, {.seal_in_background = false});

@@ -21,10 +21,10 @@ struct LoneManager {
     run.mode = mode;
     name_run(run);
     const std::vector<RankInfo> ranks{{.rank = 0}, {.rank = server_rank(0)}};
-    post.emplace(memory.rings(), ranks, settings, Supervision{run, {}, ranks}, 0,
+    post.emplace(memory, ranks, settings, Supervision{run, {}, ranks}, 0,
                  [](const std::string& warning) { ADD_FAILURE() << warning; });
-    rank.attach(memory.rings(), 0, 0, settings);
-    server.attach(memory.rings(), 1, server_rank(0), settings);
+    rank.attach(memory, 0, 0, settings);
+    server.attach(memory, 1, server_rank(0), settings);
   }
 
   void get(const Handle& array, std::uint64_t count) {

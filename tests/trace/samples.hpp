@@ -37,7 +37,8 @@ inline std::vector<Event> random_events(std::uint64_t seed, std::size_t n, int r
              .reach = static_cast<Reach>(random() % reach_count),
              .count = static_cast<std::uint32_t>(1 + draw(width % 4)),
              .stride = static_cast<std::int32_t>(draw(width / 2)),
-             .task = static_cast<std::int64_t>(draw(width % 7)) - 1};
+             .task = static_cast<std::int64_t>(draw(width % 7)) - 1,
+             .thread = static_cast<std::uint32_t>(draw(width % 3))};
   }
   return events;
 }

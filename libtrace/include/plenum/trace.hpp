@@ -75,6 +75,7 @@ struct RankSummary : AccessTotals {
   std::chrono::nanoseconds in_barriers{}, in_tasks{};
   std::chrono::nanoseconds stalled{};  ///< waiting for its manager to keep up
   std::vector<StateShare> states;      ///< in `sample` mode
+  int threads = 1;                     ///< the most that used Plenum at one time; the times above are sums over them
 
   bool operator==(const RankSummary&) const = default;
 };

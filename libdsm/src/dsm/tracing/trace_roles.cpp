@@ -60,7 +60,7 @@ TraceRoles::TraceRoles(const Communicator& comm, const trace::Settings& settings
   together(comm, [&] {
     if (hosted == posts.end()) return;
     hosted_memory_.emplace(hosted->producers.size(), clock.calibration, clock.offset_ns);
-    post_ = std::make_unique<trace::Post>(hosted_memory_->rings(), hosted->producers, settings, plan_.supervision,
+    post_ = std::make_unique<trace::Post>(*hosted_memory_, hosted->producers, settings, plan_.supervision,
                                           static_cast<int>(hosted - posts.begin()), warn_of_trace);
   });
   const trace::Descriptor none;
@@ -71,12 +71,12 @@ TraceRoles::TraceRoles(const Communicator& comm, const trace::Settings& settings
 TraceRoles::~TraceRoles() = default;
 
 void TraceRoles::attach_rank(trace::Recorder& recorder) {
-  recorder.attach(memory_->rings(), plan_.ring_of(post_number_, role_.rank), role_.rank, settings_);
+  recorder.attach(*memory_, plan_.ring_of(post_number_, role_.rank), role_.rank, settings_);
 }
 
 void TraceRoles::attach_server(trace::Recorder& recorder) {
   const std::int32_t rank = trace::server_rank(role_.domain);
-  recorder.attach(memory_->rings(), plan_.ring_of(post_number_, rank), rank, settings_);
+  recorder.attach(*memory_, plan_.ring_of(post_number_, rank), rank, settings_);
   recorder.resume();  // no program runs there that could
 }
 

@@ -95,14 +95,23 @@ ColumnSet Diagnoser::columns() const {
 
 void Diagnoser::add(const EventTable& table) {
   facts_.add(table);
+  if (facts_.slots().threaded() > 0) {
+    order_.add(table, [this](const EventTable& sorted) { add_in_order(sorted); });
+  } else {
+    add_in_order(table);
+  }
+  if (!table.peer.empty() && !table.bytes.empty()) pool_runs_.add(table);
+}
+
+void Diagnoser::add_in_order(const EventTable& table) {
   excerpts_.add(table);
   phases_.add(table);
-  if (!table.peer.empty() && !table.bytes.empty()) pool_runs_.add(table);
 }
 
 Diagnosis Diagnoser::finish() {
   constexpr std::size_t spare_effort = 2'000'000;
   const std::vector<ObjectInfo>& objects = facts_.summary().objects;
+  order_.finish([this](const EventTable& sorted) { add_in_order(sorted); });
   excerpts_.finish();
   std::size_t replayed = 1;
   for (std::uint32_t object = 0; object < objects.size(); ++object) replayed += excerpts_.of(object).empty() ? 0 : 1;

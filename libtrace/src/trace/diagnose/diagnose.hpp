@@ -6,6 +6,7 @@
 #include "trace/diagnose/excerpts.hpp"
 #include "trace/diagnose/phases.hpp"
 #include "trace/diagnose/pool_runs.hpp"
+#include "trace/diagnose/time_order.hpp"
 #include "trace/output/json_writer.hpp"
 #include "trace/views/views.hpp"
 
@@ -24,7 +25,10 @@ class Diagnoser {
   Diagnosis finish();
 
  private:
+  void add_in_order(const EventTable& table);
+
   RunFacts facts_;
+  TimeOrder order_;
   Excerpts excerpts_;
   Phases phases_;
   PoolRuns pool_runs_;

@@ -14,6 +14,8 @@ bool may_be_contended(const RunFacts& facts, std::uint32_t object) {
   const bool mutex = facts.summary().objects[object].type == ObjectType::mutex;
   if (!mutex && std::none_of(totals.begin(), totals.end(), [](const Total& total) { return is_write(total.kind); }))
     return false;
+  const auto threaded = [&](const Total& total) { return facts.slots().threads(facts.slots().of(total.rank)) > 1; };
+  if (mutex && std::any_of(totals.begin(), totals.end(), threaded)) return true;
   const auto party = [&](const Total& total) { return mutex ? total.rank : facts.party(facts.slots().of(total.rank)); };
   return std::any_of(totals.begin(), totals.end(),
                      [&](const Total& total) { return party(total) != party(totals.front()); });
@@ -76,7 +78,7 @@ void Excerpts::add(const EventTable& table) {
     ++excerpt.rows;
     if (table.time_ns[i] >= excerpt.before_ns) continue;
     excerpt.touches.push_back({table.time_ns[i], table.duration_ns[i], table.offset[i], table.span[i], table.count[i],
-                               table.stride[i], slot, epochs_[slot], kind, table.reach[i]});
+                               table.stride[i], slot, epochs_[slot], kind, table.reach[i], table.thread[i]});
     if (++kept_ > room_) make_room();
   }
 }

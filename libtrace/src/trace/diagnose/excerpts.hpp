@@ -21,6 +21,7 @@ struct Touch {
   std::uint32_t epoch;  // how often the rank had synchronised
   Kind kind;
   Reach reach;
+  std::uint32_t thread = 0;
 };
 
 /// One object's rows from the start of one part of the run, with none missing in between.

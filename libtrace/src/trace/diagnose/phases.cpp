@@ -35,15 +35,33 @@ void Phases::add(const EventTable& table) {
   for (std::size_t i = 0; i < table.rows; ++i) {
     const Kind kind = table.kind[i];
     if (kind == Kind::barrier) {
+      count_waits(ranks_[facts_.slots().of(table.rank[i])], table.thread[i]);
       end_phase(facts_.slots().of(table.rank[i]), table.object[i], table.time_ns[i] - table.duration_ns[i],
                 table.time_ns[i]);
     } else if (kind == Kind::rank_begin) {
       ranks_[facts_.slots().of(table.rank[i])].starts.front().time_ns = table.time_ns[i];
     } else if (table.duration_ns[i] > 0 &&
                (kind == Kind::chunk || (contains(waiting_kinds, kind) && table.task[i] == no_task))) {
-      ranks_[facts_.slots().of(table.rank[i])].waited_ns += table.duration_ns[i];
+      Rank& rank = ranks_[facts_.slots().of(table.rank[i])];
+      if (kind == Kind::chunk || kind == Kind::pool_wait) {
+        rank.waited_ns += table.duration_ns[i];
+        continue;
+      }
+      const std::int64_t in_phase = std::max<std::int64_t>(table.time_ns[i] - rank.starts.back().time_ns, 0);
+      const std::int64_t waited = std::min(table.duration_ns[i], in_phase);
+      Waits& waits = rank.threads[table.thread[i]];
+      waits.all_ns += waited;
+      waits.for_news_ns += kind == Kind::wait ? waited : 0;
     }
   }
+}
+
+void Phases::count_waits(Rank& rank, std::uint32_t arriving_thread) {
+  std::int64_t longest = 0;
+  for (const auto& [thread, waits] : rank.threads)
+    longest = std::max(longest, waits.all_ns - (thread == arriving_thread ? 0 : waits.for_news_ns));
+  rank.waited_ns += longest;
+  rank.threads.clear();
 }
 
 void Phases::end_phase(std::size_t slot, std::uint32_t group, std::int64_t arrived_ns, std::int64_t left_ns) {

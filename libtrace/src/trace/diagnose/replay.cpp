@@ -100,7 +100,7 @@ class Replay {
         call_home(*user.use, touch, print, remote);
         continue;
       }
-      if (user.open && user.round.epoch != touch.epoch) close_round(number, touch.slot, user);
+      if (user.open && user.round.epoch < touch.epoch) close_round(number, touch.slot, user);
       if (!user.open)
         user.round = {.epoch = touch.epoch,
                       .since = user.version,
@@ -149,7 +149,7 @@ class Replay {
       round.writes += touch.count / static_cast<double>(under_.size()) * scale_ / round.weight;
       // All of a rank's writes leave together, at its next release.
       const auto [flushed, added] = flushed_.try_emplace(touch.slot, touch.epoch);
-      if (std::exchange(flushed->second, touch.epoch) != touch.epoch || added)
+      if (std::exchange(flushed->second, std::max(flushed->second, touch.epoch)) < touch.epoch || added)
         round.round_trips += scale_ / round.weight;
     }
     if (fetches || is_write(touch.kind)) round.waited += std::exchange(uncharged.waited, 0) * scale_ / round.weight;

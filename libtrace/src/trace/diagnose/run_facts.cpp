@@ -55,6 +55,29 @@ void RunFacts::add(const EventTable& table) {
   for (std::size_t i = 0; i < table.rows && !begin_ns_; ++i) {
     if (!is_server(table.rank[i])) begin_ns_ = table.kind[i] == Kind::rank_begin ? table.time_ns[i] : 0;
   }
+  if (slots_.threaded() == 0) return;
+  for (std::size_t i = 0; i < table.rows; ++i) {
+    const Kind kind = table.kind[i];
+    const std::size_t slot = slots_.of(table.rank[i]);
+    if ((!is_access(kind) && kind != Kind::lock_wait) || kind == Kind::wait || slots_.threads(slot) == 1) continue;
+    ThreadUse& use = thread_uses_[{table.object[i], slot}][table.thread[i]];
+    use.calls += table.count[i];
+    use.waited += to_seconds(table.duration_ns[i]);
+  }
+}
+
+ThreadSpread RunFacts::spread(std::uint32_t object, std::size_t slot) const {
+  const auto uses = thread_uses_.find({object, slot});
+  // Without rows, an even spread is the one that blames least.
+  if (uses == thread_uses_.end()) return {1, 1.0 / slots_.threads(slot), 1.0 / slots_.threads(slot)};
+  ThreadUse all;
+  ThreadUse most;
+  for (const auto& [thread, use] : uses->second) {
+    all = {all.calls + use.calls, all.waited + use.waited};
+    most = {std::max(most.calls, use.calls), std::max(most.waited, use.waited)};
+  }
+  return {uses->second.size(), all.waited > 0 ? most.waited / all.waited : 1,
+          all.calls > 0 ? most.calls / all.calls : 1};
 }
 
 const std::vector<std::int32_t>& RunFacts::members(const ObjectInfo& object) const {
@@ -65,9 +88,13 @@ const std::vector<std::int32_t>& RunFacts::members(const ObjectInfo& object) con
 bool RunFacts::price(Finding& finding, const CostBySlot& costs) const {
   constexpr double least_share = 0.1;
   constexpr double least_seconds = 1e-3;
+  // Threads wait side by side, but they share their rank's copies, so a block moves once for all of them.
+  const bool moves_blocks = summary_.objects[finding.object].type == ObjectType::array &&
+                            (finding.fault == Fault::false_sharing || finding.fault == Fault::ping_pong);
   Cost worst;
   for (const auto& [slot, whole] : costs) {
-    Cost cost = whole;
+    const ThreadSpread threads = spread(finding.object, slot);
+    Cost cost{whole.measured * threads.waits, whole.modelled * (moves_blocks ? 1 : threads.calls)};
     // Between domains, what no access waited for was paid at a release, and cannot exceed the time spent in those.
     if (!one_domain()) cost.modelled = std::min(cost.modelled, synchronising_[slot]);
     if (cost.total() > worst.total()) worst = cost;

@@ -30,6 +30,13 @@ struct Cost {
 
 using CostBySlot = std::map<std::size_t, Cost>;
 
+/// How a rank's use of an object is spread over its threads.
+struct ThreadSpread {
+  std::size_t threads = 1;  // that are known to use it
+  double waits = 1;         // the largest share that one of them has
+  double calls = 1;
+};
+
 /// What every detector needs to know of the run, and the rule for what is worth reporting.
 class RunFacts {
  public:
@@ -52,18 +59,24 @@ class RunFacts {
   /// The world ranks of the group that owns the object.
   const std::vector<std::int32_t>& members(const ObjectInfo& object) const;
   const std::vector<Total>& totals(std::uint32_t object) const { return totals_[object]; }
+  ThreadSpread spread(std::uint32_t object, std::size_t slot) const;
   /// How often the rank published its writes.
   std::uint64_t releases(std::size_t slot) const { return releases_[slot]; }
   /// How long the rank was ready to run, but had no core.
   double seconds_without_core(std::size_t slot) const { return without_core_[slot]; }
 
-  /// Gives the finding the cost of the rank that lost most, since the others wait for that one, and says whether it
+  /// Gives the finding the cost of the thread that lost most, since the others wait for that one, and says whether it
   /// is worth reporting.
   bool price(Finding& finding, const CostBySlot& costs) const;
   /// The same for a loss that shows only in how long ranks worked, which is noisier.
   bool price_delay(Finding& finding, double seconds) const;
 
  private:
+  struct ThreadUse {
+    double calls = 0;
+    double waited = 0;
+  };
+
   void calibrate();
 
   const Summary& summary_;
@@ -75,6 +88,8 @@ class RunFacts {
   std::vector<std::uint64_t> releases_;
   std::vector<double> without_core_;
   std::vector<double> synchronising_;  // by slot: seconds in calls that release or acquire
+  // By object and slot, and then by thread, for ranks that have several.
+  std::map<std::pair<std::uint32_t, std::size_t>, std::map<std::uint32_t, ThreadUse>> thread_uses_;
   std::uint64_t most_barriers_ = 0;
   std::optional<std::int64_t> begin_ns_;
 };

@@ -13,29 +13,29 @@ namespace {
 class Otf2Writer {
  public:
   Otf2Writer(const Summary& summary, const std::filesystem::path& anchor)
-      : slots_(summary), archive_(anchor, summary, slots_), ranks_(slots_.size()) {}
+      : slots_(summary), archive_(anchor, summary, slots_), tracks_(slots_.size()) {}
 
   void survey(const EventTable& table) {
     for (std::size_t i = 0; i < table.rows; ++i) {
       const std::size_t slot = slots_.of(table.rank[i]);
       if (slot == slots_.size()) continue;
       const Event event = table.row(i);
-      Rank& rank = ranks_[slot];
+      Track& track = tracks_[location_of(slot, event)];
       // Of two spans that overlap without nesting, the later loses its beginning.
-      const std::int64_t start = rank.nesting.earliest_start(start_of(event));
-      if (start < rank.now) rank.enclosing.push_back({start, rank.rows, archive_.region(event.kind, event.object)});
-      rank.now = std::max(rank.now, event.time_ns);
-      if (start < rank.now) rank.nesting.add(start, rank.now);
-      ++rank.rows;
+      const std::int64_t start = track.nesting.earliest_start(start_of(event));
+      if (start < track.now) track.enclosing.push_back({start, track.rows, archive_.region(event.kind, event.object)});
+      track.now = std::max(track.now, event.time_ns);
+      if (start < track.now) track.nesting.add(start, track.now);
+      ++track.rows;
     }
   }
 
   void rewind() {
-    for (Rank& rank : ranks_) {
-      std::sort(rank.enclosing.begin(), rank.enclosing.end(),
+    for (Track& track : tracks_) {
+      std::sort(track.enclosing.begin(), track.enclosing.end(),
                 [](const Span& a, const Span& b) { return std::tie(b.start_ns, a.row) < std::tie(a.start_ns, b.row); });
-      rank.now = 0;
-      rank.rows = 0;
+      track.now = 0;
+      track.rows = 0;
     }
   }
 
@@ -48,7 +48,7 @@ class Otf2Writer {
   std::uint64_t finish() {
     archive_.finish();
     std::uint64_t rows = 0;
-    for (const Rank& rank : ranks_) rows += rank.rows;
+    for (const Track& track : tracks_) rows += track.rows;
     return rows;
   }
 
@@ -59,7 +59,7 @@ class Otf2Writer {
     OTF2_RegionRef region;
   };
 
-  struct Rank {
+  struct Track {
     Nesting nesting;
     std::vector<Span> enclosing;       // not yet entered, the next one last
     std::vector<std::uint64_t> stack;  // the rows of those entered
@@ -67,53 +67,60 @@ class Otf2Writer {
     std::uint64_t rows = 0;
   };
 
+  std::size_t location_of(std::size_t slot, const Event& event) {
+    const std::size_t location = archive_.location(slot, event.thread);
+    if (location == tracks_.size()) tracks_.emplace_back();
+    return location;
+  }
+
   // Locks may be released in any order, so a hold is no span here but the time between two lock events.
   static std::int64_t start_of(const Event& event) {
     return std::max<std::int64_t>(event.kind == Kind::lock_hold ? event.time_ns : exported_start(event), 0);
   }
 
   void write(std::size_t slot, const Event& event) {
-    Rank& rank = ranks_[slot];
-    OTF2_EvtWriter* out = archive_.events(slot);
+    const std::size_t location = location_of(slot, event);
+    Track& track = tracks_[location];
+    OTF2_EvtWriter* out = archive_.events(location);
     const OTF2_RegionRef region = archive_.region(event.kind, event.object);
-    if (!rank.stack.empty() && rank.stack.back() == rank.rows) {
-      rank.stack.pop_back();
+    if (!track.stack.empty() && track.stack.back() == track.rows) {
+      track.stack.pop_back();
     } else {
-      const std::int64_t start = std::max(rank.now, start_of(event));
+      const std::int64_t start = std::max(track.now, start_of(event));
       // An instant at which one span ends and the next starts may still belong to the first.
       const std::int64_t due = std::min(start, event.time_ns - 1);
-      for (; !rank.enclosing.empty() && rank.enclosing.back().start_ns <= due; rank.enclosing.pop_back()) {
-        rank.now = std::max(rank.now, rank.enclosing.back().start_ns);
-        archive_.check(OTF2_EvtWriter_Enter(out, nullptr, rank.now, rank.enclosing.back().region));
-        rank.stack.push_back(rank.enclosing.back().row);
+      for (; !track.enclosing.empty() && track.enclosing.back().start_ns <= due; track.enclosing.pop_back()) {
+        track.now = std::max(track.now, track.enclosing.back().start_ns);
+        archive_.check(OTF2_EvtWriter_Enter(out, nullptr, track.now, track.enclosing.back().region));
+        track.stack.push_back(track.enclosing.back().row);
       }
-      rank.now = start;
-      archive_.check(OTF2_EvtWriter_Enter(out, nullptr, rank.now, region));
+      track.now = start;
+      archive_.check(OTF2_EvtWriter_Enter(out, nullptr, track.now, region));
     }
-    const std::int64_t entered = rank.now;
-    rank.now = std::max(rank.now, event.time_ns);
-    write_transfer(slot, event, entered);
+    const std::int64_t entered = track.now;
+    track.now = std::max(track.now, event.time_ns);
+    write_transfer(slot, location, event, entered);
     describe(event);
-    archive_.check(OTF2_EvtWriter_Leave(out, attributes_.get(), rank.now, region));
-    ++rank.rows;
+    archive_.check(OTF2_EvtWriter_Leave(out, attributes_.get(), track.now, region));
+    ++track.rows;
   }
 
-  void write_transfer(std::size_t slot, const Event& event, std::int64_t entered) {
+  void write_transfer(std::size_t slot, std::size_t location, const Event& event, std::int64_t entered) {
     const OTF2_RmaWinRef window = archive_.window(event.object);
     if (window == OTF2_UNDEFINED_RMA_WIN) return;
-    OTF2_EvtWriter* out = archive_.events(slot);
-    const Rank& rank = ranks_[slot];
+    OTF2_EvtWriter* out = archive_.events(location);
+    const Track& track = tracks_[location];
     const std::size_t server = event.peer < 0 ? slots_.size() : slots_.of(server_rank(event.peer));
     if (event.kind == Kind::lock_wait) {
-      archive_.check(OTF2_EvtWriter_RmaAcquireLock(out, nullptr, rank.now, window, OTF2_UNDEFINED_UINT32, 0,
+      archive_.check(OTF2_EvtWriter_RmaAcquireLock(out, nullptr, track.now, window, OTF2_UNDEFINED_UINT32, 0,
                                                    event.offset == 1 ? OTF2_LOCK_SHARED : OTF2_LOCK_EXCLUSIVE));
     } else if (event.kind == Kind::lock_hold) {
-      archive_.check(OTF2_EvtWriter_RmaReleaseLock(out, nullptr, rank.now, window, OTF2_UNDEFINED_UINT32, 0));
+      archive_.check(OTF2_EvtWriter_RmaReleaseLock(out, nullptr, track.now, window, OTF2_UNDEFINED_UINT32, 0));
     } else if (is_access(event.kind) && event.reach != Reach::local) {
       const auto transfer = is_read(event.kind) ? OTF2_EvtWriter_RmaGet : OTF2_EvtWriter_RmaPut;
       archive_.check(transfer(out, nullptr, entered, window, server < slots_.size() ? server : slot,
-                              event.bytes * event.count, rank.rows));
-      archive_.check(OTF2_EvtWriter_RmaOpCompleteBlocking(out, nullptr, rank.now, window, rank.rows));
+                              event.bytes * event.count, track.rows));
+      archive_.check(OTF2_EvtWriter_RmaOpCompleteBlocking(out, nullptr, track.now, window, track.rows));
     }
   }
 
@@ -131,7 +138,7 @@ class Otf2Writer {
 
   RankSlots slots_;
   Otf2Archive archive_;
-  std::vector<Rank> ranks_;
+  std::vector<Track> tracks_;  // by location
   std::unique_ptr<OTF2_AttributeList, decltype(&OTF2_AttributeList_Delete)> attributes_{OTF2_AttributeList_New(),
                                                                                         OTF2_AttributeList_Delete};
 };
@@ -141,7 +148,8 @@ class Otf2Writer {
 std::uint64_t export_otf2(Trace& trace, const Scan& scan, const std::filesystem::path& out) {
   Otf2Writer writer(trace.summary(), otf2_anchor(out));
   Scan survey = scan;
-  survey.columns = column::time_ns | column::duration_ns | column::rank | column::kind | column::object;
+  survey.columns =
+      column::time_ns | column::duration_ns | column::rank | column::kind | column::object | column::thread;
   trace.scan(survey, [&](const EventTable& table) {
     writer.survey(table);
     return true;

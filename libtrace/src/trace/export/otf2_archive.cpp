@@ -98,6 +98,13 @@ void Otf2Archive::fail() const {
       fmt::format("cannot write {}: {}", anchor_.string(), error_.empty() ? "OTF2 gave no reason" : error_));
 }
 
+std::size_t Otf2Archive::location(std::size_t slot, std::uint32_t thread) {
+  if (thread == 0) return slot;
+  const auto [entry, added] = threads_.try_emplace({slot, thread}, writers_.size());
+  if (added) writers_.push_back(checked(OTF2_Archive_GetEvtWriter(archive_, entry->second)));
+  return entry->second;
+}
+
 OTF2_RegionRef Otf2Archive::region(Kind kind, std::uint32_t object) {
   const auto [entry, added] =
       region_numbers_.try_emplace(std::uint64_t{object} * kind_count + static_cast<std::size_t>(kind), regions_.size());
@@ -155,6 +162,14 @@ void Otf2Archive::write_definitions(const std::vector<std::uint64_t>& events) {
     check(OTF2_GlobalDefWriter_WriteLocationGroup(out, slot, name, OTF2_LOCATION_GROUP_TYPE_PROCESS, node->second,
                                                   OTF2_UNDEFINED_LOCATION_GROUP));
     check(OTF2_GlobalDefWriter_WriteLocation(out, slot, name, OTF2_LOCATION_TYPE_CPU_THREAD, events[slot], slot));
+  }
+  std::vector<std::pair<std::size_t, std::uint32_t>> owners(threads_.size());
+  for (const auto& [owner, location] : threads_) owners[location - slots_.size()] = owner;
+  for (std::size_t location = slots_.size(); location < writers_.size(); ++location) {
+    const auto [slot, thread] = owners[location - slots_.size()];
+    check(OTF2_GlobalDefWriter_WriteLocation(out, location,
+                                             text(fmt::format("rank {} thread {}", slots_.rank(slot), thread)),
+                                             OTF2_LOCATION_TYPE_CPU_THREAD, events[location], slot));
   }
 
   for (OTF2_RegionRef number = 0; number < regions_.size(); ++number) {

@@ -3,6 +3,7 @@
 #include <otf2/otf2.h>
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,8 @@
 
 namespace plenum::trace {
 
-/// An OTF2 archive being written, and its definitions. A location is a rank's slot. Failures are ResourceErrors, and
-/// an archive that was not finished is removed.
+/// An OTF2 archive being written, and its definitions. The location of a rank's thread 0 is its slot,
+/// and those of further threads follow. Failures are ResourceErrors, and an archive that was not finished is removed.
 class Otf2Archive {
  public:
   enum Attribute : OTF2_AttributeRef { count, reach, offset, bytes, task };
@@ -21,7 +22,9 @@ class Otf2Archive {
   Otf2Archive& operator=(const Otf2Archive&) = delete;
   ~Otf2Archive();
 
-  OTF2_EvtWriter* events(std::size_t slot) const { return writers_[slot]; }
+  /// Adds it if it is new.
+  std::size_t location(std::size_t slot, std::uint32_t thread);
+  OTF2_EvtWriter* events(std::size_t location) const { return writers_[location]; }
   OTF2_RegionRef region(Kind kind, std::uint32_t object);
   /// Every array, variable and mutex is a window over all locations.
   OTF2_RmaWinRef window(std::uint32_t object) const { return windows_[object]; }
@@ -50,6 +53,7 @@ class Otf2Archive {
   OTF2_Archive* archive_ = nullptr;
   bool finished_ = false;
   std::vector<OTF2_EvtWriter*> writers_;
+  std::map<std::pair<std::size_t, std::uint32_t>, std::size_t> threads_;  // locations, by slot and thread above 0
   std::vector<OTF2_RmaWinRef> windows_;
   std::unordered_map<std::uint64_t, OTF2_RegionRef> region_numbers_;
   std::vector<std::pair<Kind, std::uint32_t>> regions_;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
 #include <set>
 
 #include "trace/export/export.hpp"
@@ -11,7 +12,7 @@
 namespace plenum::trace {
 namespace {
 
-// Each domain is a process. A rank has a track for its calls, and more for its regions and the locks that it holds.
+// Each domain is a process. A thread has a track for its calls, and more for its regions and the locks that it holds.
 class PerfettoWriter {
  public:
   PerfettoWriter(const Summary& summary, const Sink& sink)
@@ -44,10 +45,10 @@ class PerfettoWriter {
     json_.key("args").begin_object().field("name", name).end_object().end_object();
   }
 
-  // The first of the rank's tracks on which the span nests.
+  // The first of the thread's tracks on which the span nests.
   std::int64_t place(const Event& event, std::size_t slot, std::int64_t start_ns) {
     const std::size_t family = event.kind == Kind::region ? 1 : event.kind == Kind::lock_hold ? 2 : 0;
-    std::vector<Track>& tracks = tracks_[slot][family];
+    std::vector<Track>& tracks = tracks_[slot][event.thread][family];
     const bool instant = start_ns == event.time_ns;
     auto track = std::find_if(tracks.begin(), tracks.end(), [&](const Track& one) {
       return instant || one.spans.earliest_start(start_ns) == start_ns;
@@ -59,8 +60,9 @@ class PerfettoWriter {
                    domain < 0 ? "outside the domains" : fmt::format("domain {}", domain));
       }
       write_name("thread_name", process_of(slot), next_track_,
-                 fmt::format("{}{}{}", is_server(event.rank) ? "server" : fmt::format("rank {}", event.rank),
-                             families[family], tracks.empty() ? "" : fmt::format(" ({})", tracks.size() + 1)));
+                 fmt::format("{}{}{}{}", is_server(event.rank) ? "server" : fmt::format("rank {}", event.rank),
+                             event.thread > 0 ? fmt::format(" thread {}", event.thread) : "", families[family],
+                             tracks.empty() ? "" : fmt::format(" ({})", tracks.size() + 1)));
       track = tracks.insert(track, {next_track_++, {}});
     }
     if (!instant) track->spans.add(start_ns, event.time_ns);
@@ -98,7 +100,7 @@ class PerfettoWriter {
   const Summary& summary_;
   RankSlots slots_;
   JsonWriter json_;
-  std::vector<std::array<std::vector<Track>, families.size()>> tracks_;  // by slot
+  std::vector<std::map<std::uint32_t, std::array<std::vector<Track>, families.size()>>> tracks_;  // by slot and thread
   std::set<std::int32_t> named_;
   // Above every process's number, since Perfetto takes a track with its process's number for the main thread.
   std::int64_t next_track_ = 1'000'000;

@@ -1,17 +1,22 @@
 #include "trace/manage/collector.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
 namespace plenum::trace {
 
-Collector::Collector(RingSet& rings, const std::vector<RankInfo>& ranks, const Settings& settings)
-    : rings_(rings), sources_(ranks.size()), logs_(settings.mode != Mode::summary) {
+Collector::Collector(RingMemory memory, const std::vector<RankInfo>& ranks, const Settings& settings)
+    : memory_(std::move(memory)),
+      rings_(memory_.rings()),
+      sources_(ranks.size()),
+      logs_(settings.mode != Mode::summary) {
   for (std::size_t i = 0; i < ranks.size(); ++i) {
-    sources_[i].ring = &rings.ring(i);
-    sources_[i].info = ranks[i];
-    sources_[i].sampled = settings.ranks.contains(ranks[i].rank);
+    ranks_.push_back({.info = ranks[i], .sampled = settings.ranks.contains(ranks[i].rank)});
+    sources_[i].ring = &rings_.ring(i);
+    sources_[i].owner = i;
+    sources_[i].rank = ranks[i].rank;
   }
 }
 
@@ -23,12 +28,17 @@ bool Collector::collect(Batch& batch, Rings which) {
   batch.dropped = 0;
   rows_ = 0;
   take_samples(batch);
+  // In this order, so that all threads of a rank that has closed are found.
+  for (std::size_t i = 0; i < ranks_.size(); ++i) ranks_[i].ending = rings_.ring(i).phase.load() == RingPhase::closed;
+  find_threads();
   std::size_t room = batch_rows;
-  for (std::size_t visited = 0; visited < sources_.size() && room > 0; ++visited) {
-    Source& source = sources_[turn_];
-    turn_ = (turn_ + 1) % sources_.size();
-    if (which == Rings::all || is_server(source.info.rank)) room -= drain(source, room, batch);
+  for (std::size_t visited = 0; visited < sources_.size() && room > 0; ++visited, ++turn_) {
+    turn_ %= sources_.size();
+    if (which == Rings::all || is_server(sources_[turn_].rank)) room -= visit(turn_, room, batch);
   }
+  while (sources_.size() > ranks_.size() && sources_.back().ring == nullptr) sources_.pop_back();
+  if (sources_.size() < sources_.capacity() / 4) sources_.shrink_to_fit();
+  report_ranks(batch);
   batch.rows.resize(rows_);
   batch.totals = tally_.take();
   numbers_.end_batch(batch);
@@ -36,13 +46,73 @@ bool Collector::collect(Batch& batch, Rings which) {
   return room == 0;
 }
 
-std::size_t Collector::batches_to_empty() const { return sources_.size() * (rings_.capacity() / batch_rows + 2); }
+std::size_t Collector::batches_to_empty() const {
+  return (ranks_.size() + rings_.leases().size()) * (rings_.capacity() / batch_rows + 2);
+}
+
+void Collector::find_threads() {
+  const std::span leases = rings_.leases();
+  for (std::size_t number = 0; number < leases.size(); ++number) {
+    const Lease lease = leases[number].load();
+    if (lease.phase < Lease::open) continue;
+    Rank& rank = ranks_.at(lease.first_ring);
+    const std::size_t index = ranks_.size() + number;
+    if (index >= sources_.size()) sources_.resize(index + 1);
+    Source& source = sources_[index];
+    if (source.ring != nullptr) continue;
+    source.mapping = memory_.map(number);
+    source.ring = static_cast<Ring*>(source.mapping->address());
+    source.owner = lease.first_ring;
+    source.rank = rank.info.rank;
+    source.thread = lease.thread;
+    rank.threads = std::max(rank.threads, source.thread + 1);
+  }
+}
+
+std::size_t Collector::visit(std::size_t index, std::size_t limit, Batch& batch) {
+  Source& source = sources_[index];
+  if (index < ranks_.size()) return drain(source, limit, batch);
+  if (source.ring == nullptr) return 0;
+  // The rank's first row stays first.
+  std::size_t count = sources_[source.owner].next == 0 ? drain(sources_[source.owner], limit, batch) : 0;
+  std::atomic<Lease>& shared = rings_.leases()[index - ranks_.size()];
+  Lease lease = shared.load();
+  count += drain(source, limit - count, batch);
+  const Lease taken = lease.in(Lease::changing);
+  if (lease.phase == Lease::ended && source.next == source.head_seen && shared.compare_exchange_strong(lease, taken)) {
+    std::ranges::remove_copy(source.objects, std::back_inserter(batch.retired), no_object);
+    source.mapping->discard();
+    source = {};
+    shared.store(taken.in(Lease::free));
+  }
+  return count;
+}
+
+void Collector::report_ranks(Batch& batch) {
+  for (Rank& rank : ranks_) rank.read = true;
+  for (const Source& source : sources_) {
+    if (source.ring != nullptr && !source.finished) ranks_[source.owner].read = false;
+  }
+  for (std::size_t i = 0; i < ranks_.size(); ++i) {
+    const Ring& ring = rings_.ring(i);
+    RankInfo& info = ranks_[i].info;
+    const auto before = std::tuple(info.closed, info.lost, info.stalled_ns, info.threads);
+    info.closed = info.closed || ranks_[i].read;
+    const std::uint64_t lost = ring.dropped.load();
+    batch.dropped += lost - std::exchange(info.lost, lost);
+    info.stalled_ns = ring.stalled_ns.load();
+    info.threads = ranks_[i].threads;
+    if (before != std::tuple(info.closed, info.lost, info.stalled_ns, info.threads)) {
+      info.clock_offset_ns = rings_.clock().offset();
+      batch.ranks.push_back(info);
+    }
+  }
+}
 
 std::size_t Collector::drain(Source& source, std::size_t limit, Batch& batch) {
   Ring& ring = *source.ring;
   const Record* slots = ring.slots();
-  const std::uint64_t mask = rings_.capacity() - 1;
-  const RingPhase phase = ring.phase.load();
+  const std::uint64_t mask = (source.mapping ? memory_.leased_capacity() : rings_.capacity()) - 1;
   const std::int64_t previous_look = std::exchange(source.looked_at_ns, rings_.clock().now());
   const std::uint64_t head = ring.head.load(std::memory_order_acquire);
   const std::uint64_t previous_head = std::exchange(source.head_seen, head);
@@ -65,17 +135,7 @@ std::size_t Collector::drain(Source& source, std::size_t limit, Batch& batch) {
     ring.tail.store(source.next - 1);
     if (ring.producer_waits.exchange(0) != 0) futex_wake(ring.producer_waits);
   }
-
-  RankInfo& info = source.info;
-  const auto before = std::tuple(info.closed, info.lost, info.stalled_ns);
-  info.closed = phase == RingPhase::closed && source.next == head;
-  const std::uint64_t lost = ring.dropped.load();
-  batch.dropped += lost - std::exchange(info.lost, lost);
-  info.stalled_ns = ring.stalled_ns.load();
-  if (before != std::tuple(info.closed, info.lost, info.stalled_ns)) {
-    info.clock_offset_ns = rings_.clock().offset();
-    batch.ranks.push_back(info);
-  }
+  source.finished = ranks_[source.owner].ending && source.next == head;
   return count;
 }
 
@@ -103,7 +163,8 @@ inline void Collector::take_event(Source& source, const Record& record, std::uin
 }
 
 [[gnu::always_inline]] inline void Collector::emit(Source& source, Event& event, Batch& batch) {
-  event.rank = source.info.rank;
+  event.rank = source.rank;
+  event.thread = source.thread;
   event.time_ns = source.latest_ns = std::max(source.latest_ns, event.time_ns);
   event.duration_ns = std::clamp<std::int64_t>(event.duration_ns, 0, event.time_ns);
   tally_.add(event);
@@ -113,7 +174,7 @@ inline void Collector::take_event(Source& source, const Record& record, std::uin
 void Collector::take_definition(Source& source, const Record& record, Batch& batch) {
   source.open_count = 0;
   const std::uint32_t handle = handle_of(record.key);
-  if (std::exchange(source.defining, handle) != handle) source.definition.clear();
+  if (record.stride.load(std::memory_order_relaxed) == 0) source.definition.clear();
   const auto* piece = reinterpret_cast<const std::byte*>(&record);
   source.definition.insert(source.definition.end(), piece,
                            piece + std::min<std::size_t>(record.peer, definition_piece_bytes));
@@ -129,11 +190,18 @@ void Collector::take_definition(Source& source, const Record& record, Batch& bat
 
 void Collector::sample() {
   const std::int64_t time = rings_.clock().now();
-  for (std::size_t i = 0; i < sources_.size() && samples_.size() < batch_rows; ++i) {
-    const Ring& ring = *sources_[i].ring;
+  find_threads();
+  std::vector<State> states(ranks_.size(), State::compute);
+  for (const Source& source : sources_) {
+    if (source.ring == nullptr) continue;
+    const State state = source.ring->state.load();
+    if (states[source.owner] <= State::task) states[source.owner] = std::max(states[source.owner], state);
+  }
+  for (std::size_t i = 0; i < ranks_.size() && samples_.size() < batch_rows; ++i) {
+    const Ring& ring = rings_.ring(i);
     // A rank is sampled only once its first row has been taken, which keeps that row first.
-    if (sources_[i].sampled && sources_[i].next > 0 && ring.phase.load() == RingPhase::open && !ring.paused.load()) {
-      samples_.push_back({i, time, ring.state.load()});
+    if (ranks_[i].sampled && sources_[i].next > 0 && ring.phase.load() == RingPhase::open && !ring.paused.load()) {
+      samples_.push_back({i, time, states[i]});
     }
   }
 }

@@ -39,13 +39,13 @@ std::chrono::nanoseconds exchange_time() { return std::chrono::steady_clock::now
 
 }  // namespace
 
-Post::Post(RingSet& rings, const std::vector<RankInfo>& producers, const Settings& settings, Supervision supervision,
-           std::int32_t number, std::function<void(const std::string&)> warn)
-    : rings_(rings),
+Post::Post(const RingMemory& memory, const std::vector<RankInfo>& producers, const Settings& settings,
+           Supervision supervision, std::int32_t number, std::function<void(const std::string&)> warn)
+    : rings_(memory.rings()),
       supervision_(std::move(supervision)),
       number_(number),
       warn_(std::move(warn)),
-      collector_(rings, producers, settings),
+      collector_(memory, producers, settings),
       exchange_(*this, supervision_, number),
       listener_(std::in_place, supervision_.run.name, number),
       jitter_(std::random_device{}()) {

@@ -23,8 +23,8 @@ class Post final : Exchange::Host {
  public:
   /// `producers` says who writes into each ring. A manager creates its folder here, or throws ResourceError.
   /// `warn` is called from the thread.
-  Post(RingSet& rings, const std::vector<RankInfo>& producers, const Settings& settings, Supervision supervision,
-       std::int32_t number, std::function<void(const std::string&)> warn);
+  Post(const RingMemory& memory, const std::vector<RankInfo>& producers, const Settings& settings,
+       Supervision supervision, std::int32_t number, std::function<void(const std::string&)> warn);
   /// Without finish(), it takes what the rings hold and waits for no one.
   ~Post();
 

@@ -57,6 +57,12 @@ void decode_slice(Decoder& in, T* values, std::size_t n) {
   }
 }
 
+struct RankWithoutThreads : RankInfo {};
+
+void fields(Decoder& in, RankWithoutThreads& r) {
+  in(r.rank, r.domain, r.node, r.manager, r.host, r.clock_offset_ns, r.stalled_ns, r.lost, r.closed);
+}
+
 }  // namespace
 
 void Batch::clear() {
@@ -79,15 +85,27 @@ void encode_batch(const Batch& batch, Bytes& out) {
   });
 }
 
-void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch) {
+void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch, ThreadColumns threads) {
   Decoder decoder(in);
   std::size_t rows = 0;
-  decoder(batch.objects, batch.ranks, batch.totals, batch.dropped, batch.end_ns, rows);
+  decoder(batch.objects);
+  if (threads == ThreadColumns::stored) {
+    decoder(batch.ranks);
+  } else {
+    std::vector<RankWithoutThreads> ranks;
+    decoder(ranks);
+    batch.ranks.assign(ranks.begin(), ranks.end());
+  }
+  decoder(batch.totals, batch.dropped, batch.end_ns, rows);
   if (rows > max_batch_rows) throw Corrupt("a batch has too many rows");
   EventTable& table = batch.rows;
   table.resize(rows, columns);
-  for_each_column([&](unsigned, const char*, auto values, auto) {
+  for_each_column([&](unsigned number, const char*, auto values, auto) {
     auto& into = table.*values;
+    if (threads == ThreadColumns::absent && 1U << number == column::thread) {
+      into.assign(into.size(), {});
+      return;
+    }
     for (std::size_t first = 0; first < rows; first += slice_rows) {
       decode_slice(decoder, into.empty() ? nullptr : into.data() + first, std::min(slice_rows, rows - first));
     }

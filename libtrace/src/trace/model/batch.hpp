@@ -20,7 +20,7 @@ struct Batch {
   EventTable rows;
   std::vector<std::uint32_t> retired;  // objects that no later batch refers to; a journal has none
 
-  bool empty() const { return objects.empty() && ranks.empty() && totals.empty() && dropped == 0; }
+  bool empty() const { return objects.empty() && ranks.empty() && totals.empty() && retired.empty() && dropped == 0; }
   /// Keeps the rows' memory.
   void clear();
 
@@ -50,8 +50,12 @@ inline constexpr std::size_t max_batch_rows = std::size_t{1} << 16;
 /// needs.
 void encode_batch(const Batch& batch, Bytes& out);
 
+/// Format 1 has no threads: each rank has one, with the number 0.
+enum class ThreadColumns : std::uint8_t { absent, stored };
+
 /// Throws Corrupt unless the batch is valid after `known_objects`, which counts "no object". Of the rows it reads
 /// only `columns`.
-void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch);
+void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch,
+                  ThreadColumns threads = ThreadColumns::stored);
 
 }  // namespace plenum::trace

@@ -75,6 +75,7 @@ struct RankInfo {
   std::int64_t stalled_ns = 0;       // spent waiting for room in its ring
   std::uint64_t lost = 0;            // events that reached no manager, and so are in no total
   bool closed = false;               // ended normally
+  std::uint32_t threads = 1;         // the most that it had at one time
 
   bool operator==(const RankInfo&) const = default;
 };

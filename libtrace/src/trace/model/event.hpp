@@ -62,7 +62,7 @@ enum class Kind : std::uint8_t {
   serve,
   // The rank was seen in a state: `object` is of type `state`, and `offset` is the State.
   sample,
-  // The first and last rows of a rank. The last one's duration is how long the rank waited for a core in all.
+  // The first and last rows of a rank. The last one's duration is the longest that a thread waited for a core in all.
   rank_begin,
   rank_end,
 };
@@ -101,7 +101,7 @@ inline constexpr std::int64_t no_task = -1;
 inline constexpr std::int32_t no_peer = -1;
 inline constexpr std::uint32_t no_object = 0;
 
-/// One row of a trace. It covers [time_ns - duration_ns, time_ns], so times never decrease within a rank even when
+/// One row of a trace. It covers [time_ns - duration_ns, time_ns], so times never decrease within a thread even when
 /// spans nest. It stands for `count` like events, the i-th at `offset + i * stride`, each of `bytes` bytes.
 struct Event {
   std::int64_t time_ns = 0;  // since the run began, on the aligned clock
@@ -117,6 +117,7 @@ struct Event {
   std::int32_t stride = 0;
   std::int64_t task = no_task;
   std::int32_t peer = no_peer;
+  std::uint32_t thread = 0;  // within the rank; a number is used again once its thread has ended
 
   bool operator==(const Event&) const = default;
 };

@@ -31,7 +31,7 @@ void fields(auto& io, MaybeConst<ObjectInfo> auto& o) {
   io(o.type, o.id, o.path, o.group, o.element_bytes, o.shape, o.block, o.home, o.members);
 }
 void fields(auto& io, MaybeConst<RankInfo> auto& r) {
-  io(r.rank, r.domain, r.node, r.manager, r.host, r.clock_offset_ns, r.stalled_ns, r.lost, r.closed);
+  io(r.rank, r.domain, r.node, r.manager, r.host, r.clock_offset_ns, r.stalled_ns, r.lost, r.closed, r.threads);
 }
 void fields(auto& io, MaybeConst<RunInfo> auto& r) {
   io(r.name, r.program, r.start_unix_ns, r.mode, r.sample_interval_ns, r.managers, r.filters);

@@ -113,6 +113,7 @@ std::vector<RankSummary> digest_ranks(const Summary& summary) {
     RankSummary& rank = ranks[i];
     std::tie(rank.rank, rank.domain, rank.manager, rank.host) =
         std::tie(info.rank, info.domain, info.manager, info.host);
+    rank.threads = static_cast<int>(info.threads);
     rank.stalled = std::chrono::nanoseconds(info.stalled_ns);
     estimate_shares(rank.states);
   }

@@ -39,8 +39,8 @@ class Trace {
   const Summary& summary() const;
 
   /// Passes the chosen rows to `visit`, at most 65,536 at a time and in bounded memory, until it returns false.
-  /// `object` indexes summary().objects. A rank's rows come in order of time. Ranks are interleaved only roughly: by
-  /// some milliseconds within a manager, and a table at a time between managers.
+  /// `object` indexes summary().objects. A thread's rows come in order of time. Threads are interleaved only roughly:
+  /// by some milliseconds within a manager, and a table at a time between managers.
   void scan(const Scan& scan, const std::function<bool(const EventTable&)>& visit);
 
  private:

@@ -4,123 +4,227 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
+#include <mutex>
+#include <optional>
 #include <utility>
 
 #include "trace/model/wire.hpp"
-
+#include "trace/record/thread_ring.hpp"
 #include "trace/system/pid_namespace.hpp"
 
 namespace plenum::trace {
-namespace {
 
-/// How long this thread has been ready to run without a core. Zero where the kernel does not say.
-std::int64_t waited_for_core_ns() {
-  std::int64_t running = 0;
-  std::int64_t waiting = 0;
-  std::ifstream("/proc/thread-self/schedstat") >> running >> waiting;
-  return waiting;
+/// What a rank's recorders share. No one waits for the collector while it holds the mutex.
+struct Recorder::Rank {
+  void give_back(Handle object, std::uint64_t uses) {
+    if ((objects[object.value].uses -= uses) == 0) unused.push_back(object.value);
+  }
+
+  struct Object {
+    std::uint64_t uses = 0;
+    Bytes definition;
+  };
+
+  alignas(64) std::atomic<std::int64_t> task = no_task;
+  std::size_t index = 0;  // of the first ring
+  Ring* first_ring = nullptr;
+  bool logs = false;
+  KindSet chosen = 0;
+  std::vector<std::string> patterns;
+  std::chrono::nanoseconds patience{};
+  std::atomic<bool> forked = false;
+
+  alignas(64) std::mutex mutex;
+  std::optional<RingMemory> memory;  // until it is closed
+  std::vector<Recorder*> recorders;
+  std::vector<Object> objects{1};  // by handle
+  std::vector<std::uint32_t> unused;
+  std::vector<std::int64_t> core_waits_ns;  // of the threads that have ended, by their number
+};
+
+Recorder::Recorder() = default;
+
+Recorder::~Recorder() {
+  if (!rank_) return;
+  for (const auto& entry : names_) forget_names(entry.second);
+  const std::int64_t core_wait_ns = attached() ? core_wait_->so_far_ns() : 0;
+  const std::scoped_lock lock(rank_->mutex);
+  if (std::erase(rank_->recorders, this) > 0) rank_->core_waits_ns[thread_] += core_wait_ns;
 }
 
-}  // namespace
-
-void Recorder::attach(RingSet& rings, std::size_t index, std::int32_t rank, const Settings& settings,
+void Recorder::attach(const RingMemory& memory, std::size_t index, std::int32_t rank, const Settings& settings,
                       std::chrono::nanoseconds patience) {
-  rings_ = &rings;
-  ring_ = &rings.ring(index);
-  slots_ = ring_->slots();
-  slot_mask_ = rings.capacity() - 1;
-  clock_ = &rings.clock();
-  head_ = checkpoint_ = 0;
-  logs_ = settings.mode == Mode::events;
-  patterns_ = settings.objects;
-  patience_ = patience;
-  waited_for_core_ns_ = waited_for_core_ns();
-  chosen_ = settings.mode != Mode::sample && settings.ranks.contains(rank) ? settings.kinds : 0;
+  const auto shared = std::make_shared<Rank>();
+  Ring& ring = memory.rings().ring(index);
+  shared->memory = memory;
+  shared->index = index;
+  shared->first_ring = &ring;
+  shared->logs = settings.mode == Mode::events;
+  shared->chosen = settings.mode != Mode::sample && settings.ranks.contains(rank) ? settings.kinds : 0;
+  shared->patterns = settings.objects;
+  shared->patience = patience;
+  const std::uint32_t capacity = memory.rings().capacity();
   // Page faults belong to the start of the job, not to its first events.
-  if (logs_ && chosen_ != 0) std::memset(static_cast<void*>(slots_), 0, rings.capacity() * sizeof(Record));
-  ring_->pid_namespace.store(pid_namespace());
-  ring_->server_process.store(is_server(rank) ? getpid() : 0);
-  ring_->state.store(is_server(rank) ? State::idle : State::compute);
-  if (settings.paused) {
-    pause();
-  } else {
-    resume();
-  }
+  if (shared->logs && shared->chosen != 0) std::memset(static_cast<void*>(ring.slots()), 0, capacity * sizeof(Record));
+  ring.pid_namespace.store(pid_namespace());
+  ring.server_process.store(is_server(rank) ? getpid() : 0);
+  ring.paused.store(settings.paused);
+  join(shared, ring, capacity);
+  if (is_server(rank)) ring.state.store(State::idle);
   mark(Kind::rank_begin, 0);
-  ring_->phase.store(RingPhase::open);
+  ring.phase.store(RingPhase::open);
+}
+
+std::unique_ptr<Recorder> Recorder::fork(std::uint32_t thread) const {
+  auto other = std::make_unique<Recorder>();
+  if (!rank_) return other;
+  std::unique_lock lock(rank_->mutex);
+  const std::optional<RingMemory> memory = rank_->memory;
+  lock.unlock();
+  if (!memory) return other;
+  rank_->forked = true;
+  other->thread_ = thread;
+  other->thread_ring_ = std::make_unique<ThreadRing>(*memory, rank_->index, thread);
+  other->join(rank_, other->thread_ring_->ring(), memory->leased_capacity());
+  return other;
+}
+
+void Recorder::join(std::shared_ptr<Rank> rank, Ring& ring, std::uint32_t capacity) {
+  rank_ = std::move(rank);
+  core_wait_.emplace();
+  const std::scoped_lock lock(rank_->mutex);
+  if (!rank_->memory) return;
+  if (thread_ >= rank_->core_waits_ns.size()) rank_->core_waits_ns.resize(thread_ + 1);
+  rank_->recorders.push_back(this);
+  rings_ = &rank_->memory->rings();
+  clock_ = &rings_->clock();
+  ring_ = &ring;
+  slots_ = ring.slots();
+  slot_mask_ = capacity - 1;
+  head_ = checkpoint_ = ring.head.load();
+  logs_ = rank_->logs;
+  task_ = &rank_->task;
+  known_ = {1};
+  ring.state.store(State::compute);
+  chosen_ = rank_->chosen;
+  wanted_ = rank_->first_ring->paused.load() ? 0 : rank_->chosen;
+  attached_ = true;
 }
 
 void Recorder::close(bool normally) {
   if (!attached()) return;
   if (busy_ns_ > 0) mark(Kind::serve, std::exchange(busy_ns_, 0));
-  if (normally) {
-    // A server may begin on one thread and end on another.
-    const bool one_thread = ring_->server_process.load() == 0;
-    mark(Kind::rank_end, one_thread ? waited_for_core_ns() - waited_for_core_ns_ : 0);
+  if (normally) mark(Kind::rank_end, ring_->server_process.load() == 0 ? longest_core_wait_ns() : 0);
+  const std::scoped_lock lock(rank_->mutex);
+  for (Recorder* recorder : std::exchange(rank_->recorders, {})) {
+    recorder->wanted_ = recorder->chosen_ = 0;
+    recorder->attached_ = false;
   }
-  ring_->phase.store(normally ? RingPhase::closed : RingPhase::failed);
+  rank_->first_ring->phase.store(normally ? RingPhase::closed : RingPhase::failed);
   rings_->wake_collector();
-  wanted_ = chosen_ = 0;
-  ring_ = nullptr;
+  rank_->memory.reset();
 }
 
-void Recorder::pause() {
-  wanted_ = 0;
-  end_run();
-  if (attached()) ring_->paused.store(true, std::memory_order_relaxed);
+std::int64_t Recorder::longest_core_wait_ns() const {
+  const std::scoped_lock lock(rank_->mutex);
+  std::vector<std::int64_t> waits = rank_->core_waits_ns;
+  for (const Recorder* recorder : rank_->recorders) waits[recorder->thread_] += recorder->core_wait_->so_far_ns();
+  return std::ranges::max(waits);
 }
 
-void Recorder::resume() {
-  wanted_ = chosen_;
-  if (attached()) ring_->paused.store(false, std::memory_order_relaxed);
+void Recorder::set_paused(bool paused) {
+  if (!attached()) return;
+  const std::scoped_lock lock(rank_->mutex);
+  if (!rank_->memory) return;
+  rank_->first_ring->paused.store(paused);
+  for (Recorder* recorder : rank_->recorders) {
+    recorder->wanted_ = paused ? 0 : rank_->chosen;
+    if (paused) recorder->end_run();
+  }
 }
 
 Handle Recorder::define(const ObjectInfo& object) {
-  if (chosen_ == 0) return {};
-  if (is_shared(object.type) && !object.path.empty() && !path_matches(patterns_, object.path))
+  if (chosen() == 0) return {};
+  if (is_shared(object.type) && !object.path.empty() && !path_matches(rank_->patterns, object.path))
     return {Handle::filtered_out};
-  if (unused_.empty()) {
-    if (users_.size() > max_handle) return {max_handle};
-    unused_.push_back(static_cast<std::uint32_t>(users_.size()));
-    users_.push_back(0);
+  std::unique_lock lock(rank_->mutex);
+  auto& objects = rank_->objects;
+  if (rank_->unused.empty()) {
+    if (objects.size() > max_handle) return {max_handle};
+    rank_->unused.push_back(static_cast<std::uint32_t>(objects.size()));
+    objects.emplace_back();
   }
-  const Handle handle{unused_.back()};
-  unused_.pop_back();
-  users_[handle.value] = 1;
-  const Bytes encoded =
-      encode(handle.value < max_handle ? object : ObjectInfo{.type = object.type, .path = "(others)"});
+  const Handle handle{rank_->unused.back()};
+  rank_->unused.pop_back();
+  objects[handle.value] = {
+      1, encode(handle.value < max_handle ? object : ObjectInfo{.type = object.type, .path = "(others)"})};
+  // Nothing uses the number's former object any more, so its users do not look at these meanwhile.
+  for (Recorder* recorder : rank_->recorders) {
+    if (handle.value >= recorder->known_.size() || std::exchange(recorder->known_[handle.value], 0) == 0) continue;
+    recorder->open_key_.store(no_key, std::memory_order_relaxed);
+  }
+  lock.unlock();
+  announce(handle);
+  return handle;
+}
+
+bool Recorder::announce(Handle object) {
+  std::unique_lock lock(rank_->mutex);
+  const Bytes encoded = rank_->objects.at(object.value).definition;
+  if (object.value >= known_.size()) known_.resize(object.value + 1);
+  lock.unlock();
   end_run();
   for (std::size_t done = 0; done < encoded.size();) {
-    if (head_ == checkpoint_ && !make_room()) break;
+    if (head_ == checkpoint_ && !make_room()) return false;
     const std::size_t size = std::min(definition_piece_bytes, encoded.size() - done);
     Record& slot = slots_[head_ & slot_mask_];
     std::memcpy(static_cast<void*>(&slot), encoded.data() + done, size);
+    slot.stride.store(static_cast<std::int32_t>(done), std::memory_order_relaxed);
     done += size;
-    slot.key = make_key(handle.value, done == encoded.size() ? definition_end : definition_piece, Reach::local);
+    slot.key = make_key(object.value, done == encoded.size() ? definition_end : definition_piece, Reach::local);
     slot.peer = static_cast<std::int32_t>(size);
     slot.count.store(1, std::memory_order_relaxed);
     ring_->head.store(++head_, std::memory_order_release);
   }
-  return handle;
+  known_[object.value] = 1;
+  return true;
 }
 
 Handle Recorder::named(ObjectType type, std::string_view path) {
   constexpr std::size_t most_names = 512;
+  constexpr std::uint64_t ample_uses = std::uint64_t{1} << 62;
+  if (chosen() == 0) return {};
   auto& names = names_[type];
   auto known = names.find(path);
   if (known == names.end()) {
-    if (names.size() == most_names) {
-      for (const auto& entry : std::exchange(names, {})) forget(entry.second);
+    if (names.size() == most_names) forget_names(std::exchange(names, {}));
+    const Handle handle = define({.type = type, .path = std::string(path)});
+    known = names.emplace(path, handle).first;
+    if (is_counted(handle)) {
+      if (handle.value >= stock_.size()) stock_.resize(handle.value + 1);
+      const std::scoped_lock lock(rank_->mutex);
+      rank_->objects[handle.value].uses = stock_[handle.value] = ample_uses;
     }
-    known = names.emplace(path, define({.type = type, .path = std::string(path)})).first;
   }
-  if (is_counted(known->second)) ++users_[known->second.value];
+  if (is_counted(known->second)) --stock_[known->second.value];
   return known->second;
 }
 
+void Recorder::forget_names(const std::map<std::string, Handle, std::less<>>& names) {
+  const std::scoped_lock lock(rank_->mutex);
+  for (const auto& [path, handle] : names) {
+    if (is_counted(handle)) rank_->give_back(handle, std::exchange(stock_[handle.value], 0));
+  }
+}
+
 void Recorder::forget(Handle object) {
-  if (is_counted(object) && --users_[object.value] == 0) unused_.push_back(object.value);
+  if (!is_counted(object) || !attached()) return;
+  if (object.value < stock_.size() && stock_[object.value] > 0) {
+    ++stock_[object.value];
+    return;
+  }
+  const std::scoped_lock lock(rank_->mutex);
+  rank_->give_back(object, 1);
 }
 
 void Recorder::served(Started started) {
@@ -136,7 +240,12 @@ void Recorder::served(Started started) {
 
 std::int64_t Recorder::record(std::int64_t start_ns, Kind kind, Handle object, const Details& details) {
   const std::int64_t time = clock_->now_ordered();
-  if (object.value == Handle::filtered_out) return time;
+  if (object.value == Handle::filtered_out || !know(object)) return time;
+  if (kind == Kind::barrier && rank_->forked.load(std::memory_order_relaxed)) {
+    // Or else what other threads do next might be dated before the barrier.
+    const std::scoped_lock lock(rank_->mutex);
+    for (Recorder* recorder : rank_->recorders) recorder->end_run();
+  }
   end_run();
   push(make_key(object.value, kind, details.reach), time, start_ns == Started::untimed ? 0 : time - start_ns,
        details.offset, details.bytes, details.span, details.peer);
@@ -152,19 +261,17 @@ std::uint64_t Recorder::free_slots() const { return slot_mask_ + 1 - (head_ - ri
 
 bool Recorder::make_room() {
   const std::uint64_t quarter = (slot_mask_ + 1) / 4;
-  std::int64_t stalled_ns = 0;
   if (free_slots() <= 2 * quarter) rings_->wake_collector();
   if (free_slots() == 0) {
     const std::int64_t start = clock_->now();
     if (!wait_for_collector()) {
-      ring_->dropped.fetch_add(1, std::memory_order_relaxed);
+      rank_->first_ring->dropped.fetch_add(1, std::memory_order_relaxed);
       end_run();
       return false;
     }
-    stalled_ns = clock_->now() - start;
+    rank_->first_ring->stalled_ns.fetch_add(clock_->now() - start, std::memory_order_relaxed);
   }
   checkpoint_ = head_ + std::min(free_slots(), quarter);
-  ring_->stalled_ns.fetch_add(stalled_ns, std::memory_order_relaxed);
   return true;
 }
 
@@ -172,8 +279,9 @@ bool Recorder::wait_for_collector() {
   std::uint64_t heartbeat = rings_->heartbeat();
   if (heartbeat == dead_heartbeat_) return false;
   // Counting naps, rather than reading the clock, lets a job that was suspended as a whole go on without loss.
-  const std::chrono::nanoseconds nap = std::min<std::chrono::nanoseconds>(patience_, std::chrono::milliseconds(50));
-  for (std::chrono::nanoseconds silence{}; silence < patience_; silence += nap) {
+  const std::chrono::nanoseconds nap =
+      std::min<std::chrono::nanoseconds>(rank_->patience, std::chrono::milliseconds(50));
+  for (std::chrono::nanoseconds silence{}; silence < rank_->patience; silence += nap) {
     ring_->producer_waits.store(1);
     if (free_slots() > 0) return true;
     futex_wait(ring_->producer_waits, 1, nap);

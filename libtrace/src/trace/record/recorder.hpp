@@ -1,9 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +14,14 @@
 #include "trace/model/catalog.hpp"
 #include "trace/model/event.hpp"
 #include "trace/model/settings.hpp"
-#include "trace/record/ring.hpp"
+#include "trace/record/core_wait.hpp"
+#include "trace/record/ring_memory.hpp"
 
 namespace plenum::trace {
 
-/// One recorder's number for an object. The default stands for "no object".
+class ThreadRing;
+
+/// A rank's number for an object, valid on all its recorders. The default stands for "no object".
 struct Handle {
   static constexpr std::uint32_t filtered_out = ~std::uint32_t{0};
   std::uint32_t value = 0;
@@ -39,35 +45,40 @@ struct Started {
 
 /// Where one thread (a compute rank or a server) writes its events. Until it is attached every call does nothing, for
 /// the price of one branch. No call fails: a full ring stalls the caller until the collector has made room, and
-/// events are dropped, and counted, only while the collector shows no sign of life.
-class Recorder {
+/// events are dropped, and counted, only while the collector shows no sign of life. A recorder that is not
+/// attached may be used by many threads at once.
+class alignas(64) Recorder {
  public:
-  Recorder() = default;
+  Recorder();
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
+  ~Recorder();
 
-  /// Starts to record into the unused ring `index` of `rings`, which must outlive close(). `patience` is how long a
+  /// Starts to record into the unused ring `index` of `memory`. `patience` is how long a
   /// silent collector is waited for.
-  void attach(RingSet& rings, std::size_t index, std::int32_t rank, const Settings& settings,
+  void attach(const RingMemory& memory, std::size_t index, std::int32_t rank, const Settings& settings,
               std::chrono::nanoseconds patience = std::chrono::seconds(10));
-  /// Detaches. Only a rank that ends `normally` leaves the trace complete.
+  /// A recorder for the rank's thread number `thread`, which is above 0 and which no living one has. Any thread may ask
+  /// the first recorder for one, and it may outlive that. Throws ResourceError.
+  std::unique_ptr<Recorder> fork(std::uint32_t thread) const;
+  /// Detaches the first recorder and all that came from it. Only a rank that ends `normally` leaves the trace complete.
   void close(bool normally = true);
 
-  bool attached() const { return ring_ != nullptr; }
+  bool attached() const { return attached_.load(std::memory_order_relaxed); }
   /// Whether to bother working out an event's columns.
-  bool wants(Kind kind) const { return contains(wanted_, kind); }
+  bool wants(Kind kind) const { return contains(wanted(), kind); }
 
   /// False if no such event will be recorded, even after resume(). The caller may then skip the call for good.
   bool may_want(Kind kind, Handle object) const {
-    return contains(chosen_, kind) && object.value != Handle::filtered_out;
+    return contains(chosen(), kind) && object.value != Handle::filtered_out;
   }
 
-  /// Describes an object, once per recorder. A server that knows only `type` and `id` may give just those.
+  /// Describes an object, once per rank. A server that knows only `type` and `id` may give just those.
   Handle define(const ObjectInfo& object);
   /// The handle of something that is known by its path alone, defined unless it was used lately.
   Handle named(ObjectType type, std::string_view path);
   Handle region(std::string_view name) {
-    return contains(chosen_, Kind::region) ? named(ObjectType::region, name) : Handle{};
+    return contains(chosen(), Kind::region) ? named(ObjectType::region, name) : Handle{};
   }
   /// Gives up what one of those calls returned. Its number is used again, which lets the manager drop the object too.
   void forget(Handle object);
@@ -77,8 +88,9 @@ class Recorder {
               std::int32_t peer = no_peer) {
     if (!wants(kind) || object.value == Handle::filtered_out) return;
     const std::uint32_t key = make_key(object.value, kind, reach);
-    if (key == open_key_ && fold(offset, bytes, span, peer)) return;
-    if (push(key, stamp(kind), 0, offset, bytes, span, peer)) open_key_ = key;
+    if (key == open_key_.load(std::memory_order_relaxed) && fold(offset, bytes, span, peer)) return;
+    if (know(object) && push(key, stamp(kind), 0, offset, bytes, span, peer))
+      open_key_.store(key, std::memory_order_relaxed);
   }
 
   /// An event without duration.
@@ -89,7 +101,7 @@ class Recorder {
   /// Enters a state. Pair it with end() or, to record nothing, leave().
   Started begin(State state) {
     if (!attached()) return {};
-    const Started started{wanted_ != 0 ? clock_->now() : Started::untimed,
+    const Started started{wanted() != 0 ? clock_->now() : Started::untimed,
                           ring_->state.load(std::memory_order_relaxed)};
     ring_->state.store(state, std::memory_order_relaxed);
     return started;
@@ -104,7 +116,7 @@ class Recorder {
   }
 
   /// For spans that change no state, such as a lock's hold: take now(), and later call since().
-  std::int64_t now() const { return wanted_ != 0 ? clock_->now() : Started::untimed; }
+  std::int64_t now() const { return wanted() != 0 ? clock_->now() : Started::untimed; }
   std::int64_t since(std::int64_t start_ns, Kind kind, Handle object, const Details& details = {}) {
     return wants(kind) ? record(start_ns, kind, object, details) : now();
   }
@@ -112,18 +124,31 @@ class Recorder {
   /// Ends a server's begin(State::serve). Busy time is added up, and recorded about once a millisecond.
   void served(Started started);
 
-  /// The task that later events belong to, or no_task.
+  /// The task that the rank's later events belong to, or no_task.
   void set_task(std::int64_t task) {
-    task_ = task;
-    if (logs_) open_key_ = no_key;
+    if (task_ != nullptr) task_->store(task, std::memory_order_relaxed);
   }
 
-  void pause();
-  void resume();
+  /// Both hold for the whole rank.
+  void pause() { set_paused(true); }
+  void resume() { set_paused(false); }
 
  private:
+  struct Rank;
+
   static constexpr std::uint32_t no_key = ~std::uint32_t{0};
   static constexpr std::uint32_t longest_run = 1U << 30;
+
+  KindSet wanted() const { return wanted_.load(std::memory_order_relaxed); }
+  KindSet chosen() const { return chosen_.load(std::memory_order_relaxed); }
+
+  /// Each ring has the definitions of its own events' objects, so that the collector may read rings in any order.
+  bool know(Handle object) {
+    if (object.value < known_.size() && known_[object.value] != 0) [[likely]] {
+      return true;
+    }
+    return announce(object);
+  }
 
   /// Reading the clock costs more than all the rest. So while accesses to arrays follow each other within a
   /// microsecond, only one in 16 is dated here, and the collector dates the others.
@@ -131,21 +156,22 @@ class Recorder {
     constexpr std::int64_t dense_gap_ns = 1000;
     constexpr unsigned dense_after = 8;
     if (!logs_) return undated;
-    if (undated_left_ > 0 && !contains(kinds_of(Kind::load, Kind::store, Kind::wait), kind)) {
-      --undated_left_;
+    const unsigned left = undated_left_.load(std::memory_order_relaxed);
+    if (left > 0 && !contains(kinds_of(Kind::load, Kind::store, Kind::wait), kind)) {
+      undated_left_.store(left - 1, std::memory_order_relaxed);
       return undated;
     }
     const std::int64_t time = clock_->now();
     dense_stamps_ = time - last_stamp_ns_ < dense_gap_ns ? dense_stamps_ + 1 : 0;
     last_stamp_ns_ = time;
-    undated_left_ = dense_stamps_ >= dense_after ? 15 : 0;
+    undated_left_.store(dense_stamps_ >= dense_after ? 15 : 0, std::memory_order_relaxed);
     return time;
   }
 
   /// The next access gets a slot and a time of its own.
   void end_run() {
-    open_key_ = no_key;
-    undated_left_ = 0;
+    open_key_.store(no_key, std::memory_order_relaxed);
+    undated_left_.store(0, std::memory_order_relaxed);
   }
 
   bool fold(std::uint64_t offset, std::uint64_t bytes, std::uint64_t span, std::int32_t peer) {
@@ -153,7 +179,7 @@ class Recorder {
     const std::uint32_t count = open.count.load(std::memory_order_relaxed);
     if (bytes != open.bytes || count == longest_run) return false;
     if (logs_) {
-      if (span != open.span || peer != open.peer) return false;
+      if (span != open.span || peer != open.peer || task_->load(std::memory_order_relaxed) != open.task) return false;
       const auto step = static_cast<std::int64_t>(offset - last_offset_);
       if (count == 1) {
         // Any two accesses are some stride apart. Pairing them by chance would only blur their times.
@@ -182,7 +208,7 @@ class Recorder {
     slot.offset = offset;
     slot.bytes = bytes;
     slot.span = span;
-    slot.task = task_;
+    slot.task = task_->load(std::memory_order_relaxed);
     slot.key = key;
     slot.peer = peer;
     slot.stride.store(0, std::memory_order_relaxed);
@@ -193,6 +219,11 @@ class Recorder {
     return true;
   }
 
+  void join(std::shared_ptr<Rank> rank, Ring& ring, std::uint32_t capacity);
+  std::int64_t longest_core_wait_ns() const;
+  void set_paused(bool paused);
+  bool announce(Handle object);
+  void forget_names(const std::map<std::string, Handle, std::less<>>& names);
   std::int64_t record(std::int64_t start_ns, Kind kind, Handle object, const Details& details);
   void mark(Kind kind, std::int64_t duration_ns);
   static bool is_counted(Handle object) { return object.value > 0 && object.value < max_handle; }
@@ -200,16 +231,21 @@ class Recorder {
   bool wait_for_collector();
   std::uint64_t free_slots() const;
 
-  KindSet wanted_ = 0;
-  std::uint32_t open_key_ = no_key;
+  // Other threads write these six too, under the rank's mutex.
+  std::atomic<KindSet> wanted_ = 0;
+  std::atomic<KindSet> chosen_ = 0;  // wanted_, when not paused
+  std::atomic<std::uint32_t> open_key_ = no_key;
+  std::atomic<unsigned> undated_left_ = 0;
+  std::atomic<bool> attached_ = false;
+  std::vector<std::uint8_t> known_;  // by handle: whether the ring has its definition
+
   bool logs_ = false;
   Record* open_ = nullptr;
   std::uint64_t last_offset_ = 0;
   std::int64_t last_step_ = 0;
   std::int64_t last_stamp_ns_ = 0;
   unsigned dense_stamps_ = 0;
-  unsigned undated_left_ = 0;
-  std::int64_t task_ = no_task;
+  std::atomic<std::int64_t>* task_ = nullptr;
   std::uint64_t head_ = 0;
   std::uint64_t checkpoint_ = 0;  // the head at which to look at the collector's progress again
   std::uint64_t slot_mask_ = 0;
@@ -218,15 +254,15 @@ class Recorder {
   const RunClock* clock_ = nullptr;
 
   RingSet* rings_ = nullptr;
-  KindSet chosen_ = 0;  // wanted_, when not paused
-  std::vector<std::string> patterns_;
+  std::shared_ptr<Rank> rank_;
+  std::uint32_t thread_ = 0;
+  std::optional<CoreWait> core_wait_;
+  std::unique_ptr<ThreadRing> thread_ring_;  // unless it is the first
   std::map<ObjectType, std::map<std::string, Handle, std::less<>>> names_;
-  std::vector<std::uint64_t> users_{0};  // by handle; a place in names_ is one
-  std::vector<std::uint32_t> unused_;
-  std::int64_t waited_for_core_ns_ = 0;  // at attach()
+  std::vector<std::uint64_t>
+      stock_;  // by handle in names_: uses that it holds, to hand out and take back without a lock
   std::int64_t busy_ns_ = 0;
   std::int64_t busy_recorded_at_ = 0;
-  std::chrono::nanoseconds patience_{};
   std::uint64_t dead_heartbeat_ = ~std::uint64_t{0};  // the collector was given up on at this beat
 };
 

@@ -10,7 +10,9 @@
 #include <csignal>
 #include <ctime>
 #include <new>
+#include <string>
 
+#include "plenum/error.hpp"
 #include "trace/system/pid_namespace.hpp"
 
 namespace plenum::trace {
@@ -51,6 +53,20 @@ std::size_t RingSet::ended_servers() {
   std::size_t ended = 0;
   for (std::size_t i = 0; i < rings_; ++i) ended += ring(i).server_ended() ? 1 : 0;
   return ended;
+}
+
+std::size_t RingSet::take_lease() {
+  for (std::size_t number = 0; number < most_leases; ++number) {
+    Lease lease = leases_[number].load();
+    if (lease.phase != Lease::free || !leases_[number].compare_exchange_strong(lease, lease.in(Lease::changing)))
+      continue;
+    std::size_t used = leases_used_.load();
+    while (used <= number && !leases_used_.compare_exchange_weak(used, number + 1)) {
+    }
+    return number;
+  }
+  throw ResourceError("cannot trace another thread: one manager traces at most " + std::to_string(most_leases) +
+                      " threads at a time; use fewer threads, or more tracers");
 }
 
 void RingSet::wake_collector() {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "trace/model/event.hpp"
 #include "trace/record/clock.hpp"
@@ -38,14 +40,16 @@ constexpr Kind kind_of(std::uint32_t key) { return static_cast<Kind>(key >> 2 & 
 constexpr Reach reach_of(std::uint32_t key) { return static_cast<Reach>(key & 3); }
 inline constexpr std::uint32_t max_handle = (1U << 24) - 1;
 
-/// Not events: slots whose bytes before `key` are a piece of an encoded ObjectInfo. `peer` is the piece's length.
+/// Not events: slots whose bytes before `key` are a piece of an encoded ObjectInfo. `peer` is the piece's length,
+/// and `stride` where it starts.
 inline constexpr Kind definition_piece = static_cast<Kind>(62);
 inline constexpr Kind definition_end = static_cast<Kind>(63);
 inline constexpr std::size_t definition_piece_bytes = offsetof(Record, key);
 
 enum class RingPhase : std::uint8_t { unused, open, closed, failed };
 
-/// A queue of records with one producer and one consumer. The slots follow it in memory.
+/// A queue of records with one producer and one consumer. The slots follow it in memory. A rank's further threads have
+/// rings of their own, but its first ring has the phase, the pause, the losses and the stalls of them all.
 struct Ring {
   alignas(64) std::atomic<std::uint64_t> head{0};  // slots published
   std::atomic<std::uint64_t> dropped{0};
@@ -63,9 +67,25 @@ struct Ring {
   Record* slots() { return reinterpret_cast<Record*>(this + 1); }
 };
 
+/// Who uses one of the rings for further threads. A thread takes a free ring, or the one that its predecessor with the
+/// same number ended. The collector frees an ended ring that it has emptied.
+struct Lease {
+  enum Phase : std::uint8_t { free, changing, open, ended };
+
+  std::uint16_t first_ring = 0;  // the rank's
+  std::uint16_t thread = 0;
+  std::uint32_t phase : 2 = free;
+  std::uint32_t turn : 30 = 0;  // tells one end from the next
+
+  Lease in(Phase next) const { return {first_ring, thread, next, turn + 1U}; }
+};
+static_assert(std::atomic<Lease>::is_always_lock_free);
+
 /// The memory that a collector shares with its producers: a clock, a doorbell, and then a ring for each.
 class alignas(64) RingSet {
  public:
+  static constexpr std::size_t most_leases = std::size_t{1} << 14;
+
   /// Slots in each of so many rings. A kill of the manager loses what they hold, so all of them together hold no more
   /// than it stores in a few hundredths of a second.
   static std::uint32_t capacity_for(std::size_t rings);
@@ -80,6 +100,11 @@ class alignas(64) RingSet {
   std::uint32_t capacity() const { return capacity_; }
   RunClock& clock() { return clock_; }
   std::size_t ended_servers();
+
+  /// Those that have ever been taken.
+  std::span<std::atomic<Lease>> leases() { return {leases_.data(), leases_used_.load()}; }
+  /// The number of a free lease, which is now `changing`. Throws ResourceError if there is none.
+  std::size_t take_lease();
 
   /// Ends the collector's current or next sleep.
   void wake_collector();
@@ -98,6 +123,8 @@ class alignas(64) RingSet {
   std::uint32_t capacity_;
   alignas(64) std::atomic<std::uint32_t> doorbell_{0};
   std::atomic<std::uint64_t> heartbeat_{0};
+  std::atomic<std::size_t> leases_used_{0};
+  std::array<std::atomic<Lease>, most_leases> leases_{};
 };
 
 /// Sleeps while `word` holds `expected`, across processes.

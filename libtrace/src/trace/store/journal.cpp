@@ -106,6 +106,7 @@ JournalReader::JournalReader(const std::filesystem::path& path) : file_(File::op
   decoder(signature, version);
   if (signature != journal_signature) throw Corrupt("it is not a Plenum journal");
   if (version > format_version) throw NewerFormat(path, version);
+  if (version < threaded_format_version) threads_ = ThreadColumns::absent;
   decoder(header_.summary.run, header_.manager, header_.sequence);
   validate(header_.summary);
 }
@@ -126,7 +127,7 @@ bool JournalReader::next(ColumnSet columns, Batch& batch) {
   const std::uint64_t start = position_;
   try {
     read_frame();
-    decode_batch(payload_, objects_, columns, batch);
+    decode_batch(payload_, objects_, columns, batch, threads_);
   } catch (const Error& error) {
     damage_ = fmt::format("{} after byte {}", error.what(), start);
     return false;

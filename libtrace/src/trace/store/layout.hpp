@@ -10,7 +10,9 @@
 
 namespace plenum::trace {
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
+/// The first that tells a rank's threads apart.
+inline constexpr std::uint32_t threaded_format_version = 2;
 
 /// A file was written by a later version of Plenum.
 struct NewerFormat : Error {

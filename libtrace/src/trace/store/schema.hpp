@@ -50,6 +50,7 @@ void columns(const std::vector<RankInfo>&, auto&& visit) {
   visit("stalled_ns", &RankInfo::stalled_ns);
   visit("lost", &RankInfo::lost);
   visit("closed", &RankInfo::closed);
+  visit("threads", &RankInfo::threads);
 }
 
 void columns(const std::vector<Total>&, auto&& visit) {

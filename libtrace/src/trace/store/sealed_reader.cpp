@@ -44,9 +44,16 @@ void verify_seal(const std::filesystem::path& path) {
   schema::Seal seal;
   if (size < sizeof seal) throw Corrupt("it is truncated");
   file.read(size - sizeof seal, std::as_writable_bytes(std::span(&seal, 1)));
-  if (seal.signature != schema::Seal{}.signature || seal.version != format_version) reject_unsealed(path);
+  if (seal.signature != schema::Seal{}.signature || seal.version == 0 || seal.version > format_version)
+    reject_unsealed(path);
   if (seal.checksum != checksum_of(file, size - sizeof seal))
     throw Corrupt("it is corrupt: its checksum does not match");
+}
+
+bool has_threads(const hdf5::File& file) {
+  std::uint64_t version = 0;
+  hdf5::read_attribute(file, "format_version", version);
+  return version >= threaded_format_version;
 }
 
 }  // namespace
@@ -58,10 +65,13 @@ SealedOutline read_sealed_outline(const std::filesystem::path& path) {
   SealedOutline outline;
   Segment& segment = outline.segment;
   schema::attributes(segment, [&](const char* name, auto& value) { hdf5::read_attribute(file, name, value); });
+  const bool threaded = has_threads(file);
   schema::tables(segment, outline.pages, [&](const char* table, auto& rows) {
     const hdf5::Id group(H5Gopen2(file, table, H5P_DEFAULT), table);
     rows.clear();
-    schema::columns(rows, [&](const char* name, auto field) { hdf5::read_field(group, name, rows, field); });
+    schema::columns(rows, [&](const char* name, auto field) {
+      if (threaded || std::string_view(name) != "threads") hdf5::read_field(group, name, rows, field);
+    });
   });
   segment.summary.managers = {segment.manager};
   validate(segment.summary);
@@ -72,6 +82,7 @@ struct SealedRows::Handles {
   hdf5::File file;
   std::array<hdf5::Id, column_count> datasets;
   std::size_t rows = 0;
+  bool threaded = false;
   Bytes packed;
 };
 
@@ -80,6 +91,7 @@ SealedRows::SealedRows(const std::filesystem::path& path) {
   auto handles = std::make_unique<Handles>();
   handles->file = open_hdf5(path);
   hdf5::read_attribute(handles->file, "rows", handles->rows);
+  handles->threaded = has_threads(handles->file);
   handles_ = std::move(handles);
 }
 
@@ -98,6 +110,10 @@ void SealedRows::read(std::size_t page, ColumnSet columns, Unpacker& unpacker, E
   for_each_column([&](unsigned number, const char* name, auto values, auto) {
     const std::span into(table.*values);
     if (into.empty()) return;
+    if (!h.threaded && 1U << number == column::thread) {
+      std::ranges::fill(table.thread, 0);
+      return;
+    }
     hdf5::Id& dataset = h.datasets[number];
     if (dataset < 0) dataset = hdf5::open_dataset(h.file, std::string("events/") + name);
     hsize_t size = 0;

@@ -69,6 +69,10 @@ void TraceWriter::add(const Event& event) {
         fmt::format("an event names rank {} and object {}, which were not both declared", event.rank, event.object));
   }
   Parts::Manager& manager = parts_->managers.at(found->second);
+  if (event.thread > 0) {
+    std::uint32_t& threads = std::ranges::find(parts_->ranks, event.rank, &RankInfo::rank)->threads;
+    threads = std::max(threads, event.thread + 1);
+  }
   manager.tally.add(event);
   manager.batch.end_ns = std::max(manager.batch.end_ns, event.time_ns);
   if (parts_->logs) manager.batch.rows.push_back(event);

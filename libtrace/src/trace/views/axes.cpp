@@ -17,6 +17,8 @@ RankSlots::RankSlots(const Summary& summary) {
   for (const auto& [rank, domain] : known) {
     ranks_.push_back(rank);
     domain_of_.push_back(domain);
+    const RankInfo* info = summary.find_rank(rank);
+    threads_.push_back(info != nullptr ? std::max(info->threads, 1U) : 1);
     servers_ += is_server(rank) ? 1 : 0;
     if (!is_server(rank) && domain >= 0) domains.insert(domain);
   }

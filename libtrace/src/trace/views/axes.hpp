@@ -29,6 +29,13 @@ class RankSlots {
   /// Negative for a worker that joined from outside every domain.
   std::int32_t domain(std::size_t slot) const { return domain_of_[slot]; }
 
+  /// The most threads that the rank had at one time.
+  std::uint32_t threads(std::size_t slot) const { return slot < threads_.size() ? threads_[slot] : 1; }
+  /// The number of ranks with more than one.
+  std::size_t threaded() const {
+    return static_cast<std::size_t>(std::ranges::count_if(threads_, [](std::uint32_t count) { return count > 1; }));
+  }
+
   std::size_t of(std::int32_t rank) const {
     const auto guess = static_cast<std::size_t>(std::int64_t{rank} + static_cast<std::int64_t>(servers_));
     return guess < ranks_.size() && ranks_[guess] == rank ? guess : search(rank);
@@ -39,6 +46,7 @@ class RankSlots {
 
   std::vector<std::int32_t> ranks_;
   std::vector<std::int32_t> domain_of_;
+  std::vector<std::uint32_t> threads_;
   std::size_t servers_ = 0;
   std::size_t domains_ = 0;
 };

@@ -78,7 +78,8 @@ void write_event(TableWriter& writer, const Summary& summary, const Event& event
   writer.row({to_seconds(event.time_ns), std::int64_t{event.rank}, object.path, name_of(event.kind),
               access ? name_of(event.reach) : TableCell{}, indices.empty() ? TableCell{} : indices, event.offset,
               event.bytes, std::uint64_t{event.count}, event.count > 1 ? std::int64_t{event.stride} : TableCell{},
-              to_seconds(event.duration_ns), event.task == no_task ? TableCell{} : event.task});
+              to_seconds(event.duration_ns), event.task == no_task ? TableCell{} : event.task,
+              std::int64_t{event.thread}});
 }
 
 }  // namespace
@@ -98,7 +99,8 @@ std::vector<std::string> print_history(Trace& trace, const ViewRequest& request)
                                              {"count", Unit::count},
                                              {"stride", Unit::number},
                                              {"duration_seconds", Unit::duration},
-                                             {"task", Unit::number}}}},
+                                             {"task", Unit::number},
+                                             {"thread", Unit::number}}}},
                                           request.sink);
   writer->next_table();
   Scan scan = Selection(summary, request.filters).scan(request.kinds, column::all & ~column::peer);

@@ -36,6 +36,9 @@ TimeUsage::TimeUsage(const Summary& summary, const Selection& selection, const T
       ranks_(slots_.size() + 1, Rank{.end_ns = summary.end_ns}),
       waited_(bins.size()),
       served_(bins.size()) {
+  constexpr std::size_t most_spans = std::size_t{1} << 19U;
+  const std::size_t room = std::max<std::size_t>(most_spans / std::max<std::size_t>(slots_.threaded(), 4), 256);
+  for (Rank& rank : ranks_) rank.waits = Coverage(room);
   if (summary.rows == 0) add_totals();
 }
 
@@ -48,8 +51,18 @@ ColumnSet TimeUsage::columns(const Summary& summary) {
 void TimeUsage::add_totals() {
   for (const Total& total : summary_.totals) {
     if (total.kind == Kind::serve || (contains(waiting_kinds, total.kind) && selection_.has_object(total.object))) {
-      ranks_[slots_.of(total.rank)].times[index_of(activity_of(total.kind))] += total.duration_ns;
+      // Totals do not say whose waits overlapped. Only one thread at a time is in a collective call or a pool.
+      const std::size_t slot = slots_.of(total.rank);
+      const bool alone = total.kind == Kind::barrier || total.kind == Kind::pool_wait;
+      ranks_[slot].times[index_of(activity_of(total.kind))] += total.duration_ns / (alone ? 1 : slots_.threads(slot));
     }
+  }
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    ActivityTimes& times = ranks_[slot].times;
+    const double all = std::accumulate(times.begin(), times.end(), 0.0);
+    const auto run = static_cast<double>(summary_.end_ns);
+    if (slots_.threads(slot) == 1 || all <= run) continue;
+    for (std::int64_t& time : times) time = static_cast<std::int64_t>(static_cast<double>(time) * run / all);
   }
 }
 
@@ -78,12 +91,20 @@ void TimeUsage::add(const EventTable& table) {
 void TimeUsage::add_span(std::int32_t rank, Activity activity, std::int64_t from_ns, std::int64_t to_ns) {
   // What is not recorded is work on a compute rank, and idleness on a server.
   if ((activity == Activity::busy) != is_server(rank) || !selection_.has_rank(rank)) return;
-  std::int64_t& total = ranks_[slots_.of(rank)].times[index_of(activity)];
+  const std::size_t slot = slots_.of(rank);
+  std::int64_t& total = ranks_[slot].times[index_of(activity)];
   std::vector<std::int64_t>& series = is_server(rank) ? served_ : waited_;
-  bins_.spread(from_ns, to_ns, [&](std::size_t bin, std::int64_t ns) {
-    series[bin] += ns;
-    total += ns;
-  });
+  const auto count = [&](std::int64_t from, std::int64_t to) {
+    bins_.spread(from, to, [&](std::size_t bin, std::int64_t ns) {
+      series[bin] += ns;
+      total += ns;
+    });
+  };
+  if (slots_.threads(slot) > 1) {
+    ranks_[slot].waits.add(bins_.clamp(from_ns), bins_.clamp(to_ns), count);
+  } else {
+    count(from_ns, to_ns);
+  }
 }
 
 ActivityTimes TimeUsage::times(std::size_t slot) const {

@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "trace/views/coverage.hpp"
 #include "trace/views/selection.hpp"
 
 namespace plenum::trace {
@@ -19,6 +20,7 @@ inline constexpr KindSet waiting_kinds =
     access_kinds | kinds_of(Kind::fence, Kind::lock_wait, Kind::barrier, Kind::pool_wait);
 
 /// Adds up how ranks spend the selected time. Selected objects narrow the waits that count; the rest is then busy.
+/// A rank waits while any of its threads does.
 class TimeUsage {
  public:
   static constexpr KindSet kinds =
@@ -41,6 +43,7 @@ class TimeUsage {
     std::int64_t end_ns = 0;
     std::int64_t sampled_ns = 0;
     ActivityTimes times{};
+    Coverage waits{};  // if it has several threads
   };
 
   void add_totals();
