@@ -29,12 +29,12 @@ plenum_library(dsm
   src/dsm/rank/mutex_client.cpp
   src/dsm/rank/search.cpp
   src/dsm/rank/session.cpp
-  src/dsm/rank/shadow.cpp
   src/dsm/rank/team.cpp
   src/dsm/rank/team_objects.cpp
   src/dsm/rank/team_split.cpp
   src/dsm/rank/variable_client.cpp
   src/dsm/runtime/communicator.cpp
+  src/dsm/runtime/crash_witness.cpp
   src/dsm/runtime/doorbell.cpp
   src/dsm/runtime/endings.cpp
   src/dsm/runtime/handover.cpp
@@ -60,11 +60,11 @@ plenum_library(dsm
   src/dsm/server/membership.cpp
   src/dsm/server/mutexes.cpp
   src/dsm/server/objects.cpp
-  src/dsm/server/refresh.cpp
   src/dsm/server/relays.cpp
   src/dsm/server/server.cpp
   src/dsm/server/services.cpp
   src/dsm/server/stalls.cpp
+  src/dsm/server/twins.cpp
   src/dsm/server/variables.cpp
   src/dsm/service/guest.cpp
   src/dsm/service/port.cpp

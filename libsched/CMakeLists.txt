@@ -3,6 +3,7 @@ plenum_library(sched
   src/sched/broker/broker.cpp
   src/sched/broker/dispatch.cpp
   src/sched/broker/guests.cpp
+  src/sched/broker/hand_over.cpp
   src/sched/broker/ledger.cpp
   src/sched/broker/policy.cpp
   src/sched/broker/provisioner.cpp
@@ -10,6 +11,7 @@ plenum_library(sched
   src/sched/broker/reissue.cpp
   src/sched/broker/run.cpp
   src/sched/broker/stores.cpp
+  src/sched/broker/suspects.cpp
   src/sched/late/channel.cpp
   src/sched/late/child.cpp
   src/sched/late/gate.cpp
@@ -17,12 +19,16 @@ plenum_library(sched
   src/sched/late/named_jobs.cpp
   src/sched/late/registry.cpp
   src/sched/pool.cpp
+  src/sched/protocol/failure_log.cpp
   src/sched/protocol/settings.cpp
   src/sched/protocol/wire.cpp
+  src/sched/results.cpp
   src/sched/server/station.cpp
   src/sched/worker/agenda.cpp
   src/sched/worker/bindings.cpp
   src/sched/worker/loop.cpp
+  src/sched/worker/overlay.cpp
+  src/sched/worker/task_log.cpp
   src/sched/worker/worker.cpp
 )
 target_compile_definitions(plenum_sched PRIVATE PLENUM_SCHED_VERSION="${PROJECT_VERSION}")

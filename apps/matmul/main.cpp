@@ -85,7 +85,8 @@ void solve(Runtime& runtime, const Problem& problem, bool json) {
   // The ranks have a core each at most.
   openblas_set_num_threads(1);
   const Group world = runtime.world();
-  Pool pool(world, problem.pool_options);
+  // Its tasks are pure, and nothing else touches the arrays.
+  Pool pool(world, "duplicates=true, overlap=true, " + problem.pool_options);
   const std::size_t n = problem.size, tasks = problem.blocks() * problem.blocks() * problem.blocks();
   const Matrix a = world.array<double, 2>("A", {n, n}), b = world.array<double, 2>("B", {n, n}),
                c = world.array<double, 2>("C", {n, n});

@@ -27,7 +27,7 @@ void count(plenum::Runtime& runtime, std::uint64_t digits, const plenum::Growth&
   const auto total = world.array<std::uint64_t>("total", 1);
 
   plenum::load_jobs(PRIMES_PLUGIN);
-  plenum::Pool pool(world);
+  plenum::Pool pool(world, "duplicates=true");  // its tasks are pure
   pool.grow(growth);
   std::optional<plenum::app::Progress> progress(std::in_place, "sieving", sieve.tasks(), world.leads());
   pool.on_progress([&](std::size_t done, std::size_t) { progress->update(done); });

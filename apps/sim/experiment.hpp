@@ -14,7 +14,7 @@ inline constexpr double forever = std::numeric_limits<double>::infinity();
 /// One simulated for_each. Times are in seconds.
 struct Experiment {
   std::uint64_t workers = 100, joiners = 0, tasks = 10'000, seed = 1;
-  sched::Settings pool;
+  sched::Settings pool{.duplicates = true};
   double task_time = 0.1;
   double task_spread = 0;   ///< the standard deviation of task times over their mean
   double speed_spread = 1;  ///< the highest possible speed over the lowest

@@ -120,7 +120,8 @@ int main(int argc, char** argv) {
   line.count("--tasks", experiment.tasks, "Tasks of the for_each", 0, 1'000'000'000);
   duration("--task-time", experiment.task_time, "Mean time of a task");
   line.parsed(
-          "--pool", [&](const std::string& text) { experiment.pool = sched::parse_settings(text); },
+          "--pool",
+          [&](const std::string& text) { experiment.pool = sched::parse_settings("duplicates=true, " + text); },
           "The pool's options, such as policy=guided")
       .value_name("OPTIONS");
   line.flag("--compare", compare, "Simulate every policy, in one table");

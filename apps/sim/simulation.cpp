@@ -183,7 +183,7 @@ class Simulation final : private Outbox {
     }
     const PoolStats& stats = outcome_->stats;
     return {.completed = committed_,
-            .failed = outcome_->failures.size(),
+            .failed = Failures(outcome_->failures).size(),
             .chunks = stats.chunks,
             .duplicates = stats.duplicates,
             .lost = lost,
@@ -195,7 +195,7 @@ class Simulation final : private Outbox {
   }
 
   void send(Endpoint worker, ToWorker message) override { outgoing_.emplace_back(worker, std::move(message)); }
-  void finish(std::span<const Endpoint>, const Outcome& outcome) override { outcome_ = outcome; }
+  void finish(std::span<const Endpoint>, const std::shared_ptr<const Outcome>& outcome) override { outcome_ = outcome; }
   void expel(Endpoint, std::string_view) override { throw Error("the broker of a single run has expelled a worker"); }
   void note(Event event, const Spec&, Interval tasks, Endpoint) override {
     if (event == Event::committed) committed_ += tasks.size();
@@ -212,7 +212,7 @@ class Simulation final : private Outbox {
   std::vector<std::pair<Endpoint, ToWorker>> outgoing_;
   std::map<Endpoint, std::uint64_t> died_in_;
   Time alarm_ = never;
-  std::optional<Outcome> outcome_;
+  std::shared_ptr<const Outcome> outcome_;
   std::uint64_t committed_ = 0, messages_ = 0;
   double useful_ = 0, busy_until_ = 0;
 };

@@ -44,7 +44,7 @@ void impaired(const Group& world, const std::string& fault) {
   std::uint64_t executed = 0;
   const bool victim = !world.leads();
   const double seconds = seconds_of([&] {
-    Pool(world).for_each(tasks, [&](std::size_t i) {
+    Pool(world, "duplicates=true, overlap=true").for_each(tasks, [&](std::size_t i) {
       spin(i, victim && fault == "slow" ? 10 * steps : steps);
       if (victim && fault != "slow" && ++executed == tasks / 4) raise(fault == "killed" ? SIGKILL : SIGSTOP);
     });

@@ -1,13 +1,18 @@
+add_library(plenum_test_simulation STATIC simulation/cluster.cpp simulation/fiber.cpp)
+plenum_compile_options(plenum_test_simulation)
+target_link_libraries(plenum_test_simulation PUBLIC plenum_dsm_internal plenum_test_support)
+
 plenum_test(dsm_protocol
   SOURCES protocol/array_actions.cpp protocol/coherence_test.cpp protocol/growth_test.cpp protocol/loss_test.cpp protocol/mutex_test.cpp
-          protocol/random_program.cpp protocol/traffic_test.cpp simulation/cluster.cpp simulation/fiber.cpp
-  LIBRARIES plenum_dsm_internal rapidcheck)
+          protocol/random_program.cpp protocol/traffic_test.cpp
+  LIBRARIES plenum_test_simulation plenum_sched_internal rapidcheck)
 
 plenum_test(dsm_units SOURCES units/geometry_test.cpp units/options_test.cpp units/ring_test.cpp
             LIBRARIES plenum_dsm_internal LABELS threads)
 
 plenum_mpi_test(dsm_on_ranks
   SOURCES ranks/array_test.cpp ranks/group_test.cpp ranks/host_test.cpp ranks/misuse_test.cpp ranks/sync_test.cpp
+          ranks/view_test.cpp
   LIBRARIES Plenum::dsm)
 
 plenum_mpi_test(memory_model_guide COMMAND example-memory-model LAYOUTS one_domain tcp)

@@ -1,9 +1,19 @@
 plenum_test(sched_test
-  SOURCES agency_test.cpp broker_test.cpp protocol_test.cpp model/network.cpp model/world.cpp
-  LIBRARIES plenum_sched_internal)
+  SOURCES agency_test.cpp broker_test.cpp layouts_test.cpp protocol_test.cpp task_log_test.cpp model/network.cpp
+          model/world.cpp
+  LIBRARIES plenum_sched_internal plenum_test_simulation)
 target_include_directories(sched_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 plenum_mpi_test(pool_test SOURCES pool_test.cpp LIBRARIES Plenum::sched LAYOUTS alone one_domain servers tcp)
+
+plenum_layout(two_domains RANKS 2 OPTIONS servers=2,embed=true)
+plenum_layout(two_ranks RANKS 2)
+plenum_layout(sixteen_ranks RANKS 16 OPTIONS servers=2,embed=true)
+plenum_mpi_test(pool_memory SOURCES memory_test.cpp LIBRARIES Plenum::sched
+                ARGUMENTS --gtest_filter=*.results LAYOUTS sixteen_ranks)
+foreach(case histogram reduction failures result view)
+  plenum_mpi_test(pool_memory.${case} COMMAND pool_memory --gtest_filter=*.${case} LAYOUTS two_ranks two_domains)
+endforeach()
 
 plenum_executable(sched_victim SOURCES victim.cpp LIBRARIES Plenum::sched fmt::fmt)
 plenum_test(sched_jobs_test

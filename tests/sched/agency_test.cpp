@@ -104,8 +104,8 @@ class Market final : Outbox, Recruiter {
     });
   }
 
-  void finish(std::span<const Endpoint> workers, const Outcome& outcome) override {
-    if (std::ranges::count(workers, 0) > 0) outcome_ = outcome;
+  void finish(std::span<const Endpoint> workers, const std::shared_ptr<const Outcome>& outcome) override {
+    if (std::ranges::count(workers, 0) > 0) outcome_ = *outcome;
     for (const Endpoint worker : workers) {
       if (worker > 0) events_[worker].emplace_back([this, worker] { agency_.available(worker); });
     }
@@ -162,7 +162,7 @@ TEST(Provisioning, MovesAWorkerThatIdlesInOneRunToAnotherThatWaitsForIt) {
   market.add("only", Conduct::joins, 1, 1, {"gpu"});
   market.run({.from_daemons = 1});
   market.open_stalled_run();
-  EXPECT_TRUE(market.run({.from_daemons = 1}, 10).failures.empty());
+  EXPECT_TRUE(market.run({.from_daemons = 1}, 10).failures.stretches.empty());
   EXPECT_EQ(market.run({.from_daemons = 1, .required = true}).stats.workers_joined, 1);
   EXPECT_EQ(market.asked.size(), 1);
 }
@@ -182,12 +182,12 @@ TEST(Provisioning, WithNoSuccessOnlyARunThatRequiresWorkersFails) {
 TEST(Provisioning, IsTriedAgainWhenOnlyPostponedTasksAreLeft) {
   Market market;
   market.on_discovery = [&] { market.add("late", Conduct::joins, 1, 1, {"gpu"}); };
-  EXPECT_TRUE(market.run({.from_daemons = 1}, 10).failures.empty());
+  EXPECT_TRUE(market.run({.from_daemons = 1}, 10).failures.stretches.empty());
   for (const auto& [task, worker] : market.done_by) EXPECT_EQ(worker, task < 10 ? "late" : "member");
 
   const Outcome without = Market().run({}, 10);
-  ASSERT_EQ(without.failures.size(), 10);
-  EXPECT_THAT(without.failures[0].reason, HasSubstr("no machine with the label 'gpu'"));
+  ASSERT_EQ(Failures(without.failures).size(), 10);
+  EXPECT_THAT(Failures(without.failures)[0].reason, HasSubstr("no machine with the label 'gpu'"));
 }
 
 TEST(Provisioning, EndsInAnyMarketWithEachTaskDoneInItsPlaceOrFailed) {
@@ -210,9 +210,10 @@ TEST(Provisioning, EndsInAnyMarketWithEachTaskDoneInItsPlaceOrFailed) {
     const Outcome outcome = market.run(growth, labelled);
     ASSERT_EQ(outcome.shortage, growth.required && !anyone);
     if (outcome.shortage) continue;
-    EXPECT_EQ(market.done_by.size() + outcome.failures.size(), 100);
+    EXPECT_EQ(market.done_by.size() + Failures(outcome.failures).size(), 100);
     for (const auto& [task, worker] : market.done_by) EXPECT_TRUE(task >= labelled || worker.starts_with("gpu"));
-    for (const Failure& failure : outcome.failures) EXPECT_TRUE(failure.task < labelled && (!good_gpu || dying_gpu));
+    for (const auto& failure : Failures(outcome.failures))
+      EXPECT_TRUE(failure.task < labelled && (!good_gpu || dying_gpu));
   }
 }
 

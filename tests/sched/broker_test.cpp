@@ -24,13 +24,14 @@ using testing::HasSubstr;
 struct Mailbox final : Outbox {
   void send(Endpoint worker, ToWorker message) override {
     if (const auto* grant = std::get_if<Grant>(&message)) grants[worker] = grant->tasks;
+    if (const auto* recall = std::get_if<Recall>(&message)) recalls[worker] = recall->tasks;
   }
-  void finish(std::span<const Endpoint> workers, const Outcome& outcome) override {
-    for (const Endpoint worker : workers) outcomes[worker] = outcome;
+  void finish(std::span<const Endpoint> workers, const std::shared_ptr<const Outcome>& outcome) override {
+    for (const Endpoint worker : workers) outcomes[worker] = *outcome;
   }
   void expel(Endpoint, std::string_view) override { ADD_FAILURE(); }
 
-  std::map<Endpoint, Intervals> grants;
+  std::map<Endpoint, Intervals> grants, recalls;
   std::map<Endpoint, Outcome> outcomes;
 };
 
@@ -46,8 +47,10 @@ std::vector<std::uint64_t> chunk_sizes(const std::string& options) {
   for (Endpoint turn = 0; mail.outcomes.empty(); ++turn) {
     const Endpoint worker = turn % 4;
     const Intervals held = std::exchange(mail.grants[worker], {});
-    if (turn < 4) broker.receive(worker, join_of(4, 1000, options + " duplicates=false"), {});
+    if (turn < 4) broker.receive(worker, join_of(4, 1000, options), {});
     if (!held.empty()) broker.receive(worker, Report{.ran = held, .busy = count(held) * 1ms, .wants_more = true}, {});
+    EXPECT_LT(turn, 10'000);
+    if (turn == 10'000) break;
     if (!mail.grants[worker].empty()) sizes.push_back(count(mail.grants[worker]));
   }
   EXPECT_EQ(mail.outcomes[0].stats.chunks, sizes.size());
@@ -112,7 +115,8 @@ TEST(SubtreeStore, ALateFoldCountsNothingTwice) {
   SubtreeStore store(0);
   store.add({{0, 1, {}}, {2, 1, {}}, {4, 2, {}}, {8, 0, {}}});
   ASSERT_TRUE(store.wants_fold());
-  EXPECT_EQ(store.start_fold().size(), 4);
+  EXPECT_EQ(store.start_fold().size(), 3);
+  EXPECT_THAT(store.start_fold(), testing::IsEmpty());
   store.end_fold({{0, 3, {}}, {8, 0, {}}});
   store.end_fold({{0, 2, {}}});
   const std::vector<Subtree> trees = store.take();
@@ -129,8 +133,9 @@ TEST(Broker, ChargesOnlyTheTaskThatWasRunning) {
   broker.receive(0, Crashed{123}, {});
   broker.depart(0, true, {});
   while (mail.outcomes.empty()) broker.receive(1, Report{.ran = mail.grants[1], .wants_more = true}, {});
-  ASSERT_EQ(mail.outcomes[1].failures.size(), 1);
-  EXPECT_EQ(mail.outcomes[1].failures[0].task, 123);
+  const Failures failures(mail.outcomes[1].failures);
+  ASSERT_EQ(failures.size(), 1);
+  EXPECT_EQ(failures[0].task, 123);
   EXPECT_EQ(mail.outcomes[1].stats.workers_lost, 1);
 }
 
@@ -186,10 +191,22 @@ TEST(Broker, CallsOffARunOnWhichRanksDisagree) {
   EXPECT_TRUE(broker.empty());
 }
 
+TEST(Broker, HandsOverOnlyWhatIsKnownNotToHaveStarted) {
+  Mailbox mail;
+  Broker broker(mail);
+  for (Endpoint worker = 0; worker < 2; ++worker) broker.receive(worker, join_of(2, 20, "policy=static"), {});
+  broker.receive(1, Report{.ran = std::exchange(mail.grants[1], {}), .busy = 10s, .wants_more = true}, 10s);
+  ASSERT_EQ(mail.recalls[0], (Intervals{{5, 10}}));
+  broker.tick(1h);
+  EXPECT_EQ(mail.grants[1], Intervals{});
+  broker.receive(0, Halted{6, mail.recalls[0]}, 1h);
+  EXPECT_EQ(mail.grants[1], (Intervals{{7, 9}}));  // the policy cuts the three in two
+}
+
 TEST(Broker, RacesALoneTaskOnlyOnceItIsOverdueAndUpToItsAttempts) {
   Mailbox mail;
   Broker broker(mail);
-  for (Endpoint worker = 0; worker < 5; ++worker) broker.receive(worker, join_of(5, 1), 1s);
+  for (Endpoint worker = 0; worker < 5; ++worker) broker.receive(worker, join_of(5, 1, "duplicates=true"), 1s);
   Time now = 1s;
   for (const std::size_t copies : {1, 2, 3}) {
     for (; mail.grants.size() < copies; now += 1ms) broker.tick(now);

@@ -90,6 +90,12 @@ TEST_F(Faults, ATaskThatSegfaultsIsNamedAndItsChunkIsNotBlamed) {
               ElementsAre("task 777: 3 workers died while running it; 1 left"));
 }
 
+TEST_F(Faults, TasksThatCrashSpareTheLastWorker) {
+  for (const Layout& layout : {one_domain, two_domains}) {
+    EXPECT_THAT(lines(survived(victim(layout, "two-bad"))), ElementsAre("1 left", "task 50 failed", "task 51 failed"));
+  }
+}
+
 TEST_F(Faults, ATaskThatHangsIsEndedByItsTimeout) {
   EXPECT_THAT(lines(survived(victim(two_domains, "hang"))),
               ElementsAre("task 777: it ran for longer than task_timeout, and cost 2 workers; 2 left"));

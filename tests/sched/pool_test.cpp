@@ -37,8 +37,8 @@ std::size_t itself(std::size_t i) { return i; }
 
 TEST(Pool, EveryPolicyRunsEachTaskOnceForAnyNumberOfTasks) {
   with_world([](const Group& world) {
-    for (const char* options :
-         {"policy=static", "policy=self", "policy=guided", "policy=factoring", "min_chunk=7", "duplicates=false", ""}) {
+    for (const char* options : {"policy=static", "policy=self", "policy=guided", "policy=factoring", "min_chunk=7",
+                                "duplicates=true", "overlap=true", ""}) {
       Pool pool(world, options);
       for (const std::size_t n : {0, 1, 3, 300}) {
         const auto counts = world.array<int>("counts", 300);
@@ -91,7 +91,7 @@ TEST(Pool, ReducesValuesThatOutgrowTheBrokersBudget) {
 
 TEST(Pool, MapsBoolsSerialisedResultsAndOneOfAHundredMegabytes) {
   with_world([](const Group& world) {
-    Pool pool(world, "duplicates=false");
+    Pool pool(world);
     EXPECT_EQ(pool.map(3, [](std::size_t i) { return i == 1; }), (std::vector{false, true, false}));
     const auto length = [](std::size_t i) { return i == 2 ? 100'000'000 : i; };
     const auto texts = pool.map(5, [&](std::size_t i) { return std::string(length(i), static_cast<char>('a' + i)); });
@@ -187,9 +187,62 @@ TEST(Pool, AThrowingTaskFailsAloneAndTheNextThousandRunsAreRight) {
   });
 }
 
-TEST(Pool, RunsWaitForNoStragglerWhoStillGetsEveryResult) {
+TEST(Pool, ATaskRunsOnceHoweverLongItTakes) {
   with_world([](const Group& world) {
+    int mine = 0;
+    Pool(world).for_each(20, [&](std::size_t i) {
+      std::this_thread::sleep_for(i == 19 ? 100ms : 1ms);
+      ++mine;
+    });
+    EXPECT_EQ(world.allreduce(mine), 20);
+  });
+}
+
+TEST(Pool, IdleWorkersTakeOverFromOneThatIsStuckAmongQuickTasks) {
+  with_world([](const Group& world) {
+    if (world.size() == 1) return;
+    constexpr int tasks = 20'000;
+    const auto others = world.variable<int>("others");
+    Pool(world).for_each(tasks, [&](std::size_t i) {
+      if (i != 500) return void(others.fetch_add(1));
+      for (int done = others.load(); done < tasks - 1;) done = others.wait(done);
+    });
+    EXPECT_EQ(others.load(), tasks - 1);
+  });
+}
+
+TEST(Pool, ARunSeesAllEarlierWritesAndSpoilsNoEarlierRead) {
+  with_world([](const Group& world) {
+    const auto array = world.array<int>("array", 1 << 16);
     Pool pool(world);
+    for (int step = 1; step <= 20; ++step) {
+      array.fill(array.local_range(), step);
+      const auto sample = [&](std::size_t i) { return array.get(i << 10); };
+      EXPECT_EQ(pool.reduce(64, 0, sample, std::plus()), 64 * step);
+      EXPECT_THAT(contents(array), Each(step));
+      pool.for_each(64, [&](std::size_t i) { array.put(i << 10, -1); });
+    }
+  });
+}
+
+TEST(Pool, AtomicsAndViewsFollowATasksOwnWrites) {
+  with_world([](const Group& world) {
+    const auto array = world.array<int>("array", 64);
+    const auto olds = Pool(world).map(64, [&](std::size_t i) {
+      const auto view = array.update({0, 64});
+      view(i) = 5;
+      const int old = array.fetch_add(i, 1);
+      view(i) *= 2;
+      return old;
+    });
+    EXPECT_THAT(olds, Each(5));
+    EXPECT_THAT(contents(array), Each(12));
+  });
+}
+
+TEST(Pool, OverlappingRunsWaitForNoStragglerWhoStillGetsEveryResult) {
+  with_world([](const Group& world) {
+    Pool pool(world, "overlap=true");
     const auto released = world.variable<bool>("released");
     if (world.size() > 1 && world.leads()) released.wait(false);
     for (std::size_t n = 1; n <= 20; ++n) EXPECT_EQ(pool.map(n, itself).back(), n - 1);
@@ -200,7 +253,7 @@ TEST(Pool, RunsWaitForNoStragglerWhoStillGetsEveryResult) {
 TEST(Pool, ACopyOvertakesAStuckTaskWhoseEffectsAndFailureThenDoNotCount) {
   with_world([](const Group& world) {
     if (world.size() == 1) return;
-    Pool pool(world);
+    Pool pool(world, "duplicates=true");
     const auto counts = world.array<int>("counts", 200);
     const auto starts = world.variable<int>("starts");
     const auto released = world.variable<bool>("released");
@@ -245,7 +298,7 @@ TEST(Pool, BoundTasksRunInTheirPlaceAndWaitThereWhileOthersGoAhead) {
     const auto went_ahead = world.variable<bool>("went_ahead");
     if (ranks > 1 && world.leads()) went_ahead.wait(false);
     const auto first_on_leader = [](std::size_t i) { return i == 0 ? Place::rank(0) : Place::anywhere(); };
-    const auto placed = pool.bind(first_on_leader).map(2, [&](std::size_t) {
+    const auto placed = Pool(world, "overlap=true").bind(first_on_leader).map(2, [&](std::size_t) {
       went_ahead.store(true);
       return world.rank();
     });
@@ -317,11 +370,21 @@ TEST(Pool, RefusesMisuse) {
     });
     EXPECT_THAT(refusals, Each(HasSubstr("task")));
 
+    for (const char* options : {"", "overlap=true"}) {
+      const auto view = array.write({0, 1});
+      EXPECT_THAT([&] { Pool(world, options).for_each(1, itself); },
+                  ThrowsMessage<UsageError>(HasSubstr("writable view")));
+    }
+
     if (world.size() == 1) return;
-    // The binding holds the run open until two ranks that disagree have come.
-    Pool bound = pool.bind([](std::size_t i) { return Place::rank(static_cast<int>(i % 2)); });
-    EXPECT_THAT([&] { bound.for_each(world.rank() == 1 ? 11 : 10, itself); },
-                ThrowsMessage<UsageError>(HasSubstr("for_each with 11 tasks")));
+    EXPECT_THAT([&] { world.leads() ? pool.for_each(1, itself) : world.barrier(); },
+                ThrowsMessage<UsageError>(HasSubstr("rank 1 called barrier()")));
+    // With overlap, the binding holds the run open until two ranks that disagree have come.
+    for (Pool either :
+         {pool, Pool(world, "overlap=true").bind([](std::size_t i) { return Place::rank(static_cast<int>(i % 2)); })}) {
+      EXPECT_THAT([&] { either.for_each(world.rank() == 1 ? 11 : 10, itself); },
+                  ThrowsMessage<UsageError>(HasSubstr("for_each with 11 tasks")));
+    }
     EXPECT_EQ(pool.map(5, itself).size(), 5);
   });
 }

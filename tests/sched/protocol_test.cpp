@@ -18,7 +18,7 @@ constexpr std::array all_faults{Fault::kill, Fault::kill_in_task, Fault::freeze,
 /// PLENUM_TEST_SEEDS multiplies the number of seeds, for a long run.
 std::uint64_t seeds(std::uint64_t quick) { return quick * test::setting("PLENUM_TEST_SEEDS", 1); }
 
-/// No task is charged as often as there are workers, so only those that throw can fail.
+/// No task is charged often enough to fail or be a suspect, so only those that throw can fail.
 Scenario random_scenario(std::uint64_t seed, std::uint64_t most_tasks) {
   std::mt19937_64 random(seed);
   Scenario scenario{.seed = seed, .workers = static_cast<int>(2 + random() % 5)};
@@ -26,11 +26,14 @@ Scenario random_scenario(std::uint64_t seed, std::uint64_t most_tasks) {
   scenario.task_time = std::array<Time, 4>{100ns, 20us, 700us, 30ms}[random() % 4];
   scenario.prompt_detection = random() % 2 == 0;
   scenario.limits.subtree_bytes = random() % 2000;
+  if (random() % 3 == 0) scenario.limits.piece_bytes = 12 + random() % 100;
   for (std::uint64_t calls = 1 + random() % 3; calls > 0; --calls) {
     Call call{.kind = RunKind(random() % 4), .tasks = random() % (random() % 4 == 0 ? 5 : most_tasks)};
     call.settings = {.policy = Policy(random() % 5),
                      .min_chunk = random() % 3 == 0 ? 1 + random() % 9 : 1,
-                     .attempts = static_cast<std::uint32_t>(scenario.workers)};
+                     .duplicates = true,
+                     .overlap = random() % 2 == 0,
+                     .attempts = static_cast<std::uint32_t>(scenario.workers + 1)};
     while (random() % 4 == 0) call.throwing.insert(random() % (call.tasks + 1));
     scenario.calls.push_back(call);
   }
@@ -113,6 +116,37 @@ TEST(Protocol, ACrashingTaskCostsExactlyItsAttemptsAndFailsAlone) {
   }
 }
 
+TEST(Protocol, CrashingTasksNeverCostTheLastWorker) {
+  for (std::uint64_t seed = 0; seed < seeds(1000) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937_64 random(~seed);
+    Scenario scenario = random_scenario(seed, 100);
+    scenario.crashes_show = true;
+    Call& call = scenario.calls.front();
+    call = {.kind = RunKind(random() % 3), .tasks = call.tasks + 10, .settings = {.policy = call.settings.policy}};
+    call.settings.attempts = 2 + random() % 4;
+    // Each costs one worker before anyone can know. A second death is in doubt only if other tasks may still crash.
+    for (int i = 0; i < (scenario.workers > 4 ? 2 : 1); ++i) call.crashing.insert(random() % call.tasks);
+    if (call.crashing.size() > 1) call.settings.attempts = 3;
+    World world(scenario);
+    world.run();
+    EXPECT_LT(world.deaths, scenario.workers);
+    ASSERT_FALSE(world.failures.empty());
+    EXPECT_EQ(world.failures[0].size(), call.crashing.size());
+  }
+}
+
+TEST(Protocol, WithoutDuplicatesEveryTaskSurvivesFaultsToo) {
+  for (std::uint64_t seed = 0; seed < seeds(1000) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937_64 random(~seed);
+    Scenario scenario = random_scenario(seed, 200);
+    for (Call& call : scenario.calls) call.settings.duplicates = false;
+    add_faults(scenario, random);
+    World(scenario).run();
+  }
+}
+
 TEST(Protocol, WithoutDuplicatesAHealthyRunRepeatsNothing) {
   for (std::uint64_t seed = 0; seed < seeds(200) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -133,7 +167,10 @@ TEST(Protocol, WithoutDuplicatesAHealthyRunRepeatsNothing) {
 TEST(Protocol, AHealthyRunRepeatsUnderTwoPercent) {
   for (const Time task_time : {Time(10us), Time(1ms), Time(100ms)}) {
     const std::uint64_t tasks = task_time < 1ms ? 20'000 : 1000;
-    World world({.workers = 4, .calls = {{.tasks = tasks}}, .task_time = task_time, .calm = true});
+    World world({.workers = 4,
+                 .calls = {{.tasks = tasks, .settings = {.duplicates = true}}},
+                 .task_time = task_time,
+                 .calm = true});
     world.run();
     EXPECT_LT(world.executions, tasks + tasks / 50);
     EXPECT_LT(world.stats.at(0).duplicates, tasks / 50);
@@ -144,7 +181,7 @@ TEST(Protocol, PastTheLimitOnKeptResultsRunsWaitForAStraggler) {
   for (std::uint64_t seed = 0; seed < seeds(100) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Scenario scenario{.seed = seed, .workers = 3, .domains = 2, .limits = {.kept_bytes = 3000}};
-    scenario.calls.assign(8, {.kind = RunKind::map, .tasks = 10});
+    scenario.calls.assign(8, {.kind = RunKind::map, .tasks = 10, .settings = {.duplicates = true, .overlap = true}});
     scenario.faults.insert({0, {1, Fault::pause}});
     World patient(scenario);
     patient.run();

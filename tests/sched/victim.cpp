@@ -83,7 +83,7 @@ void random_faults(const Group& world, std::uint64_t seed) {
   const int signal = random() % 2 == 0 ? SIGKILL : SIGSTOP;
   const std::chrono::nanoseconds delay(random() % 5'000'000);
 
-  Pool pool(world, fmt::format("attempts={}", world.size() + 1));
+  Pool pool(world, fmt::format("attempts={} duplicates={} overlap={}", world.size() + 1, seed % 2, seed / 2 % 2));
   const auto sums = world.array<std::uint64_t>("sums", 16384), rows = world.array<std::uint64_t>("rows", 64 * 2048);
   if (doomed) say(fmt::format("rank {} gets {}", world.rank(), signal == SIGKILL ? "SIGKILL" : "SIGSTOP"));
   world.barrier();
@@ -115,6 +115,19 @@ void bad_task(const Group& world, const char* options, void (*fault)()) {
   }
   const int left = world.survivors().size();
   say(fmt::format("task {}: {}; {} left", partial.failures.at(0).task, partial.failures.at(0).reason, left));
+}
+
+/// Two tasks that crash would take six workers at three attempts each.
+void two_bad_tasks(const Group& world) {
+  const auto partial = Pool(world).try_map(100, [](std::size_t i) {
+    const rlimit no_core{};
+    if (i == 50 || i == 51) setrlimit(RLIMIT_CORE, &no_core);
+    if (i == 50) raise(SIGSEGV);
+    if (i == 51) std::abort();
+    return i;
+  });
+  for (const auto& failure : partial.failures) say(fmt::format("task {} failed", failure.task));
+  say(fmt::format("{} left", world.survivors().size()));
 }
 
 template <class Call>
@@ -151,7 +164,7 @@ void dead_holder(const Group& world) {
 }
 
 void without_duplicates(const Group& world, int signal) {
-  Pool pool(world, "duplicates=false policy=static");
+  Pool pool(world, "policy=static");
   const auto starts = world.variable<int>("starts");
   const auto task = [&](std::size_t i) {
     if (i == 500 && starts.fetch_add(1) == 0) raise(signal);
@@ -164,7 +177,7 @@ void without_duplicates(const Group& world, int signal) {
 /// Says how long a task that killed its worker waited to start again.
 void reaction(const Group& world) {
   const auto died_at = world.variable<std::int64_t>("died at");
-  Pool(world, "duplicates=false").for_each(1, [&](std::size_t) {
+  Pool(world).for_each(1, [&](std::size_t) {
     const std::int64_t now = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     if (const std::int64_t then = died_at.load(); then != 0)
       return say(fmt::format("again after {} us", (now - then) / 1000));
@@ -192,6 +205,7 @@ void suffer(const Group& world, const std::string& fault, std::uint64_t number) 
       {"random", [&] { random_faults(world, number); }},
       {"segfault", [&] { bad_task(world, "policy=static", segfault); }},
       {"hang", [&] { bad_task(world, "task_timeout=1s attempts=2", hang); }},
+      {"two-bad", [&] { two_bad_tasks(world); }},
       {"dead-holder", [&] { dead_holder(world); }},
       {"no-duplicates", [&] { without_duplicates(world, static_cast<int>(number)); }},
       {"all", [&] { Pool(world, "attempts=99").for_each(9, [&](std::size_t) { raise(static_cast<int>(number)); }); }},

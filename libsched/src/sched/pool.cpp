@@ -1,5 +1,6 @@
 #include <plenum/sched/pool.hpp>
 
+#include "dsm/base/wire.hpp"
 #include "dsm/service/guest.hpp"
 #include "dsm/service/port.hpp"
 #include "dsm/service/service.hpp"
@@ -83,20 +84,24 @@ class RunScope {
   std::shared_ptr<void>& mark_;
 };
 
-std::string summarise(const std::vector<TaskFailure>& failures) {
-  constexpr std::size_t most_named = 3;
-  std::string text = fmt::format("{} {} failed", failures.size(), failures.size() == 1 ? "task" : "tasks");
-  for (std::size_t i = 0; i < std::min(failures.size(), most_named); ++i) {
-    text += fmt::format("{} task {}: {}", i == 0 ? ":" : ";", failures[i].task, failures[i].reason);
-  }
-  return failures.size() > most_named ? text + "; ..." : text;
+/// What the members must agree on before a run starts.
+std::string call_text(const Spec& spec) {
+  dsm::Buffer details;
+  dsm::pack(details, Spec{spec.kind, 0, spec.value_size, spec.value_type, spec.bindings, spec.settings});
+  return fmt::format("a pool's {}{} (types, options and places #{:08x})", describe_call(spec),
+                     spec.job.empty() ? "" : fmt::format(" of the job '{}'", spec.job),
+                     detail::hash({reinterpret_cast<const char*>(details.data()), details.size()}) >> 32);
+}
+
+void meet_members(PoolState& pool, const Spec& spec) {
+  trace::Recorder* recorder = pool.port.recorder();
+  const trace::Started started = recorder != nullptr ? recorder->begin(trace::State::pool) : trace::Started{};
+  pool.port.meet(call_text(spec));
+  if (recorder != nullptr) recorder->end(started, trace::Kind::pool_wait, pool.traced, {.bytes = spec.serial});
 }
 
 }  // namespace
 }  // namespace sched
-
-TasksFailed::TasksFailed(std::vector<TaskFailure> failures)
-    : Error(sched::summarise(failures)), failures_(std::make_shared<std::vector<TaskFailure>>(std::move(failures))) {}
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): handles are passed by value
 Pool::Pool(Group group, std::string_view options) : state_(std::make_shared<sched::PoolState>(group, options)) {}
@@ -116,12 +121,12 @@ void Pool::grow(const Growth& growth) {
 
 PoolStats Pool::stats() const { return state_->stats; }
 
-void Pool::check(std::vector<TaskFailure> failures) {
-  if (!failures.empty()) throw TasksFailed(std::move(failures));
+void Pool::check(const Failures& failures) {
+  if (!failures.empty()) throw TasksFailed(failures);
 }
 
-std::vector<TaskFailure> Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type,
-                                   detail::Workload& work, detail::JobCall* call, detail::Blob roots) {
+Failures Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type, detail::Workload& work,
+                   detail::JobCall* call, detail::Blob roots) {
   using namespace sched;
   PoolState& pool = *state_;
   dsm::Port& port = pool.port;
@@ -143,21 +148,33 @@ std::vector<TaskFailure> Pool::run(detail::RunKind kind, std::size_t n, const de
   if (call != nullptr) {
     join.spec.job = call->name;
     join.hiring = {*call, plugin_of(call->name), {pool.growth}};
-    call->task = make_task(*call, JobContext(port, fmt::format("rank {}", port.self().rank)));
   }
   if (place_) bind_tasks(join, place_, port.members(), port.job());
   const std::uint64_t serial = join.spec.serial = port.next_serial();
 
-  port.publish();
+  port.publish("a pool's run");
+  if (!pool.settings.overlap) meet_members(pool, join.spec);
+  std::exception_ptr unready;
+  try {
+    if (call != nullptr) call->task = make_task(*call, JobContext(port, fmt::format("rank {}", port.self().rank)));
+  } catch (...) {
+    unready = std::current_exception();
+  }
   Worker worker(std::move(join), work, workbench_of(port));
+  Loop loop(port, worker, pool.traced, serial);
+  if (unready) {
+    loop.leave();  // the others expect this rank
+    std::rethrow_exception(unready);
+  }
   pool.worker = &worker;
   const ProgressCallback progress = pool.progress;
   port.expect_guests(call != nullptr);
-  Loop(port, worker, pool.traced, serial).run(progress);
+  loop.run(progress);
   port.pass_milestone(serial);
+  port.acquire();
   pool.worker = nullptr;
   pool.stats = worker.stats();
-  std::vector<TaskFailure> failures = worker.conclude();
+  Failures failures = worker.conclude();
   if (progress) progress(pool.stats.tasks, pool.stats.tasks);
   return failures;
 }

@@ -1,5 +1,7 @@
 #include "dsm/protocol/array_actions.hpp"
 
+#include <plenum/error.hpp>
+
 #include <fmt/format.h>
 
 #include <stdexcept>
@@ -26,9 +28,7 @@ PlainMemory::Offsets ArrayActions::offsets_of(Box<2> box) const {
 }
 
 bool ArrayActions::claim(PlainMemory::Access access, const Offsets& offsets) {
-  // A member's view is in place, so it shares its elements with the rank's other calls. An outsider's is a copy.
-  const unsigned own_views = is_member_ ? 1U << rank_ : 0;
-  if (!model_.allows(access, offsets, clock_, own_views)) return false;
+  if (!model_.allows(access, offsets, clock_)) return false;
   model_.note(access, offsets, rank_, clock_);
   return true;
 }
@@ -56,15 +56,33 @@ std::vector<PlainMemory::Value> ArrayActions::fresh_values(const Offsets& offset
   return values;
 }
 
-void ArrayActions::write_view(const View<Value, 2>& view, const Offsets& offsets, Random& random) {
-  const std::vector<Value> values = fresh_values(offsets, random, false);
-  for (std::size_t i = 0; i < offsets.size(); ++i) view(index_of(offsets[i])[0], index_of(offsets[i])[1]) = values[i];
+template <class V>
+void ArrayActions::use_view(const V& view, const Offsets& offsets, Random& random) {
+  const int sparseness = random.between(1, 4);
+  for (const std::size_t offset : offsets) {
+    if (!random.one_in(sparseness) || !claim(PlainMemory::read, {offset})) continue;
+    expect_view(view, {offset});
+    if constexpr (std::is_same_v<V, View<Value, 2>>) {
+      if (random.one_in(4) || !claim(PlainMemory::write, {offset})) continue;
+      // Small values, so that a store often puts back an earlier one.
+      model_.set(offset, view(index_of(offset)[0], index_of(offset)[1]) = random.below(3), rank_);
+    }
+  }
 }
 
 bool ArrayActions::try_box(Random& random) {
   const Box<2> box = some_box(random);
   const Offsets offsets = offsets_of(box);
   const int choice = random.below(11);
+  if (choice == 7 || choice == 8) {
+    try {
+      const auto view = choice == 7 ? grid_.write(box) : grid_.update(box);
+      use_view(view, offsets, random);
+      if (random.one_in(4)) throw std::range_error("unwinding");
+    } catch (const std::range_error&) {
+    }
+    return true;
+  }
   if (!claim(choice < 5 ? PlainMemory::read : choice < 9 ? PlainMemory::write : PlainMemory::accumulate, offsets))
     return false;
   if (choice < 2) {
@@ -81,12 +99,6 @@ bool ArrayActions::try_box(Random& random) {
     const auto value = static_cast<Value>(random.next());
     for (const std::size_t offset : offsets) model_.set(offset, value, rank_);
     grid_.fill(box, value);
-  } else if (choice == 7) {
-    write_view(grid_.write(box), offsets, random);
-  } else if (choice == 8) {
-    const auto view = grid_.update(box);
-    expect_view(view, offsets);
-    write_view(view, offsets, random);
   } else {
     grid_.accumulate(box, fresh_values(offsets, random, true));
   }
@@ -122,7 +134,7 @@ bool ArrayActions::try_scattered(Random& random) {
 }
 
 /// An atomic's result is known only if it is ordered with all others, so then it is claimed as a write.
-bool ArrayActions::try_atomic(Random& random) {
+bool ArrayActions::try_atomic(Random& random, bool in_task) {
   const Offsets offsets{static_cast<std::size_t>(random.below(grid_.shape()[0] * grid_.shape()[1]))};
   if (!claim(PlainMemory::accumulate, offsets)) return false;
   const Index<2> index = index_of(offsets[0]);
@@ -133,7 +145,13 @@ bool ArrayActions::try_atomic(Random& random) {
     model_.set(offsets[0], model_[offsets[0]] + 7, rank_);
   } else {
     Value seen = model_[offsets[0]] + random.below(2);
-    const bool exchanged = grid_.compare_exchange(index, seen, 99);
+    bool exchanged = false;
+    try {
+      exchanged = grid_.compare_exchange(index, seen, 99);
+    } catch (const UsageError&) {  // the task has accumulated into the element
+      if (!in_task) throw;
+      return false;
+    }
     expect(offsets[0], seen, "compare_exchange");
     if (exchanged) model_.set(offsets[0], 99, rank_);
   }
@@ -146,7 +164,9 @@ void ArrayActions::act(Random& random, bool in_task) {
     const int choice = random.below(16);
     if (choice == 0) {
       grid_.prefetch(some_box(random));
-    } else if (choice < 3 && !in_task ? try_atomic(random) : choice < 7 ? try_scattered(random) : try_box(random)) {
+    } else if (choice > 11 && !viewed_.empty()) {
+      return writable_ ? use_view(*writable_, viewed_, random) : use_view(*readable_, viewed_, random);
+    } else if (choice < 3 ? try_atomic(random, in_task) : choice < 7 ? try_scattered(random) : try_box(random)) {
       return;
     }
   }
@@ -158,32 +178,22 @@ void ArrayActions::read_all() {
   }
 }
 
-void ArrayActions::open_view(Random& random) {
+/// In a task, a read view does not show the task's later writes.
+void ArrayActions::open_view(Random& random, bool in_task) {
   close_view();
   const Box<2> box = some_box(random);
-  const Offsets offsets = offsets_of(box);
-  const int choice = random.below(3);
-  const PlainMemory::Access access = choice == 0 ? PlainMemory::read : PlainMemory::write;
-  if (!claim(access, offsets)) return;
-  viewed_ = offsets;
-  model_.toggle_view(access, viewed_, rank_);
-  if (choice == 0) {
-    readable_.emplace(grid_.read(box));
+  viewed_ = offsets_of(box);
+  if (!in_task && random.one_in(3)) {
+    use_view(readable_.emplace(grid_.read(box)), viewed_, random);
   } else {
-    writable_.emplace(choice == 1 ? grid_.write(box) : grid_.update(box));
-    if (choice == 2) expect_view(*writable_, viewed_);
-    write_view(*writable_, viewed_, random);
+    use_view(writable_.emplace(random.one_in(2) ? grid_.write(box) : grid_.update(box)), viewed_, random);
   }
 }
 
 void ArrayActions::close_view() {
-  if (viewed_.empty()) return;
-  const PlainMemory::Access access = writable_ ? PlainMemory::write : PlainMemory::read;
-  writable_ ? expect_view(*writable_, viewed_) : expect_view(*readable_, viewed_);
   readable_.reset();
   writable_.reset();
-  model_.note(access, viewed_, rank_, clock_);
-  model_.toggle_view(access, std::exchange(viewed_, {}), rank_);
+  viewed_.clear();
 }
 
 }  // namespace plenum::test

@@ -17,15 +17,13 @@ class ArrayActions {
   using Value = PlainMemory::Value;
   using Grid = Array<Value, 2>;
 
-  ArrayActions(const Grid& grid, bool is_member, PlainMemory& model, int rank, const VectorClock& clock,
-               Coverage& coverage)
-      : grid_(grid), is_member_(is_member), model_(model), rank_(rank), clock_(clock), coverage_(coverage) {}
+  ArrayActions(const Grid& grid, PlainMemory& model, int rank, const VectorClock& clock, Coverage& coverage)
+      : grid_(grid), model_(model), rank_(rank), clock_(clock), coverage_(coverage) {}
 
-  /// Tasks make no atomics, which would not wait for the writes that are held back.
   void act(Random&, bool in_task = false);
   void read_all();
   /// A view stays open over other actions and over synchronisation.
-  void open_view(Random&);
+  void open_view(Random&, bool in_task = false);
   void close_view();
   bool has_writable_view() const { return writable_.has_value(); }
 
@@ -39,14 +37,15 @@ class ArrayActions {
   void expect(std::size_t offset, Value, const char* call);
   template <class V>
   void expect_view(const V&, const Offsets&);
-  void write_view(const View<Value, 2>&, const Offsets&, Random&);
+  /// Reads and writes some of the elements, as far as that is free of races.
+  template <class V>
+  void use_view(const V&, const Offsets&, Random&);
   std::vector<Value> fresh_values(const Offsets&, Random&, bool add);
   bool try_box(Random&);
   bool try_scattered(Random&);
-  bool try_atomic(Random&);
+  bool try_atomic(Random&, bool in_task);
 
   Grid grid_;
-  bool is_member_;
   PlainMemory& model_;
   int rank_;
   const VectorClock& clock_;

@@ -31,22 +31,15 @@ class PlainMemory {
 
   Value& operator[](std::size_t offset) { return cells_[offset].value; }
 
-  /// An open view accesses its elements all the time. Those of `in_place_views`, a bit for each rank, do not count.
-  bool allows(Access access, const Offsets& offsets, const VectorClock& clock, unsigned in_place_views) const {
+  bool allows(Access access, const Offsets& offsets, const VectorClock& clock) const {
     return std::ranges::all_of(offsets, [&](std::size_t offset) {
-      const Cell& cell = cells_[offset];
-      const auto ordered = [&](Access earlier) {
-        return (cell.views[earlier] & ~in_place_views) == 0 && clock.covers(cell.last[earlier]);
-      };
+      const auto ordered = [&](Access earlier) { return clock.covers(cells_[offset].last[earlier]); };
       return ordered(write) && (access == read || ordered(read)) && (access == accumulate || ordered(accumulate));
     });
   }
 
   void note(Access access, const Offsets& offsets, int rank, const VectorClock& clock) {
     for (const std::size_t offset : offsets) cells_[offset].last[access].epochs[rank] = clock.epochs[rank];
-  }
-  void toggle_view(Access access, const Offsets& offsets, int rank) {
-    for (const std::size_t offset : offsets) cells_[offset].views[access] ^= 1U << rank;
   }
 
   /// Whether an element's value comes from another rank.
@@ -63,7 +56,6 @@ class PlainMemory {
     Value value = 0;
     int writer = -1;
     std::array<VectorClock, 3> last{};
-    std::array<unsigned, 3> views{};  // a bit for each rank
   };
   std::vector<Cell> cells_;
 };

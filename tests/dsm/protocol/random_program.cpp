@@ -3,6 +3,7 @@
 #include "dsm/protocol/array_actions.hpp"
 #include "dsm/service/port.hpp"
 #include "dsm/simulation/cluster.hpp"
+#include "sched/worker/task_log.hpp"
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@ class Committer final : public dsm::Service {
  public:
   explicit Committer(dsm::ServiceHost& host) : host_(host) {}
   void on_message(dsm::Peer from, dsm::Bytes writes) override {
-    host_.apply(writes, [this, from] { host_.send(from, {}); });
+    host_.apply(dsm::Buffer(writes), [this, from] { host_.send(from, {}); });
   }
   void on_departure(int, dsm::Departure, const std::string&) override {}
 
@@ -83,7 +84,7 @@ class Player {
     using Value = PlainMemory::Value;
     const auto array = owner(plan.team_array);
     grid_.emplace(array ? array->array<Value, 2>("grid", plan.shape, plan.layout) : rank.open_array<Value, 2>("a/grid"),
-                  array.has_value(), history.memory, me_, clock_, coverage);
+                  history.memory, me_, clock_, coverage);
     const auto variable = owner(plan.team_variable);
     counts_.emplace(variable ? variable->variable<std::uint64_t>("counts")
                              : rank.open_variable<std::uint64_t>("a/counts"));
@@ -140,6 +141,7 @@ class Player {
       release_to(history_.released);
     } else if (choice < 25) {
       clock_.join(history_.released);
+      rank_.acquire();
     } else if (choice < 27) {
       grid_->open_view(random);
     } else if (choice == 27) {
@@ -217,13 +219,16 @@ class Player {
   void task(Random& random) {
     grid_->close_view();
     dsm::Port port(detail::Access::core(team_), dsm::ServiceId::pool);
-    port.publish();
-    port.enter_tasks();
+    sched::TaskLog log(random.below(200));
+    port.publish("a task");
+    port.divert(log);
     access(random, true);
+    if (random.one_in(2)) grid_->open_view(random, true);
     access(random, true);
-    port.leave_tasks();
-    port.send(port.held_writes().log);
-    port.held_writes().log.clear();
+    grid_->close_view();
+    port.restore();
+    if (log.bypassed) port.release();
+    port.send(log.bytes());
     port.receive();
   }
 

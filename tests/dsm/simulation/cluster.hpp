@@ -43,6 +43,7 @@ class Rank {
   int number() const { return session_->self().rank; }
   Group world() const { return detail::Access::make<Group, detail::GroupCore>(world_); }
   void release() const { session_->release_globally(); }
+  void acquire() const { session_->acquire(); }
   template <class T, std::size_t N = 1>
   Array<T, N> open_array(std::string_view path) const {
     return detail::Access::make<Array<T, N>>(dsm::open_array(session_, path, detail::type_of<T>(), N));

@@ -24,10 +24,10 @@ void Network::Server::send(dsm::Peer to, dsm::Bytes message) {
   network.inboxes_[to.rank].emplace_back(message);
 }
 
-void Network::Server::apply(dsm::Bytes writes, std::function<void()> visible) {
+void Network::Server::apply(dsm::Buffer writes, std::function<void()> visible) {
   // Each has a channel of its own, so they finish in any order.
   network.channel({-1, network.applies_++}, number)
-      .emplace_back([this, bytes = Blob(writes.begin(), writes.end()), visible = std::move(visible)] {
+      .emplace_back([this, bytes = Blob(writes.data(), writes.data() + writes.size()), visible = std::move(visible)] {
         network.on_visible(bytes);
         visible();
       });

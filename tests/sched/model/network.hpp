@@ -24,6 +24,7 @@ class Network {
   std::function<void(int rank)> on_expel;
 
   std::deque<dsm::Buffer>& inbox(int rank) { return inboxes_[rank]; }
+  dsm::Scratch& scratch(int rank) { return scratch_[rank]; }
   std::atomic<std::uint64_t>& running(int rank) { return scratch_[rank].words[running_word]; }
   void send_from(int rank, dsm::Bytes message);
   /// Tells the rank's server, after the rank's messages, and through it the others.
@@ -44,7 +45,7 @@ class Network {
     const dsm::Job& job() const override { return network.job_; }
     int domain() const override { return number; }
     void send(dsm::Peer to, dsm::Bytes message) override;
-    void apply(dsm::Bytes writes, std::function<void()> visible) override;
+    void apply(dsm::Buffer writes, std::function<void()> visible) override;
     void expel(int rank, std::string_view) override { network.on_expel(rank); }
     dsm::Scratch& scratch(int rank) override { return network.scratch_[rank]; }
     trace::Recorder* recorder() override { return nullptr; }

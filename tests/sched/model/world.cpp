@@ -11,10 +11,6 @@
 namespace plenum::sched::model {
 namespace {
 
-struct Write {
-  std::uint64_t call, task;
-};
-
 /// Neither associative nor commutative, so it shows any change in a reduce's tree.
 std::uint64_t mix(std::uint64_t left, std::uint64_t right) {
   return (left * 0x9e3779b97f4a7c15 + right) ^ (left >> 29);
@@ -39,8 +35,8 @@ std::uint64_t expected_reduction(std::uint64_t tasks) {
 /// The workload of one call on one rank.
 class World::Program final : public detail::Workload {
  public:
-  Program(const Call& call, std::size_t number, int rank, dsm::HeldWrites& writes)
-      : call_(call), number_(number), rank_(rank), writes_(writes) {}
+  Program(const Call& call, std::size_t number, int rank, std::optional<Worker>& worker)
+      : call_(call), number_(number), rank_(rank), worker_(worker) {}
 
   void run(std::size_t index, dsm::Bytes item, Blob& out) override {
     const std::uint64_t task = call_.kind == RunKind::explore ? detail::decode<std::uint64_t>(item) : index;
@@ -48,7 +44,9 @@ class World::Program final : public detail::Workload {
       EXPECT_EQ(place->second, rank_);
     }
     if (call_.crashing.contains(task) && !crashed_in) crashed_in = index;
-    dsm::pack(writes_.log, Write{number_, task});
+    // Each call has an array, and each task an element of it.
+    const std::byte value{};
+    worker_->writes().write(number_ + 1, detail::type_of<char>(), 0, {task, 1, dsm::Action::put}, &value);
     if (call_.kind == RunKind::explore) {
       for (std::uint64_t child = 2 * task + 1; child < std::min(2 * task + 3, call_.tasks); ++child) {
         detail::append_value(out, child);
@@ -65,6 +63,7 @@ class World::Program final : public detail::Workload {
   void absorb(const Subtree& tree) override { reduction.absorb(tree); }
   std::vector<Subtree> flush() override { return reduction.flush(); }
   void forget() override { reduction.forget(); }
+  std::vector<Subtree> fold(std::vector<Subtree> trees) override { return reduction.fold(std::move(trees)); }
 
   std::identity leaf;
   detail::Reduction<std::uint64_t, std::identity, decltype(mix)> reduction{leaf, mix};
@@ -75,7 +74,7 @@ class World::Program final : public detail::Workload {
   const Call& call_;
   std::size_t number_;
   int rank_;
-  dsm::HeldWrites& writes_;
+  std::optional<Worker>& worker_;
 };
 
 World::World(const Scenario& scenario)
@@ -85,7 +84,9 @@ World::World(const Scenario& scenario)
       ranks_(scenario.workers) {
   for (const Call& call : scenario_.calls) effects_.emplace_back(call.tasks);
   network_.on_visible = [this](dsm::Bytes log) {
-    for (Write write{}; !log.empty(); ++effects_[write.call][write.task]) dsm::unpack(log, write);
+    dsm::for_each_held_op(log, [this](const dsm::HeldOp& held, dsm::Bytes op) {
+      ++effects_[held.object - 1][dsm::unpacked<dsm::WriteOp>(op).offset];
+    });
   };
   network_.on_expel = [this](int rank) { announce(rank); };
 }
@@ -190,10 +191,11 @@ void World::start_call(int rank) {
   bind_tasks(join,
              [&](std::size_t task) { return call.bound.contains(task) ? Place::rank(call.bound.at(task)) : Place(); },
              members, {});
-  self.program = std::make_shared<Program>(call, self.call, rank, self.writes);
-  self.worker.emplace(std::move(join), *self.program,
-                      Workbench{self.writes, network_.running(rank),
-                                [this, rank](dsm::Bytes message) { network_.send_from(rank, message); }});
+  self.program = std::make_shared<Program>(call, self.call, rank, self.worker);
+  self.worker.emplace(
+      std::move(join), *self.program,
+      Workbench{network_.scratch(rank), [this, rank](dsm::Bytes message) { network_.send_from(rank, message); },
+                nullptr, scenario_.limits.piece_bytes});
 }
 
 void World::compute(int rank) {
@@ -205,6 +207,7 @@ void World::compute(int rank) {
   network_.pass(busy / scenario_.workers);
   if (!self.program->crashed_in) return;
   network_.running(rank) = *self.program->crashed_in + 1;
+  network_.scratch(rank).crashed = scenario_.crashes_show;
   inject(rank, Fault::kill);
 }
 

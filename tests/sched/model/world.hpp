@@ -36,6 +36,8 @@ struct Scenario {
   bool prompt_detection = false;
   /// If so, messages take no time, and so workers are never late.
   bool calm = false;
+  /// Whether a server can tell that a crashing task's worker died of its own fault.
+  bool crashes_show = false;
 };
 
 /// Runs a scenario on real workers and stations, in a seeded order. It fails the test unless each survivor gets each
@@ -58,7 +60,6 @@ class World {
   struct Rank {
     State state = State::working;
     std::size_t call = 0;
-    dsm::HeldWrites writes;
     std::shared_ptr<Program> program;
     std::optional<Worker> worker;
   };

@@ -192,7 +192,7 @@ int plenum_load(plenum_group group, const char* file, const plenum_dataset* data
 /* A single value has 0 dimensions. */
 int plenum_saved_shape(plenum_group group, const char* file, const char* dataset, int* dimensions, int64_t shape[4]);
 
-/* The pool. Every member makes the same runs in the same order. A task may run more than once, and takes effect once.
+/* The pool. Every member makes the same runs in the same order. A run starts as a barrier, and runs each task once.
    It returns PLENUM_OK, or anything else to fail alone: the run then returns PLENUM_ERROR_TASKS_FAILED. */
 
 typedef int (*plenum_task)(int64_t i, void* context);

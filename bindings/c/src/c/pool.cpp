@@ -16,17 +16,17 @@ class UntypedPool {
 
   void run(detail::RunKind kind, std::int64_t n, const detail::Type& type, detail::Workload& work,
            detail::Blob roots = {}) {
-    failures_.clear();
+    failures_ = {};
     failures_ = pool_.run(kind, static_cast<std::size_t>(n), type, work, nullptr, std::move(roots));
     Pool::check(failures_);
   }
 
   PoolStats stats() const { return pool_.stats(); }
-  const std::vector<TaskFailure>& failures() const { return failures_; }
+  const Failures& failures() const { return failures_; }
 
  private:
   Pool pool_;
-  std::vector<TaskFailure> failures_;
+  Failures failures_;
 };
 
 namespace {
@@ -189,7 +189,7 @@ int plenum_pool_inquire(plenum_pool pool, plenum_pool_stats* stats) {
 int plenum_pool_failure(plenum_pool pool, int64_t failure, int64_t* task, const char** reason) {
   return guarded(__func__, [&] {
     const auto state = pool_of(pool);
-    const std::vector<TaskFailure>& failures = state->failures();
+    const Failures& failures = state->failures();
     if (static_cast<std::size_t>(failure) >= failures.size()) {
       refuse(fmt::format("there is no such failure: the last run had {}", failures.size()));
     }

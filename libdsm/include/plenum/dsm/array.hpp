@@ -97,7 +97,7 @@ class Array {
   }
 
   View<const T, N> read(Box<N> box) const { return {*core_, detail::bounds_of<N>(box), detail::ViewMode::read}; }
-  /// Fetches nothing: the caller writes every element of the box.
+  /// As update(), but traced as a write. To overwrite another domain's elements, put() is cheaper.
   View<T, N> write(Box<N> box) const { return {*core_, detail::bounds_of<N>(box), detail::ViewMode::write}; }
   View<T, N> update(Box<N> box) const { return {*core_, detail::bounds_of<N>(box), detail::ViewMode::update}; }
 

@@ -47,7 +47,8 @@ using Index = std::conditional_t<N == 1, std::size_t, Point<N>>;
 template <std::size_t N>
 using Box = std::conditional_t<N == 1, Range, Ranges<N>>;
 
-/// How an accumulate or a reduction combines values. The bitwise ones need an integer type.
+/// How an accumulate or a reduction combines values. The bitwise ones need an integer type, and min and max give NaN
+/// if any operand is NaN.
 enum class Op { sum, min, max, bit_and, bit_or, bit_xor };
 
 /// Where an array's blocks live: in even runs over the group's ranks, dealt out over its domains in turn, or all in

@@ -12,8 +12,8 @@ namespace plenum {
 template <class T, std::size_t N>
 class Array;
 
-/// A box of an array, in place; tasks and outsiders may get a copy. It accesses its whole box until it is destroyed,
-/// and a writable one is published by the first release after that. As with a pointer, indices are not checked.
+/// A box of an array, in place; tasks and outsiders may get a copy. Loads and stores through it obey releases and
+/// acquires as get and put do, and it changes no other element. As with a pointer, indices are not checked.
 template <class T, std::size_t N>
 class View {
  public:

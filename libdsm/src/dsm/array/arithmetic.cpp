@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -52,10 +54,22 @@ T change(std::atomic_ref<T> element, F next) {
   return old;
 }
 
+/// The lesser or the greater, whichever came first: so a NaN wins, and -0 is below 0. It raises no exception flag.
+template <class T>
+T extreme(bool greater, T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::isunordered(a, b)) return std::numeric_limits<T>::quiet_NaN();
+    if (a == b) return std::signbit(a) != greater ? a : b;
+    return std::isless(a, b) != greater ? a : b;
+  } else {
+    return (a < b) != greater ? a : b;
+  }
+}
+
 template <class T>
 T combine(Action action, std::atomic_ref<T> element, T value) {
-  if (action == Action::min) return change(element, [value](T old) { return std::min(old, value); });
-  if (action == Action::max) return change(element, [value](T old) { return std::max(old, value); });
+  if (action == Action::min || action == Action::max)
+    return change(element, [=](T old) { return extreme(action == Action::max, old, value); });
   if constexpr (std::is_same_v<T, bool>) {
     return change(element, [=](bool old) {
       return action == Action::bit_and ? old && value : action == Action::bit_xor ? old != value : old || value;

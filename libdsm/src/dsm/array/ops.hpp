@@ -1,6 +1,6 @@
 #pragma once
 
-// Writes as data: what travels to a home, and what a task holds back.
+// Writes as data: what travels to a home, and what a Diversion holds back.
 
 #include "dsm/array/arithmetic.hpp"
 #include "dsm/base/wire.hpp"
@@ -21,6 +21,18 @@ struct WriteOp {
     return (action == Action::fill ? 1 : count) * element_bytes;
   }
 };
+
+/// Calls visit(op, values) for the ops that make up a write within one block.
+template <class F>
+void cut_into_ops(Run run, Action action, const std::byte* values, std::size_t element_bytes, F visit) {
+  const std::uint64_t most = run.count == 1 ? 1 : divide_up(WriteOp::most_bytes, element_bytes);
+  while (run.count > 0) {
+    const WriteOp op{run.offset, static_cast<std::uint32_t>(std::min(run.count, most)), action};
+    visit(op, values);
+    run = {run.offset + op.count, run.count - op.count};
+    if (action != Action::fill) values += op.count * element_bytes;
+  }
+}
 
 inline void append_op(Buffer& out, const WriteOp& op, const std::byte* values, std::size_t element_bytes) {
   const std::size_t size = op.value_bytes(element_bytes);
@@ -52,6 +64,12 @@ struct HeldOp {
   int home;
   std::uint32_t bytes;  ///< of the op and its values
 };
+
+inline void append_held_op(Buffer& log, ObjectId object, int home, const WriteOp& op, const std::byte* values,
+                           std::size_t element_bytes) {
+  pack(log, HeldOp{object, home, static_cast<std::uint32_t>(sizeof op + op.value_bytes(element_bytes))});
+  append_op(log, op, values, element_bytes);
+}
 
 /// Calls visit(held, op) for each entry of such a log.
 template <class F>

@@ -18,6 +18,8 @@ namespace plenum::dsm {
 struct alignas(64) Board {
   /// Some write or invalidation from this domain may still be unacknowledged.
   std::atomic<bool> unsettled;
+  /// Changes whenever a copy becomes invalid.
+  std::atomic<std::uint64_t> invalidations;
   /// The job cannot go on, for `reason`: no call should wait any more.
   alignas(64) std::atomic<bool> doomed;
   /// The server has stopped: every rank has left, or a server is lost.

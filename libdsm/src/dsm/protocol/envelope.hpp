@@ -68,6 +68,7 @@ class Inbox {
 
   std::optional<Envelope> next() {
     const Bytes rest = Bytes(buffer_).subspan(taken_);
+    if (rest.empty()) stream();  // a huge message is not kept until the next one
     if (rest.size() < sizeof(Header)) return std::nullopt;
     const auto header = unpacked<Header>(rest);
     const std::size_t size = header.size;

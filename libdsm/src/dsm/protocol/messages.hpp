@@ -107,18 +107,20 @@ struct Dirty {
   std::vector<BlockSpan> blocks;
   auto fields() { return std::tie(object, push, blocks); }
 };
-/// A rank wants copies. All but a prefetch are answered by Done. For a writable view, `box` is kept from refreshes.
+/// A rank wants copies. All but a prefetch are answered by Done. It may store into those for `update`.
 struct Open {
-  enum Purpose : std::uint8_t { read, write, update, prefetch };
+  enum Purpose : std::uint8_t { read, update, prefetch };
   ObjectId object;
   Purpose purpose;
-  detail::Bounds box;
   std::vector<BlockSpan> blocks;
-  auto fields() { return std::tie(object, purpose, box, blocks); }
+  auto fields() { return std::tie(object, purpose, blocks); }
 };
-struct CloseView {
+/// Sends home what has been stored into copies that are open for update. With `closes`, the rank stores no more.
+struct WriteBack {
   ObjectId object;
-  detail::Bounds box;
+  bool closes;
+  std::vector<BlockSpan> blocks;
+  auto fields() { return std::tie(object, closes, blocks); }
 };
 /// Asks the home for blocks or, as Borrow, a relay.
 template <bool relayed>
@@ -367,7 +369,7 @@ struct ClockStamp {
 };
 
 using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attached, Publish, Cancel, Detach, Drop,
-                       Free, Refer, Lookup, Found, Write, Dirty, Open, CloseView, Fetch, Borrow, Data, Push, Invalidate,
+                       Free, Refer, Lookup, Found, Write, Dirty, Open, WriteBack, Fetch, Borrow, Data, Push, Invalidate,
                        Unshare, Read, ReadReply, Atomic, AtomicReply, VariableOp, VariableReply, VariableInvalidate,
                        VariableAck, VariableChanged, Stalled, Recount, Recounted, Hopeless, Lock, Locked, Unlocked,
                        TokenGrant, TokenReturn, TokenRefusal, Join, Quit, Arrive, Proceed, Milestone, Regrouped, Depart,

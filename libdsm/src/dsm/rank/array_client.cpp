@@ -87,10 +87,11 @@ void ArrayClient::check_write(Action action) const {
   if (action != Action::put) {
     if (const char* problem = objection(type, action)) misuse(problem);
   }
-  if (session_.in_tasks() && session_.locked_in_task()) [[unlikely]] {
-    misuse(
-        "a task's array writes take effect when it commits, so a mutex cannot guard them; use accumulate, an atomic "
-        "or a Variable");
+  if (session_.diversion() != nullptr && session_.locked_since_diverted()) [[unlikely]] {
+    misuse(fmt::format(
+        "{}'s array writes take effect when it commits, so a mutex cannot guard them; use accumulate, an atomic or a "
+        "Variable",
+        session_.diversion()->name));
   }
 }
 
@@ -106,8 +107,8 @@ ArrayClient::Pins::~Pins() {
   for_each_block(blocks_, [&](std::uint64_t block) { --array_.words_[block]; });
 }
 
-void ArrayClient::Pins::open(message::Open::Purpose purpose, const Bounds& box, TracedAccess& access) const {
-  message::Open request{array_.descriptor_.id, purpose, box, {}};
+void ArrayClient::Pins::open(message::Open::Purpose purpose, TracedAccess& access) const {
+  message::Open request{array_.descriptor_.id, purpose, {}};
   for_each_block(blocks_, [&](std::uint64_t block) {
     if (purpose != message::Open::read || (array_.words_[block] & copy_word::valid) == 0)
       add_block(request.blocks, block);

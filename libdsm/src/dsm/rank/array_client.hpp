@@ -3,7 +3,6 @@
 #include "dsm/array/ops.hpp"
 #include "dsm/rank/block_set.hpp"
 #include "dsm/rank/object_client.hpp"
-#include "dsm/rank/shadow.hpp"
 
 #include <list>
 #include <map>
@@ -42,10 +41,6 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
     std::uint64_t block, offset;
     std::byte* out;
   };
-  struct ViewedBox {
-    Bounds box;
-    bool writes;
-  };
   /// The elements from `begin` up to `end`: enough to tell that two accesses are far apart.
   struct Hull {
     std::uint64_t begin = ~std::uint64_t{0}, end = 0;
@@ -63,7 +58,8 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
     BlockSet dirty{geometry.blocks()};
     std::map<int, Buffer> queued;  // ops, by home
     std::size_t queued_bytes = 0;
-    std::list<ViewedBox> viewed;  // of the open views that are in place on copies
+    std::list<InPlaceView*> views_of_copies;
+    std::list<PrivateView*> private_views;  // those that follow the rank's other calls
   };
 
   Blockwise& blockwise() const {
@@ -108,18 +104,35 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   std::vector<BlockSpan> foreign_blocks(const Bounds&) const;
   bool worth_copying(std::uint64_t blocks) const;
   std::optional<std::uint64_t> read_copy(std::uint64_t block, Run, std::byte* out) const;
-  void read_box(const Bounds&, Hull, std::byte* out, TracedAccess&);
+  void read_box(const Bounds&, Hull, std::byte* out, TracedAccess&, bool may_copy = true);
   void read_exactly(detail::FunctionRef<void(detail::FunctionRef<void(Run, std::byte*)>)> runs, TracedAccess&);
   void read_misses(const std::vector<Miss>&, TracedAccess&);
-  bool is_shadowed() const { return session_.in_tasks() && held_serial_ == session_.held.serial; }
-  const Shadow& shadow(TracedAccess&);
+  /// Whether diverted writes have to be read back.
+  bool is_shadowed() const { return session_.diversion() != nullptr && written_in_ == session_.diversion()->epoch; }
+
+  // array_views.cpp: open views keep program order with the rank's other calls
+  bool has_views() const {
+    return blockwise_ && !(blockwise_->views_of_copies.empty() && blockwise_->private_views.empty());
+  }
+  /// Private views hand over their stores within the box.
+  void before_access(const Bounds& box) {
+    if (has_views()) [[unlikely]]
+      collect_stores(box);
+  }
+  /// Views come to show a write within the box.
+  void after_write(const Bounds& box) {
+    if (has_views()) [[unlikely]]
+      show_write(box);
+  }
+  void collect_stores(const Bounds&);
+  void show_write(const Bounds&);
+  std::uint64_t remote_atomic(const message::Atomic&, std::uint64_t block);
 
   // array_writes.cpp
   void write_box(const Bounds&, const std::byte* values, Action, TracedAccess&);
   void write_run(Run, const std::byte* values, Action, TracedAccess&);
   void write_later(int home, Run, const std::byte* values, Action);
   void scatter_strip(const std::size_t* indices, const std::byte* values, std::size_t count, Action, TracedAccess&);
-  void finish_write();
   void mark_dirty(BlockSpan);
   void post_queued();
   void settle(Hull hull) {
@@ -127,7 +140,8 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
       settle();
   }
   void settle();
-  std::uint64_t remote_atomic(const message::Atomic&, const Coordinates& index);
+  std::uint64_t shared_atomic(const message::Atomic&, std::uint64_t block, TracedAccess&);
+  std::uint64_t diverted_atomic(const message::Atomic&, std::uint64_t block, TracedAccess&);
   std::uint64_t atomic(const Coordinates& index, std::uint64_t operand, std::optional<std::uint64_t> expected);
 
   mutable std::unique_ptr<Blockwise> blockwise_;
@@ -141,8 +155,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   Hull unsettled_;  // written by ops that the server may not have applied to the copies yet
   int writable_views_ = 0;
 
-  std::uint64_t held_serial_ = 0;  // of the last task that wrote here
-  std::unique_ptr<Shadow> shadow_;
+  std::uint64_t written_in_ = 0;  // the epoch of the last diverted write
 };
 
 /// Keeps copies from eviction.
@@ -154,7 +167,8 @@ class ArrayClient::Pins {
   Pins& operator=(const Pins&) = delete;
 
   /// Makes the copies fit for the purpose. What they then hold will do, even if they are invalidated at once.
-  void open(message::Open::Purpose, const Bounds&, TracedAccess&) const;
+  void open(message::Open::Purpose, TracedAccess&) const;
+  const std::vector<BlockSpan>& blocks() const { return blocks_; }
   bool empty() const { return blocks_.empty(); }
 
  private:

@@ -65,16 +65,7 @@ void ArrayClient::read_exactly(detail::FunctionRef<void(detail::FunctionRef<void
   reads.finish();
 }
 
-const Shadow& ArrayClient::shadow(TracedAccess& access) {
-  if (!shadow_) shadow_ = std::make_unique<Shadow>(descriptor_.id, type);
-  shadow_->catch_up(session_.held, session_.held_index, [&](Run run, std::byte* out) {
-    settle({run.offset, run.offset + run.count});
-    read_exactly([&](auto read) { read(run, out); }, access);
-  });
-  return *shadow_;
-}
-
-void ArrayClient::read_box(const Bounds& box, Hull hull, std::byte* out, TracedAccess& access) {
+void ArrayClient::read_box(const Bounds& box, Hull hull, std::byte* out, TracedAccess& access, bool may_copy) {
   const auto for_each_place = [&](auto visit) {
     std::byte* place = out;
     for_each_run(shape, box, [&](std::uint64_t offset, std::uint64_t count) {
@@ -86,23 +77,22 @@ void ArrayClient::read_box(const Bounds& box, Hull hull, std::byte* out, TracedA
   std::vector<BlockSpan> foreign = foreign_blocks(box);
   std::uint64_t blocks = 0;
   for (const BlockSpan& span : foreign) blocks += span.count;
-  if (worth_copying(blocks)) {
+  if (may_copy && worth_copying(blocks)) {
     const Pins pins(*this, std::move(foreign));
-    if (!pins.empty()) pins.open(message::Open::read, box, access);
+    if (!pins.empty()) pins.open(message::Open::read, access);
     for_each_place([&](Run run, std::byte* place) { std::memcpy(place, element(run.offset), run.count * type.size); });
   } else {
     read_exactly(for_each_place, access);
   }
-  if (is_shadowed()) {
-    const Shadow& written = shadow(access);
-    for_each_place([&](Run run, std::byte* place) { written.overlay(run, place); });
-  }
+  if (is_shadowed())
+    for_each_place([&](Run run, std::byte* place) { session_.diversion()->overlay(descriptor_.id, run, place); });
 }
 
 void ArrayClient::get(const Bounds& box, void* out, std::size_t count) {
   const Hull hull = checked_hull(box);
   check_span(box, count);
   TracedAccess access = traced();
+  before_access(box);
   read_box(box, hull, static_cast<std::byte*>(out), access);
   record(access, trace::Kind::get, hull, count);
 }
@@ -111,6 +101,7 @@ void ArrayClient::get(const Coordinates& index, void* destination) {
   const std::uint64_t offset = checked_offset(index.data());
   auto* out = static_cast<std::byte*>(destination);
   TracedAccess access = traced();
+  before_access(box_at(index));
   const Geometry::Piece piece = piece_at(offset);
   std::optional<std::uint64_t> hit;
   const BlockWord* word = &never_changes_;
@@ -126,7 +117,8 @@ void ArrayClient::get(const Coordinates& index, void* destination) {
   }
   if (!hit) {
     read_box(box_at(index), {offset, offset + 1}, out, access);
-  } else if (!session_.recorder.may_want(trace::Kind::get, handle_)) {
+  } else if (!session_.recorder.may_want(trace::Kind::get, handle_) &&
+             (!blockwise_ || blockwise_->private_views.empty())) {
     readable = {piece.begin, piece.end - piece.begin};
     guard = word;
     version = *hit;
@@ -144,7 +136,7 @@ void ArrayClient::read_misses(const std::vector<Miss>& misses, TracedAccess& acc
     std::vector<BlockSpan> spans;
     for (const std::uint64_t block : blocks) add_block(spans, block);
     const Pins pins(*this, std::move(spans));
-    pins.open(message::Open::read, {}, access);
+    pins.open(message::Open::read, access);
     for (const Miss& miss : misses) copy_element(miss.out, element(miss.offset), type.size);
     return;
   }
@@ -160,6 +152,7 @@ void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, vo
   auto* out = static_cast<std::byte*>(destination);
   const std::size_t size = type.size;
   TracedAccess access = traced();
+  before_access({.end = shape});
   settle(hull);
   std::vector<Miss> misses;
   const Geometry* const cut = is_whole_ ? nullptr : &geometry();
@@ -174,8 +167,8 @@ void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, vo
   }
   if (!misses.empty()) read_misses(misses, access);
   if (is_shadowed()) {
-    const Shadow& written = shadow(access);
-    for (std::size_t i = 0; i < count; ++i) written.overlay({offset_of(indices + i * dimensions), 1}, out + i * size);
+    for (std::size_t i = 0; i < count; ++i)
+      session_.diversion()->overlay(descriptor_.id, {offset_of(indices + i * dimensions), 1}, out + i * size);
   }
   record(access, trace::Kind::gather, hull, count);
 }
@@ -185,7 +178,7 @@ void ArrayClient::prefetch(const Bounds& box) {
   if (!is_member() || is_whole_) return;
   // More than this would evict its own beginning.
   std::uint64_t room = std::max<std::uint64_t>(1, session_.cache_bytes() / 2 / geometry().largest_block_bytes());
-  message::Open request{descriptor_.id, message::Open::prefetch, {}, {}};
+  message::Open request{descriptor_.id, message::Open::prefetch, {}};
   for (const BlockSpan& span : foreign_blocks(box)) {
     for (std::uint64_t block = span.first; block < span.end() && room > 0; ++block, --room) {
       if ((words_[block] & copy_word::valid) == 0) add_block(request.blocks, block);

@@ -1,5 +1,7 @@
 #include "dsm/rank/array_client.hpp"
 
+#include <fmt/format.h>
+
 namespace plenum::dsm {
 namespace {
 
@@ -42,35 +44,28 @@ void ArrayClient::publish(bool meeting) {
   if (!dirty.blocks.empty()) session_.post(dirty);
 }
 
-/// Turns a write within one block into ops: held back in a task, and otherwise queued for the home.
-void ArrayClient::write_later(int home, Run run, const std::byte* values, Action action) {
+/// Turns a write within one block into ops: diverted, or else queued for the home.
+void ArrayClient::write_later(int home, Run run, const std::byte* source, Action action) {
   readable = {};
-  const std::uint64_t most = run.count == 1 ? 1 : divide_up(WriteOp::most_bytes, type.size);
-  while (run.count > 0) {
-    const WriteOp op{run.offset, static_cast<std::uint32_t>(std::min(run.count, most)), action};
-    const std::size_t bytes = sizeof op + op.value_bytes(type.size);
-    if (session_.in_tasks()) {
-      held_serial_ = session_.held.serial;
-      pack(session_.held.log, HeldOp{descriptor_.id, home, static_cast<std::uint32_t>(bytes)});
-      append_op(session_.held.log, op, values, type.size);
-    } else {
-      unpublished_.join();
-      unsettled_.add(op.offset, op.count);
-      Blockwise& state = blockwise();
-      append_op(state.queued[home], op, values, type.size);
-      if ((state.queued_bytes += bytes) >= 4 * WriteOp::most_bytes) {
-        post_queued();
-        session_.flush();
-      }
-      session_.pace();
+  cut_into_ops(run, action, source, type.size, [&](const WriteOp& op, const std::byte* values) {
+    if (Diversion* diversion = session_.diversion()) {
+      written_in_ = diversion->epoch;
+      return diversion->write(descriptor_.id, type, home, op, values);
     }
-    run = {run.offset + op.count, run.count - op.count};
-    if (action != Action::fill) values += op.count * type.size;
-  }
+    unpublished_.join();
+    unsettled_.add(op.offset, op.count);
+    Blockwise& state = blockwise();
+    append_op(state.queued[home], op, values, type.size);
+    if ((state.queued_bytes += sizeof op + op.value_bytes(type.size)) >= 4 * WriteOp::most_bytes) {
+      post_queued();
+      session_.flush();
+    }
+    session_.pace();
+  });
 }
 
 void ArrayClient::write_run(Run run, const std::byte* values, Action action, TracedAccess& access) {
-  const bool in_place = !session_.in_tasks();
+  const bool in_place = session_.diversion() == nullptr;
   if (is_whole_ && in_place) return perform(type, action, element(run.offset), values, run.count);
   geometry().for_each_piece(run.offset, run.count, [&](std::uint64_t block, std::uint64_t offset, std::uint64_t count) {
     const int home = geometry().home_of(block);
@@ -85,17 +80,13 @@ void ArrayClient::write_run(Run run, const std::byte* values, Action action, Tra
   });
 }
 
-/// An open view reads the copies without asking, so it must find this rank's writes there already.
-void ArrayClient::finish_write() {
-  if (blockwise_ && !blockwise_->viewed.empty()) settle({0, geometry().elements()});
-}
-
 void ArrayClient::write_box(const Bounds& box, const std::byte* values, Action action, TracedAccess& access) {
+  before_access(box);
   for_each_run(shape, box, [&](std::uint64_t offset, std::uint64_t count) {
     write_run({offset, count}, values, action, access);
     if (action != Action::fill) values += count * type.size;
   });
-  finish_write();
+  after_write(box);
 }
 
 void ArrayClient::put(const Bounds& box, const void* values, std::size_t count, Action action) {
@@ -111,10 +102,12 @@ void ArrayClient::put(const Coordinates& index, const void* value, Action action
   const std::uint64_t offset = checked_offset(index.data());
   check_write(action);
   TracedAccess access = traced();
+  before_access(box_at(index));
   write_run({offset, 1}, static_cast<const std::byte*>(value), action, access);
-  finish_write();
+  after_write(box_at(index));
   record(access, kind_of(action), {offset, offset + 1}, 1);
-  if (action != Action::put || session_.in_tasks() || session_.recorder.may_want(trace::Kind::put, handle_)) return;
+  if (action != Action::put || session_.diversion() != nullptr || session_.recorder.may_want(trace::Kind::put, handle_))
+    return;
   // The block is marked as dirty until the next release, which closes the window.
   const Geometry::Piece piece = piece_at(offset);
   if (!is_whole_ && !is_at_home(geometry().home_of(piece.block))) return;
@@ -160,7 +153,8 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
   check_write(action);
   TracedAccess access = traced();
   const auto* values = static_cast<const std::byte*>(source);
-  if (session_.in_tasks()) {
+  before_access({.end = shape});
+  if (session_.diversion() != nullptr) {
     for (std::size_t i = 0; i < count; ++i)
       write_run({offset_of(indices + i * dimensions), 1}, values + i * type.size, action, access);
   } else if (is_whole_) {
@@ -173,29 +167,41 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
       scatter_strip(indices + i * dimensions, values + i * type.size, std::min(strip_length, count - i), action,
                     access);
   }
-  finish_write();
+  after_write({.end = shape});
   record(access, trace::Kind::scatter, hull, count);
 }
 
-/// Keeps program order with this rank's open views of the element: the home gets what they wrote, and they get the
-/// result.
-std::uint64_t ArrayClient::remote_atomic(const message::Atomic& request, const Coordinates& index) {
-  bool viewed = false, written = false;
-  for (const ViewedBox& view : blockwise().viewed) {
-    if (volume(intersection(view.box, box_at(index))) == 0) continue;
-    viewed = true;
-    written |= view.writes;
+std::uint64_t ArrayClient::shared_atomic(const message::Atomic& request, std::uint64_t block, TracedAccess& access) {
+  if (!is_at_home(request.home)) {
+    access.reaches(request.home);
+    access.waits();
+    return remote_atomic(request, block);
   }
-  if (written && !session_.in_tasks())
-    write_later(request.home, {request.offset, 1}, element(request.offset), Action::put);
-  post_queued();
-  const std::uint64_t old = session_.call<message::AtomicReply>(request).old;
-  if (viewed) {
-    alignas(8) std::array<std::byte, 8> result{};
-    store_word(result.data(), old, result.size());
-    carry_out(request, type, result.data());
-    std::memcpy(element(request.offset), result.data(), type.size);
+  const std::uint64_t old = carry_out(request, type, element(request.offset));
+  if (is_whole_) return old;
+  mark_dirty({block, 1});
+  if (Diversion* diversion = session_.diversion()) diversion->bypassed = true;
+  return old;
+}
+
+/// An atomic comes after the diverted writes to its element. If those replace it, the atomic is held back with them.
+std::uint64_t ArrayClient::diverted_atomic(const message::Atomic& request, std::uint64_t block, TracedAccess& access) {
+  using Effect = Diversion::Effect;
+  Diversion& diversion = *session_.diversion();
+  const Effect effect = diversion.effect_on(descriptor_.id, request.offset);
+  if (effect == Effect::other || (effect == Effect::add && request.compare)) {
+    misuse(fmt::format(
+        "{} has accumulated into this element, which takes effect when it commits, so an atomic cannot come after "
+        "that; use atomics alone, or accumulates alone",
+        diversion.name));
   }
+  alignas(8) std::array<std::byte, 8> value{};
+  if (effect != Effect::replace) store_word(value.data(), shared_atomic(request, block, access), value.size());
+  diversion.overlay(descriptor_.id, {request.offset, 1}, value.data());
+  if (effect != Effect::replace) return word_of(value.data(), type.size);
+  check_write(Action::put);
+  const std::uint64_t old = carry_out(request, type, value.data());
+  write_later(request.home, {request.offset, 1}, value.data(), Action::put);
   return old;
 }
 
@@ -206,15 +212,10 @@ std::uint64_t ArrayClient::atomic(const Coordinates& index, std::uint64_t operan
   const std::uint64_t block = is_whole_ ? 0 : geometry().piece_at(offset).block;
   const int home = is_whole_ ? session_.self().domain : geometry().home_of(block);
   const message::Atomic request{descriptor_.id, offset, operand, expected.value_or(0), home, expected.has_value()};
-  std::uint64_t old = 0;
-  if (is_at_home(home)) {
-    old = carry_out(request, type, element(offset));
-    if (!is_whole_) mark_dirty({block, 1});
-  } else {
-    access.reaches(home);
-    access.waits();
-    old = remote_atomic(request, index);
-  }
+  before_access(box_at(index));
+  const std::uint64_t old =
+      is_shadowed() ? diverted_atomic(request, block, access) : shared_atomic(request, block, access);
+  after_write(box_at(index));
   record(access, trace::Kind::atomic, {offset, offset + 1}, 1);
   return old;
 }

@@ -66,6 +66,7 @@ bool MutexClient::ask(LockMode mode, bool trying) {
 void MutexClient::hold(LockMode mode, trace::Started started, bool remote) {
   held_ = mode;
   ++session_.locks_held;
+  session_.acquire();
   if (!session_.recorder.attached()) return;
   held_since_ = session_.recorder.since(started.time_ns, trace::Kind::lock_wait, handle_,
                                         {.offset = mode == LockMode::shared ? 1U : 0U,

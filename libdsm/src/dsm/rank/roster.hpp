@@ -40,6 +40,10 @@ class Roster {
 
   bool empty() const { return entries_.empty(); }
 
+  template <class F>
+  void for_each(F visit) const {
+    for (Entry* entry : entries_) visit(entry->owner_);
+  }
   /// Visits each object, and empties the set.
   template <class F>
   void drain(F visit) {

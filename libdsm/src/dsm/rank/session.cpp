@@ -102,11 +102,17 @@ std::optional<Buffer> Session::service_message(ServiceId id, std::optional<Clock
   return message;
 }
 
-void Session::enter_tasks() {
-  in_tasks_ = true;
-  locks_before_tasks_ = locks_held;
-  held.begin_task();
+void Session::divert(Diversion& diversion) {
+  diversion_ = &diversion;
+  diversion.epoch = last_epoch_ + 1;
+  locks_before_diversion_ = locks_held;
+  link_->scratch().locks_are_clean.store(locks_held == 0, std::memory_order_relaxed);
   with_write_windows.drain([](ArrayClient& array) { array.writable = {}; });
+}
+
+void Session::restore() {
+  last_epoch_ = std::exchange(diversion_, nullptr)->epoch;
+  link_->scratch().locks_are_clean.store(false, std::memory_order_relaxed);
 }
 
 void Session::depart(const message::Depart& depart) {

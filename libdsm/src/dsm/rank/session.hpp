@@ -1,10 +1,9 @@
 #pragma once
 
 #include "dsm/protocol/envelope.hpp"
-#include "dsm/rank/held_index.hpp"
 #include "dsm/rank/link.hpp"
 #include "dsm/rank/roster.hpp"
-#include "dsm/service/port.hpp"
+#include "dsm/service/diversion.hpp"
 #include "trace/record/recorder.hpp"
 
 #include <deque>
@@ -15,6 +14,18 @@ namespace plenum::dsm {
 
 class ArrayClient;
 class ObjectClient;
+
+/// An open view that is not simply the array's only memory, and so has a part in each release and acquire.
+class LiveView {
+ public:
+  /// Passes on what has been stored through it. It does not throw.
+  virtual void publish() = 0;
+  /// Shows what others have published.
+  virtual void refresh() = 0;
+
+ protected:
+  ~LiveView() = default;
+};
 
 /// One compute rank's conversation with its server. It has at most one request open at a time.
 class Session : public std::enable_shared_from_this<Session> {
@@ -73,7 +84,12 @@ class Session : public std::enable_shared_from_this<Session> {
   void sync();
   /// Posts the writes since the last release. `meeting` says that others are about to read them.
   void publish(bool meeting = false) {
+    views.for_each([](LiveView& view) { view.publish(); });
     if (!unpublished.empty()) publish_arrays(meeting);
+  }
+  /// The release has invalidated every stale copy already, but open views read theirs without asking.
+  void acquire() const {
+    views.for_each([](LiveView& view) { view.refresh(); });
   }
   /// Enough for an acquire in this domain. The server keeps the writes ahead of any synchronisation that leaves it.
   void release_locally(bool meeting = false) {
@@ -92,10 +108,10 @@ class Session : public std::enable_shared_from_this<Session> {
   std::optional<Buffer> service_message(ServiceId, std::optional<Clock::time_point> deadline);
   std::shared_ptr<void>& client_state(ServiceId id) { return client_states_[static_cast<std::size_t>(id)]; }
 
-  bool in_tasks() const { return in_tasks_; }
-  void enter_tasks();
-  void leave_tasks() { in_tasks_ = false; }
-  bool locked_in_task() const { return locks_held > locks_before_tasks_; }
+  Diversion* diversion() const { return diversion_; }
+  void divert(Diversion&);
+  void restore();
+  bool locked_since_diverted() const { return locks_held > locks_before_diversion_; }
 
   /// Tells the server that this rank leaves. All its handles become useless.
   void depart(const message::Depart&);
@@ -103,8 +119,7 @@ class Session : public std::enable_shared_from_this<Session> {
   // Kept up by the handles.
   Roster<ArrayClient> unpublished, with_write_windows;
   std::unordered_map<ObjectId, ObjectClient*> objects;
-  HeldWrites held;
-  HeldIndex held_index;
+  Roster<LiveView> views;
   trace::Recorder recorder;
   int writable_views = 0, locks_held = 0;
   bool expects_guests = false;
@@ -124,9 +139,11 @@ class Session : public std::enable_shared_from_this<Session> {
   std::unique_ptr<Link> link_;
   Board& board_;
   std::uint64_t cache_bytes_;
-  bool open_ = true, in_tasks_ = false;
+  bool open_ = true;
+  Diversion* diversion_ = nullptr;
+  std::uint64_t last_epoch_ = 0;
   bool unread_ = false;  // something was posted since the last reply
-  int locks_before_tasks_ = 0;
+  int locks_before_diversion_ = 0;
   std::uint32_t ids_ = 0;
   std::size_t unpaced_bytes_ = 0;
   Buffer out_;

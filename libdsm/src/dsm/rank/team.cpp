@@ -83,8 +83,11 @@ int Team::comm() {
 
 const Outcome& Team::try_meet(const Call& call) {
   check_open();
-  if (session_->in_tasks()) misuse(call.text() + " is collective, so a task cannot call it; call it between runs");
-  return place_->meet(call);
+  if (const Diversion* diversion = session_->diversion())
+    misuse(fmt::format("{} is collective, so {} cannot call it; call it between runs", call.text(), diversion->name));
+  const Outcome& outcome = place_->meet(call);
+  session_->acquire();
+  return outcome;
 }
 
 void Team::refuse(const Outcome& outcome, const Call& call) const {
@@ -124,10 +127,20 @@ void Team::agree_on(const std::string& text, const std::string& error) {
                                   std::string_view(reinterpret_cast<const char*>(first.data()), first.size())));
 }
 
+void Team::check_views(std::string_view call) const {
+  if (session_->writable_views == 0 || !session_->is_open()) return;
+  misuse(fmt::format("{} cannot publish a writable view that is still open; end the view's scope first", call));
+}
+
+void Team::meet_the_living(const std::string& text) {
+  const auto give_text = [&] { return text; };
+  const Call call{detail::hash(text), give_text};
+  const Outcome& outcome = try_meet(call);
+  if (!outcome.agreed()) refuse(outcome, call);
+}
+
 const Outcome& Team::synchronise(const Call& call) {
-  if (session_->writable_views > 0 && session_->is_open()) {
-    misuse(call.text() + " cannot publish a writable view that is still open; end the view's scope first");
-  }
+  if (session_->writable_views > 0) check_views(call.text());
   const TracedState waiting(session_->recorder, trace::State::barrier);
   const Outcome& outcome = meet(call);
   session_->recorder.since(waiting.started.time_ns, trace::Kind::barrier, handle_);

@@ -44,6 +44,10 @@ class Team final : public detail::GroupCore {
   const std::vector<int>& members() const { return members_; }
   std::uint64_t next_serial() { return serial_++; }
   void check_open() const;
+  /// Throws UsageError if a writable view is open.
+  void check_views(std::string_view call) const;
+  /// A barrier that does not mind absences.
+  void meet_the_living(const std::string& call);
   [[noreturn]] void misuse(std::string_view problem) const;
 
  private:

@@ -25,6 +25,7 @@ TracedAccess VariableClient::traced() const {
 
 void VariableClient::record(TracedAccess& access, trace::Kind kind, std::size_t bytes) const {
   access.record(kind, handle_, 0, bytes, bytes);
+  if (kind != trace::Kind::store) session_.acquire();
 }
 
 VariableClient::Value VariableClient::known() const {

@@ -52,10 +52,11 @@ void Runtime::release() {
   session.recorder.since(waiting.started.time_ns, trace::Kind::fence, {});
 }
 
-/// The release has invalidated every stale copy already.
 void Runtime::acquire() {
-  open_session(*core_, "acquire()").recorder.instant(trace::Kind::fence, {});
+  dsm::Session& session = open_session(*core_, "acquire()");
+  session.recorder.instant(trace::Kind::fence, {});
   std::atomic_thread_fence(std::memory_order_acquire);
+  session.acquire();
 }
 
 std::shared_ptr<detail::ArrayCore> Runtime::open_array(std::string_view path, const detail::Type& type,

@@ -17,11 +17,13 @@ SharedLink::SharedLink(const Job& job, int local, Control control, std::shared_p
       longest_sleep_(job.survive ? pulse_period(job) : 24h),
       ranks_(std::move(ranks)) {
   if (station_ && has_own_core_) station_->share_core(desk_.bell);
+  if (job.survive) witness_.emplace(desk_.scratch.crashed);
 }
 
 void SharedLink::disconnect() {
   // A server thread waits for this, and its rank must not be kept from the collective calls below.
   if (!survives_) desk_.heartbeat.ended = true;
+  witness_.reset();
   communicators_.clear();
   ranks_ = {};
   station_.reset();

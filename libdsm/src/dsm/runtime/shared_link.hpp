@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/rank/link.hpp"
+#include "dsm/runtime/crash_witness.hpp"
 #include "dsm/runtime/station.hpp"
 
 #include <map>
@@ -38,6 +39,7 @@ class SharedLink final : public Link {
   std::shared_ptr<Station> station_;
   const bool has_own_core_, survives_;
   const Clock::duration longest_sleep_;
+  std::optional<CrashWitness> witness_;
   Communicator ranks_;
   std::map<int, Communicator> communicators_;
 };

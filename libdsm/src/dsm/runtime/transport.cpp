@@ -6,7 +6,8 @@ namespace plenum::dsm {
 namespace {
 
 /// No sign of life gets past a piece, on the wire or inside MPI, so each must take far less than a lease.
-constexpr std::size_t largest_piece = std::size_t{16} << 20;
+/// The receiver deals with the messages in one piece before it makes room for the next.
+constexpr std::size_t largest_piece = std::size_t{8} << 20;
 /// Beyond a few, sends to a slow peer hold up those to others.
 constexpr int most_sends_per_peer = 8;
 constexpr std::size_t most_spare_sends = 4;

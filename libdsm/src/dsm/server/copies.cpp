@@ -10,27 +10,19 @@ constexpr std::uint64_t most_bytes_under_way = std::uint64_t{4} << 20;
 
 bool has(const BlockWord& word, std::uint64_t flag) { return (word.load(std::memory_order_relaxed) & flag) != 0; }
 
-/// Visits the blocks of a box whose home is not `domain`.
-template <class F>
-void for_each_copy(const ArraySite& site, const Bounds& box, int domain, F visit) {
-  site.geometry.for_each_span(box, [&](BlockSpan span, int home) {
-    if (home != domain) for_each_block({span}, visit);
-  });
-}
-
 }  // namespace
 
 void Copies::write(const message::Write& write) {
   const ArraySite* site = sites_.find(write.object);
   const bool has_lent = relays_.has_lent(write.object);
   if (site != nullptr && (site->resident_blocks > 0 || has_lent)) {
-    Activity& activity = activities_[site->id];
+    Activity& activity = activity_of(*site);
     std::vector<BlockSpan> written;
     for_each_op(write.ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
       const std::uint64_t block = site->geometry.piece_at(op.offset).block;
       if (has_lent) add_block(written, block);
       if (!has(site->words[block], copy_word::resident)) return;
-      perform(site->type, op.action, site->element(op.offset), values, op.count);
+      activity.twins.apply(block, op, values);
       if (Fetching* fetching = find_in(activity.fetching, block))
         append_op(fetching->unseen, op, values, site->type.size);
     });
@@ -57,7 +49,7 @@ void Copies::pump() {
 
 /// Returns whether all of the request's blocks are there or asked for.
 bool Copies::work_on(ArraySite& site, const std::shared_ptr<Request>& request) {
-  Activity& activity = activities_[site.id];
+  Activity& activity = activity_of(site);
   const std::vector<BlockSpan>& spans = request->open.blocks;
   BlocksByDomain wanted;
   while (request->span < spans.size() && bytes_under_way_ < most_bytes_under_way) {
@@ -67,7 +59,7 @@ bool Copies::work_on(ArraySite& site, const std::shared_ptr<Request>& request) {
       request->within = 0;
     }
     cache_.admit(site, block);
-    if (request->open.purpose == message::Open::write || has(site.words[block], copy_word::valid)) continue;
+    if (has(site.words[block], copy_word::valid)) continue;
     Fetching& fetching = want(site, activity, block, wanted);
     if (request->open.purpose == message::Open::prefetch) continue;
     fetching.waiting.push_back(request);
@@ -108,7 +100,7 @@ void Copies::on(Peer from, const message::Borrow& borrow) {
   for_each_block(borrow.blocks, [&](std::uint64_t block) {
     if (has(site->words[block], copy_word::valid)) return relays_.lend(*site, block, from.domain);
     cache_.admit(*site, block);
-    want(*site, activities_[site->id], block, wanted).borrowers.push_back(from.domain);
+    want(*site, activity_of(*site), block, wanted).borrowers.push_back(from.domain);
   });
   ask_for(*site, wanted);
   cache_.trim();
@@ -117,27 +109,43 @@ void Copies::on(Peer from, const message::Borrow& borrow) {
 void Copies::count_down(Request& request) {
   const message::Open& open = request.open;
   if (--request.missing > 0 || open.purpose == message::Open::prefetch || context_.has_left(request.from.rank)) return;
-  if (open.purpose != message::Open::read) {
-    const ArraySite& site = sites_.at(open.object);
-    activities_[site.id].views.push_back({request.from.rank, open.box});
-    for_each_copy(site, open.box, context_.domain, [&](std::uint64_t block) { ++site.words[block]; });
+  if (open.purpose == message::Open::update) {
+    Activity& activity = activities_.at(open.object);
+    for_each_block(open.blocks, [&](std::uint64_t block) {
+      activity.twins.open(block);
+      ++activity.views[{request.from.rank, block}];
+    });
   }
   context_.post.send(request.from, message::Done{});
 }
 
-void Copies::on(Peer from, const message::CloseView& close) {
-  std::vector<OpenBox>& views = activities_[close.object].views;
-  views.erase(std::ranges::find_if(views, [&](const OpenBox& view) {
-    return view.rank == from.rank && view.box.begin == close.box.begin && view.box.end == close.box.end;
-  }));
-  const ArraySite& site = sites_.at(close.object);
-  for_each_copy(site, close.box, context_.domain, [&](std::uint64_t block) { --site.words[block]; });
+void Copies::write_back(const ArraySite& site, int rank, const std::vector<BlockSpan>& blocks, bool closes) {
+  Activity& activity = activity_of(site);
+  std::map<int, Buffer> by_home;
+  for_each_block(blocks, [&](std::uint64_t block) {
+    Buffer& ops = by_home[site.geometry.home_of(block)];
+    const std::size_t before = ops.size();
+    activity.twins.take_stores(block, ops);
+    if (Fetching* fetching = find_in(activity.fetching, block)) fetching->unseen.append(Bytes(ops).subspan(before));
+    if (!closes) return;
+    activity.twins.close(block);
+    if (--activity.views[{rank, block}] == 0) activity.views.erase({rank, block});
+  });
+  // Even with no change: a child may have borrowed a value that was stored and then put back.
+  relays_.outdate(site.id, blocks);
+  for (const auto& [home, ops] : by_home) {
+    if (!ops.empty()) context_.fence.send_write(home, message::Write{site.id, home, ops});
+  }
+}
+
+void Copies::on(Peer from, const message::WriteBack& back) {
+  write_back(sites_.at(back.object), from.rank, back.blocks, back.closes);
 }
 
 void Copies::on(Peer from, const message::Data& data) {
   const ArraySite* site = sites_.find(data.object);
   if (site == nullptr) return;
-  Activity& activity = activities_[site->id];
+  Activity& activity = activity_of(*site);
   Bytes contents = data.bytes;
   for_each_block(data.blocks, [&](std::uint64_t block) {
     const int home = site->geometry.home_of(block);
@@ -154,7 +162,7 @@ void Copies::on(Peer from, const message::Data& data) {
       activity.borrowed.erase(block);
     }
     const auto fetched = activity.fetching.extract(block);
-    refresh(*site, block, contents, fetched.mapped().unseen, activity.views);
+    activity.twins.refresh(block, contents, fetched.mapped().unseen);
     site->words[block] += copy_word::valid + copy_word::version_step - 1;
     bytes_under_way_ -= site->geometry.largest_block_bytes();
     record_copy(context_, trace::Kind::copy_fetch, *site, block, home);
@@ -167,6 +175,7 @@ void Copies::on(Peer from, const message::Data& data) {
 void Copies::invalidate(const ArraySite& site, std::uint64_t block, int writer) {
   if (!has(site.words[block], copy_word::valid)) return;
   site.words[block] += copy_word::version_step - copy_word::valid;
+  ++context_.board.invalidations;
   record_copy(context_, trace::Kind::copy_invalidate, site, block, writer);
 }
 
@@ -179,7 +188,7 @@ void Copies::on(Peer from, const message::Invalidate& stale) {
 
 void Copies::on(Peer from, const message::Push& push) {
   if (const ArraySite* site = sites_.find(push.object)) {
-    Activity& activity = activities_[site->id];
+    Activity& activity = activity_of(*site);
     // There is no telling which unacknowledged writes the contents include.
     const bool usable = !context_.fence.awaits_write(from.domain);
     message::Unshare declined{site->id, {}};
@@ -189,7 +198,7 @@ void Copies::on(Peer from, const message::Push& push) {
       if (usable && has(word, copy_word::valid) && has(word, copy_word::referenced) &&
           !activity.borrowed.contains(block)) {
         word &= ~copy_word::referenced;
-        refresh(*site, block, contents, {}, activity.views);
+        activity.twins.refresh(block, contents, {});
         word += copy_word::version_step;
         record_copy(context_, trace::Kind::copy_invalidate, *site, block, from.domain);
         record_copy(context_, trace::Kind::copy_fetch, *site, block, from.domain);
@@ -206,21 +215,14 @@ void Copies::on(Peer from, const message::Push& push) {
   relays_.pass_on(from, push.ticket, push.object, from.domain, push.blocks);
 }
 
-/// What the rank wrote into its open views will never reach the homes, so those copies must go.
+/// The rank's views close, so that the homes and the copies agree on what it stored.
 void Copies::on_departure(int rank) {
-  for (auto& entry : activities_) {
-    const ArraySite& site = sites_.at(entry.first);
-    std::erase_if(entry.second.views, [&](const OpenBox& view) {
-      if (view.rank != rank) return false;
-      std::vector<BlockSpan> written;
-      for_each_copy(site, view.box, context_.domain, [&](std::uint64_t block) {
-        --site.words[block];
-        invalidate(site, block, context_.domain);
-        add_block(written, block);
-      });
-      relays_.outdate(site.id, written);
-      return true;
-    });
+  for (auto& [id, activity] : activities_) {
+    std::vector<BlockSpan> blocks;
+    for (const auto& [key, count] : activity.views) {
+      for (int i = 0; i < count && key.first == rank; ++i) add_block(blocks, key.second);
+    }
+    if (!blocks.empty()) write_back(sites_.at(id), rank, blocks, true);
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "dsm/server/cache.hpp"
-#include "dsm/server/refresh.hpp"
 #include "dsm/server/relays.hpp"
+#include "dsm/server/twins.hpp"
 
 #include <memory>
 #include <unordered_set>
@@ -18,7 +18,7 @@ class Copies {
   /// Applies writes from this domain to its copies, and sends them home.
   void write(const message::Write&);
   void on(Peer from, const message::Open&);
-  void on(Peer from, const message::CloseView&);
+  void on(Peer from, const message::WriteBack&);
   void on(Peer from, const message::Borrow&);
   void on(Peer from, const message::Data&);
   void on(Peer from, const message::Push&);
@@ -45,13 +45,16 @@ class Copies {
     Buffer unseen;  // writes sent after the Fetch
   };
   struct Activity {
+    explicit Activity(const ArraySite& site) : twins(site) {}
+
     std::unordered_map<std::uint64_t, Fetching> fetching;  // each of these blocks has a pin of the server's
-    // So has each copy in these. The rank's own pins may go before its CloseView arrives, and a refresh after an
-    // eviction would then spare elements that hold nothing.
-    std::vector<OpenBox> views;
-    std::unordered_set<std::uint64_t> borrowed;  // last fetched through a relay, so perhaps newer than a Push
+    Twins twins;
+    std::map<std::pair<int, std::uint64_t>, int> views;  // open for update, by rank and block
+    std::unordered_set<std::uint64_t> borrowed;          // last fetched through a relay, so perhaps newer than a Push
   };
 
+  Activity& activity_of(const ArraySite& site) { return activities_.try_emplace(site.id, site).first->second; }
+  void write_back(const ArraySite&, int rank, const std::vector<BlockSpan>&, bool closes);
   bool work_on(ArraySite&, const std::shared_ptr<Request>&);
   Fetching& want(ArraySite&, Activity&, std::uint64_t block, BlocksByDomain& wanted);
   void ask_for(const ArraySite&, BlocksByDomain& wanted);

@@ -183,14 +183,15 @@ void Mutexes::abandon(ObjectId object, int rank) {
   Mutex& mutex = mutexes_.at(object);
   const int local = context_.job.seats[rank].local;
   mutex.queue.remove_if([rank](const Waiter& waiter) { return waiter.peer.rank == rank; });
+  const bool leaves_damage = !environment_.scratch(rank).locks_are_clean;
   if (mutex.cell.is_reader(local)) {
-    mutex.lost_reader = rank;
+    if (leaves_damage) mutex.lost_reader = rank;
     mutex.cell.word() |= closed_cell;
     mutex.cell.remove_reader(local);
   }
   if (mutex.informed == rank) mutex.informed = -1;
   if ((mutex.cell.word() & MutexCell::owner) == static_cast<std::uint64_t>(local) + 1) {
-    mutex.lost_rank = rank;
+    if (leaves_damage) mutex.lost_rank = rank;
     mutex.cell.word() |= closed_cell;
     mutex.cell.word() &= ~MutexCell::owner;
   }

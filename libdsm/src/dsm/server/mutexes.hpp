@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/server/context.hpp"
+#include "dsm/server/environment.hpp"
 
 #include <list>
 #include <map>
@@ -14,7 +15,7 @@ namespace plenum::dsm {
 /// more than a few others. A child that wants the token queues like a rank, and so does a parent that wants it back.
 class Mutexes {
  public:
-  explicit Mutexes(Context& context) : context_(context) {}
+  Mutexes(Context& context, Environment& environment) : context_(context), environment_(environment) {}
 
   /// Returns the offset of the mutex's cell.
   std::uint64_t create(const Descriptor&);
@@ -62,6 +63,7 @@ class Mutexes {
   static void set_flags(Mutex&);
 
   Context& context_;
+  Environment& environment_;
   std::unordered_map<ObjectId, Mutex> mutexes_;
   std::uint64_t serial_ = 0;
 };

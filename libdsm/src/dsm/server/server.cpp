@@ -13,6 +13,7 @@ void offer(Part& part, Peer from, const M& message) {
 Server::Server(const Job& job, int domain, Segment& segment, std::uint64_t heap_begin, Board& board, Limits limits,
                Environment& environment)
     : context_(job, domain, segment, heap_begin, board, limits),
+      mutexes_(context_, environment),
       membership_(context_, environment, losses_),
       services_(context_, environment, homes_, copies_) {}
 

@@ -53,7 +53,7 @@ class Server {
   Homes homes_{context_, arrays_};
   Copies copies_{context_, arrays_};
   Variables variables_{context_};
-  Mutexes mutexes_{context_};
+  Mutexes mutexes_;
   Objects objects_{context_, {arrays_, copies_, variables_, mutexes_}};
   Meetings meetings_{context_};
   Losses losses_;

@@ -1,6 +1,7 @@
 #include "dsm/server/services.hpp"
 
 #include "dsm/array/ops.hpp"
+#include "dsm/base/pages.hpp"
 
 namespace plenum::dsm {
 
@@ -13,16 +14,23 @@ class Services::Host final : public ServiceHost, private GuestHost {
   int domain() const override { return context_.domain; }
   void send(Peer to, Bytes bytes) override { context_.post.send(to, message::ForService{id_, bytes}); }
 
-  void apply(Bytes held_writes, std::function<void()> visible) override {
-    std::map<std::pair<ObjectId, int>, Buffer> away;
+  void apply(Buffer held_writes, std::function<void()> visible) override {
+    std::map<std::pair<ObjectId, int>, Buffer> batches;
+    const auto send = [this](const auto& key, Buffer& ops) {
+      const auto [object, home] = key;
+      home == context_.domain ? homes_.write(home, object, ops) : copies_.write({object, home, ops});
+      ops.clear();
+    };
+    Wake wake(held_writes.data());
     for_each_held_op(held_writes, [&](const HeldOp& held, Bytes op) {
-      if (held.home == context_.domain) {
-        homes_.write(context_.domain, held.object, op);
-      } else {
-        away[{held.object, held.home}].append(op);
-      }
+      auto& [key, ops] = *batches.try_emplace({held.object, held.home}).first;
+      ops.append(op);
+      if (ops.size() >= WriteOp::most_bytes) send(key, ops);
+      wake.pass(op.data());
     });
-    for (const auto& [key, ops] : away) copies_.write({key.first, key.second, ops});
+    for (auto& [key, ops] : batches) {
+      if (!ops.empty()) send(key, ops);
+    }
     context_.fence.when_settled(std::move(visible));
   }
 

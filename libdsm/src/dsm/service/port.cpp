@@ -38,9 +38,10 @@ std::uint64_t Port::next_serial() { return team_->next_serial(); }
 std::shared_ptr<void>& Port::client_state() { return session_.client_state(service_); }
 Scratch& Port::scratch() { return session_.link().scratch(); }
 trace::Recorder* Port::recorder() { return session_.recorder.attached() ? &session_.recorder : nullptr; }
-bool Port::in_tasks() const { return session_.in_tasks(); }
-void Port::leave_tasks() noexcept { session_.leave_tasks(); }
-HeldWrites& Port::held_writes() { return session_.held; }
+Clock::time_point Port::now() const { return session_.link().now(); }
+void Port::restore() noexcept { session_.restore(); }
+void Port::release() { session_.release_globally(); }
+void Port::acquire() { session_.acquire(); }
 
 void Port::expect_guests(bool may_come) { session_.expects_guests = may_come; }
 
@@ -67,15 +68,17 @@ std::optional<Buffer> Port::receive(Clock::time_point deadline) {
   return session_.service_message(service_, deadline);
 }
 
-void Port::publish() {
+void Port::publish(const std::string& call) {
   check_open();
+  team_->check_views(call);
   session_.publish();
 }
 
-void Port::enter_tasks() {
+void Port::meet(const std::string& call) { team_->meet_the_living(call); }
+
+void Port::divert(Diversion& diversion) {
   check_open();
-  if (session_.in_tasks()) team_->misuse("a pool run is collective, so a task cannot start one; use explore()");
-  session_.enter_tasks();
+  session_.divert(diversion);
 }
 
 }  // namespace plenum::dsm

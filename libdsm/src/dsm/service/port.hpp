@@ -14,26 +14,9 @@
 
 namespace plenum::dsm {
 
+class Diversion;
 class Session;
 class Team;
-
-/// The array writes of the tasks that a rank has run since it last handed them over.
-struct HeldWrites {
-  /// Starts a task, which reads its own writes but not those of the tasks before it.
-  void begin_task() {
-    task_start = log.size();
-    ++serial;
-  }
-  /// Forgets the writes of the current task.
-  void discard_task() {
-    log.truncate(task_start);
-    ++serial;
-  }
-
-  Buffer log;  ///< for ServiceHost::apply; clear it between tasks, once it is sent
-  std::size_t task_start = 0;
-  std::uint64_t serial = 1;
-};
 
 /// A compute rank's line to a service in its domain's server, on behalf of one group. All of a rank's ports to one
 /// service share one inbox. After the runtime has closed, calls throw UsageError. When a rank has failed and the job
@@ -69,8 +52,17 @@ class Port {
   /// State that the service's client keeps for as long as this rank's runtime lives; empty at first.
   std::shared_ptr<void>& client_state();
 
-  /// Hands this rank's earlier array writes to its server, ahead of anything that it sends later.
-  void publish();
+  Clock::time_point now() const;
+
+  /// Hands this rank's earlier array writes to its server, ahead of anything that it sends later. It is a UsageError
+  /// while a writable view is open, since `call` would leave unclear whose stores those are.
+  void publish(const std::string& call);
+  /// A barrier of the members that have not left. All get a UsageError if they differ on the call.
+  void meet(const std::string& call);
+  /// Returns once this rank's writes are visible everywhere.
+  void release();
+  /// For when a message has said that other ranks' writes are visible.
+  void acquire();
   /// As Runtime's calls.
   std::shared_ptr<detail::ArrayCore> open_array(std::string_view path, const detail::Type&, std::size_t dimensions);
   std::shared_ptr<detail::VariableCore> open_variable(std::string_view path, const detail::Type&);
@@ -78,12 +70,10 @@ class Port {
   /// This rank's recorder, or null if the job is not traced.
   trace::Recorder* recorder();
 
-  /// Between these two calls the rank runs tasks: its array writes go to held_writes(), and a collective call or an
-  /// array write under a mutex is a UsageError. enter_tasks throws one if the rank is in a task already.
-  void enter_tasks();
-  void leave_tasks() noexcept;
-  bool in_tasks() const;
-  HeldWrites& held_writes();
+  /// Between these two calls the rank's array writes are diverted, and a collective call or an array write under a
+  /// mutex is a UsageError.
+  void divert(Diversion&);
+  void restore() noexcept;
 
  private:
   void check_open() const;

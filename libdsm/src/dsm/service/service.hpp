@@ -24,7 +24,11 @@ inline constexpr std::size_t service_count = 2;
 
 /// Words in the domain's memory, zero at first, that a rank and its server share. They outlive the rank.
 struct alignas(64) Scratch {
-  std::array<std::atomic<std::uint64_t>, 8> words{};
+  std::array<std::atomic<std::uint64_t>, 7> words{};
+  /// Under `survive`: the rank has died of a fault of its own, such as SIGSEGV or abort(), and was not killed.
+  std::atomic<bool> crashed = false;
+  /// The rank's writes are diverted, and it has taken all its mutexes since. So they guard nothing half written.
+  std::atomic<bool> locks_are_clean = false;
 };
 
 /// How a service brings a guest (guest.hpp) to its server. The calls take effect in order, once the service has
@@ -49,12 +53,12 @@ class ServiceHost {
   virtual int domain() const = 0;
 
   /// Sends to this service in any domain, this one included, or to any rank's Port. Messages to one peer keep their
-  /// order, and those to a rank that has left are dropped.
+  /// order, and those to a rank that has left are dropped. One to this domain comes before any more from its ranks.
   virtual void send(Peer to, Bytes message) = 0;
 
-  /// Carries out the writes that Port::held_writes() gave on any rank, or several such logs joined. It calls `visible`
-  /// once every rank of the job would read them.
-  virtual void apply(Bytes held_writes, std::function<void()> visible) = 0;
+  /// Carries out a log (array/ops.hpp) of writes that were diverted on any rank. It calls `visible` once every rank of
+  /// the job would read them.
+  virtual void apply(Buffer held_writes, std::function<void()> visible) = 0;
 
   /// Under `survive`, has any rank killed. on_departure follows once it is dead.
   virtual void expel(int rank, std::string_view reason) = 0;

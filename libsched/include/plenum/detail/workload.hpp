@@ -41,6 +41,8 @@ class Workload {
   /// For reduce: hands over the subtrees made so far, or forgets them.
   virtual std::vector<Subtree> flush() { return {}; }
   virtual void forget() {}
+  /// For reduce: combines these subtrees as far as they go, apart from all others.
+  virtual std::vector<Subtree> fold(std::vector<Subtree> trees) { return trees; }
 
  protected:
   ~Workload() = default;
@@ -110,9 +112,15 @@ class Reduction final : public Workload {
   std::vector<Subtree> flush() override {
     std::vector<Subtree> trees;
     trees.reserve(stack_.size());
-    for (const Node& node : stack_) trees.push_back({node.first, node.level, encoded(node.value)});
+    for (Node& node : stack_) trees.push_back({node.first, node.level, encoded(T(std::move(node.value)))});
     forget();
     return trees;
+  }
+
+  std::vector<Subtree> fold(std::vector<Subtree> trees) override {
+    Reduction apart(task_, combine_);
+    for (Subtree& tree : trees) apart.absorb(Subtree(std::move(tree)));
+    return apart.flush();
   }
 
   /// Once all tasks' subtrees are absorbed in order, one is left for each bit of their number.

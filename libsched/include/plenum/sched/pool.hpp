@@ -41,12 +41,12 @@ class Frontier {
 };
 
 /// Shares tasks among a group's ranks. Every member makes the same calls in the same order, and every survivor gets
-/// the same result. A task may run more than once, but its result, array writes and pushed items take effect exactly
-/// once. A run waits for no one to start, and returns with its effects visible. If tasks fail, the others finish and
-/// then every rank throws TasksFailed.
+/// the same result. A run starts as a barrier of the members that live, runs each task once unless its worker is lost,
+/// and returns with all effects visible. A task's result, array writes and pushed items take effect exactly once. If
+/// tasks fail, the others finish and then every rank throws TasksFailed.
 class Pool {
  public:
-  /// Takes the options policy, min_chunk, duplicates, attempts and task_timeout. Waits for no one.
+  /// Takes the options policy, min_chunk, duplicates, overlap, attempts and task_timeout. Waits for no one.
   explicit Pool(Group group, std::string_view options = {});
 
   /// Runs task(i) for each i below n.
@@ -143,7 +143,7 @@ class Pool {
   }
 
   template <class F, class Store>
-  std::vector<TaskFailure> collect(std::size_t n, F& task, Store store) {
+  Failures collect(std::size_t n, F& task, Store store) {
     using R = ResultOf<F>;
     static_assert(!std::is_void_v<R>, "the task returns nothing: use for_each");
     static_assert(detail::check_shareable<R>());
@@ -152,9 +152,9 @@ class Pool {
   }
 
   /// Results and subtrees reach `work` in the order of the tasks.
-  std::vector<TaskFailure> run(detail::RunKind, std::size_t n, const detail::Type&, detail::Workload& work,
-                               detail::JobCall* call, detail::Blob roots = {});
-  static void check(std::vector<TaskFailure> failures);
+  Failures run(detail::RunKind, std::size_t n, const detail::Type&, detail::Workload& work, detail::JobCall* call,
+               detail::Blob roots = {});
+  static void check(const Failures& failures);
 
   detail::Reference<sched::PoolState> state_;
   std::function<Place(std::size_t)> place_;

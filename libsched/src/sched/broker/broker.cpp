@@ -10,12 +10,6 @@
 namespace plenum::sched {
 namespace {
 
-std::string describe_call(const Spec& spec) {
-  constexpr std::array names{"for_each", "map", "reduce", "explore"};
-  return fmt::format("{} with {} {}", names.at(static_cast<std::size_t>(spec.kind)), spec.tasks,
-                     spec.kind == RunKind::explore ? "roots" : "tasks");
-}
-
 /// Empty if two members made the same call.
 std::string disagreement(Endpoint first, const Spec& a, Endpoint second, const Spec& b) {
   std::string how;
@@ -40,8 +34,8 @@ std::uint64_t bytes_to_keep(const Outcome& outcome) {
   constexpr std::uint64_t bookkeeping = 1024;
   std::uint64_t bytes = bookkeeping + outcome.values.size() + outcome.order.size() * sizeof(Interval);
   for (const Subtree& tree : outcome.subtrees) bytes += sizeof tree + tree.value.size();
-  for (const Failure& failure : outcome.failures) bytes += sizeof failure + failure.reason.size();
-  return bytes;
+  for (const std::string& reason : outcome.failures.reasons) bytes += sizeof reason + reason.size();
+  return bytes + outcome.failures.stretches.size() * sizeof(FailureList::Stretch);
 }
 
 }  // namespace
@@ -84,6 +78,8 @@ void Broker::work(Endpoint worker, ToBroker& message, Seat seat, Time now) {
     run.folded(std::move(*fold));
   } else if (const auto* crash = std::get_if<Crashed>(&message)) {
     run.crashed(seat.slot, *crash);
+  } else if (const auto* halt = std::get_if<Halted>(&message)) {
+    run.halted(seat.slot, *halt);
   } else if (const auto* overrun = std::get_if<Overran>(&message)) {
     run.overran(seat.slot, overrun->task);
   } else if (const auto* growth = std::get_if<Grow>(&message)) {
@@ -94,7 +90,7 @@ void Broker::work(Endpoint worker, ToBroker& message, Seat seat, Time now) {
     run.leave(seat.slot);
     run.strike_off(worker, false);
     seats_.erase(worker);
-    out_.finish({&worker, 1}, {});
+    out_.finish({&worker, 1}, std::make_shared<Outcome>());
   }
 }
 
@@ -122,7 +118,7 @@ void Broker::join(Endpoint worker, Join& join, Time now) {
   } else if (misuse.empty()) {
     out_.finish({&worker, 1}, record.outcome);
   } else {
-    out_.finish({&worker, 1}, {.misuse = misuse});
+    out_.finish({&worker, 1}, std::make_shared<Outcome>(Outcome{.misuse = misuse}));
   }
 }
 
@@ -170,13 +166,15 @@ Broker::Record& Broker::open(Team& team, Endpoint worker, Join& join) {
 
 void Broker::advance(Record& record, Time now) {
   record.run->advance(now);
-  if (!record.run->finished()) return;
+  // Members that have met for the run are about to join it, and can share one copy of the outcome in each domain.
+  const Settings& settings = record.spec.settings;
+  if (!record.run->finished() || (record.awaited > 0 && !settings.overlap && !settings.duplicates)) return;
   const std::vector<Endpoint> workers = record.run->workers();
-  record.outcome = record.run->take_outcome();
+  record.outcome = std::make_shared<Outcome>(record.run->take_outcome());
   record.run.reset();
   running_.erase(record.id);
   named_.erase(record.id);
-  record.bytes = bytes_to_keep(record.outcome);
+  record.bytes = bytes_to_keep(*record.outcome);
   teams_.at(record.group).kept_bytes += record.bytes;
   for (const Endpoint worker : workers) seats_.erase(worker);
   out_.finish(workers, record.outcome);

@@ -50,7 +50,7 @@ class Broker {
     Endpoint opener;
     std::uint64_t awaited;  // living members that have not joined
     std::unique_ptr<Run> run{};
-    Outcome outcome{};
+    std::shared_ptr<const Outcome> outcome{};
     std::uint64_t bytes = 0;
   };
   struct Team {

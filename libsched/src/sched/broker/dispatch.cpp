@@ -3,6 +3,7 @@
 #include "sched/broker/run.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace plenum::sched {
@@ -17,10 +18,35 @@ constexpr std::uint64_t most_items = 8192;
 }  // namespace
 
 void Run::advance(Time now) {
+  if (!called_off() && ledger_.done().size() < ledger_.total()) feed(now);
+  // That may have failed the last task.
   if (called_off() || ledger_.done().size() == ledger_.total()) {
     review_at_ = never;
     watchers_.clear();
     return;
+  }
+
+  review_at_ = hungry_.empty() ? never : next_review_;
+  if (review_at_ <= now) review(now);
+
+  if (!watchers_.empty() && progress_at_ <= now) {
+    for (const Slot slot : watchers_) out_.send(hands_[slot].worker, Progress{ledger_.done().size(), ledger_.total()});
+    watchers_.clear();
+    progress_at_ = now + progress_period;
+  }
+}
+
+/// Those who were waiting already come first, so that a worker does not get back what it has just handed over.
+void Run::feed(Time now) {
+  if (ledger_.take_refill()) {
+    for (auto it = hungry_.begin(); it != hungry_.end() && ledger_.unassigned() > 0;) {
+      if (!serve(*it, now)) {
+        ++it;
+        continue;
+      }
+      std::erase(askers_, *it);
+      it = hungry_.erase(it);
+    }
   }
   for (const Slot slot : askers_) {
     if (serve(slot, now)) {
@@ -30,20 +56,7 @@ void Run::advance(Time now) {
     }
   }
   askers_.clear();
-  if (ledger_.take_refill()) {
-    for (auto it = hungry_.begin(); it != hungry_.end() && ledger_.unassigned() > 0;) {
-      it = serve(*it, now) ? hungry_.erase(it) : std::next(it);
-    }
-  }
-
-  review_at_ = hungry_.empty() || !spec_.settings.duplicates ? never : next_review_;
-  if (review_at_ <= now) review(now);
-
-  if (!watchers_.empty() && progress_at_ <= now) {
-    for (const Slot slot : watchers_) out_.send(hands_[slot].worker, Progress{ledger_.done().size(), ledger_.total()});
-    watchers_.clear();
-    progress_at_ = now + progress_period;
-  }
+  try_suspects(now);
 }
 
 /// In a reduce each task of a guest leaves a subtree, so guests must not outrun the members who combine them.
@@ -64,6 +77,11 @@ bool Run::serve(Slot slot, Time now) {
   std::uint64_t wanted = lanes_[*lane].chunker.next(unassigned, workers, {hand.ran, hand.speed(), mean_speed()});
   if (explores) wanted = std::min(wanted, std::max(most_items, spec_.settings.min_chunk));
   wanted = std::min(wanted, allowance(hand));
+  // A chunk that ends at a round number leaves few subtrees.
+  if (subtrees_.are_large() && spec_.settings.policy == Policy::adaptive && wanted >= 2 * spec_.settings.min_chunk) {
+    const std::uint64_t excess = (ledger_.lowest_unassigned(*lane) + wanted) % std::bit_floor(wanted);
+    if (wanted - excess >= spec_.settings.min_chunk) wanted -= excess;
+  }
 
   Intervals tasks;
   while (wanted > 0 && tasks.size() < most_intervals) {
@@ -76,11 +94,15 @@ bool Run::serve(Slot slot, Time now) {
 
 void Run::grant(Slot slot, Intervals tasks, bool copy, Time now) {
   Hand& hand = hands_[slot];
-  if (hand.owed == 0) hand.since = now;
+  if (hand.owed == 0) {
+    hand.since = now;
+    hand.tries_suspect = false;
+  }
   const std::uint64_t size = count(tasks);
   hand.owed += size;
   hand.queued += size;
   hand.queue.insert(hand.queue.end(), tasks.begin(), tasks.end());
+  hand.unreported.insert(hand.unreported.end(), tasks.begin(), tasks.end());
   if (copy) outcome_.stats.duplicates += size;
 
   Grant message{.tasks = std::move(tasks), .copy = copy};

@@ -18,7 +18,12 @@ struct Hand {
   Intervals queue{};  ///< what it holds actively, in the order in which it will run it
   std::uint64_t queued = 0;
   std::uint64_t owed = 0;  ///< tasks granted and not accounted for, recalled ones included
+  Intervals unreported{};  ///< those, in the order of granting
   Time since{};            ///< when it last reported, or was given work while it had none
+
+  std::vector<Slot> takers{};  ///< idle workers who wait for it to give tasks up
+  bool awaits_hand_over = false;
+  bool tries_suspect = false;  ///< what it owes began with one
 
   std::uint64_t ran = 0;
   double recent_tasks = 0, recent_seconds = 0;  ///< older slices count less
@@ -36,14 +41,10 @@ struct Hand {
     recent_seconds = memory * recent_seconds + in_seconds(std::max(busy, Time(1)));
   }
 
-  /// `tasks` must be a part of one interval of the queue.
+  /// `tasks` must be in the queue.
   void unqueue(Interval tasks) {
-    const auto it = std::ranges::find_if(queue, [&](Interval held) { return held.contains(tasks.begin); });
-    const Interval before{it->begin, tasks.begin};
     queued -= tasks.size();
-    it->begin = tasks.end;
-    const auto next = it->empty() ? queue.erase(it) : it;
-    if (!before.empty()) queue.insert(next, before);
+    subtract(queue, tasks);
   }
 };
 

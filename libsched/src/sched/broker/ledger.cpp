@@ -89,6 +89,12 @@ std::uint32_t Ledger::charge(std::uint64_t task, Slot slot) {
   return deaths;
 }
 
+void Ledger::suspect(std::uint64_t task) {
+  Segment& segment = segments_.at(task + 1);
+  segment.suspect = true;
+  set_unassigned(segment.lane, {task, task + 1}, false);
+}
+
 /// Calls `visit` for each segment within `tasks`, cut to fit, and removes those for which it returns false.
 template <class Visit>
 void Ledger::visit(Interval tasks, Visit visit) {

@@ -2,6 +2,7 @@
 
 #include "sched/broker/range_set.hpp"
 #include "sched/protocol/interval.hpp"
+#include "sched/protocol/settings.hpp"
 
 #include <cstdint>
 #include <map>
@@ -18,7 +19,8 @@ using LaneId = std::uint32_t;
 ///
 /// A holder is active until it is told to give a task up, and passive from then until it answers. It counts as a copy
 /// all along, since it may have started the task. A task that is not done is unassigned exactly when it has no active
-/// holder and fewer than `attempts` copies, dead ones included.
+/// holder and may be copied: it is no suspect, and has fewer than `attempts` copies, dead ones included, and without
+/// `duplicates` no living one.
 class Ledger {
  public:
   struct Holder {
@@ -35,9 +37,11 @@ class Ledger {
     LaneId lane;
     std::uint32_t deaths;
     std::vector<Holder> holders;
+    bool suspect = false;  ///< the run hands it out by itself, with copy()
   };
 
-  Ledger(std::uint32_t attempts, LaneId lanes) : attempts_(attempts), unassigned_(lanes) {}
+  Ledger(const Settings& settings, LaneId lanes)
+      : attempts_(settings.attempts), duplicates_(settings.duplicates), unassigned_(lanes) {}
 
   std::uint64_t total() const { return total_; }
   std::uint64_t unassigned() const { return unassigned_count_; }
@@ -45,12 +49,16 @@ class Ledger {
   const RangeSet& done() const { return done_; }
   /// The segment of an assigned task.
   const Segment& segment(std::uint64_t task) const { return segments_.upper_bound(task)->second; }
-  bool may_copy(const Segment& segment) const { return segment.holders.size() + segment.deaths < attempts_; }
+  bool may_copy(const Segment& segment) const {
+    return !segment.suspect && segment.holders.size() + segment.deaths < attempts_ &&
+           (duplicates_ || segment.holders.empty());
+  }
   /// Whether tasks have become unassigned since the last call.
   bool take_refill();
 
   /// Adds unassigned tasks, in any order. In the end no number may be left out.
   void add(Interval tasks, LaneId lane);
+  std::uint64_t lowest_unassigned(LaneId lane) const { return unassigned_[lane].front().begin; }
   /// Assigns the lane's lowest or highest unassigned interval, or `most` tasks of it.
   Interval assign(LaneId lane, std::uint64_t most, bool highest, Slot slot);
   /// Gives `slot` a copy of assigned tasks.
@@ -62,6 +70,8 @@ class Ledger {
   void complete(Interval tasks, std::vector<Holding>& ended);
   /// Counts a death in a task if the slot holds it, and returns the task's deaths. Release the slot's tasks next.
   std::uint32_t charge(std::uint64_t task, Slot slot);
+  /// For a task that has just been charged.
+  void suspect(std::uint64_t task);
 
  private:
   using Segments = std::map<std::uint64_t, Segment>;  // by end
@@ -73,6 +83,7 @@ class Ledger {
   bool reopen(Segments::iterator segment);
 
   std::uint32_t attempts_;
+  bool duplicates_;
   std::vector<RangeSet> unassigned_;
   Segments segments_;
   RangeSet done_;

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "sched/protocol/messages.hpp"
+#include "sched/protocol/wire.hpp"
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -15,7 +16,7 @@ class Outbox {
  public:
   virtual void send(Endpoint worker, ToWorker message) = 0;
   /// One outcome for many workers.
-  virtual void finish(std::span<const Endpoint> workers, const Outcome& outcome) = 0;
+  virtual void finish(std::span<const Endpoint> workers, const std::shared_ptr<const Outcome>& outcome) = 0;
   virtual void expel(Endpoint worker, std::string_view reason) = 0;
   /// For traces.
   virtual void note(Event, const Spec&, Interval /*tasks*/, Endpoint /*worker*/) {}
@@ -32,6 +33,8 @@ struct Limits {
   Time patience = never;
   /// Of a reduce's subtrees, before a worker is asked to combine them.
   std::uint64_t subtree_bytes = std::uint64_t{1} << 20;
+  /// A longer message travels in pieces.
+  std::size_t piece_bytes = usual_piece_bytes;
 };
 
 }  // namespace plenum::sched

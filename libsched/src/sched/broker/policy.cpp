@@ -33,7 +33,7 @@ std::uint64_t Chunker::next(std::uint64_t unassigned, std::uint64_t workers, con
 
 std::uint64_t Chunker::adapt(std::uint64_t unassigned, std::uint64_t workers, const Pace& pace) const {
   if (pace.speed <= 0) return divide_up(unassigned, first_chunk_divisor * workers);
-  const double weight = std::min(pace.speed / pace.mean_speed, 2.0);
+  const double weight = pace.speed < 2 * pace.mean_speed ? pace.speed / pace.mean_speed : 2;
   const double share = static_cast<double>(unassigned) / static_cast<double>(2 * workers) * weight;
   const double floor = std::min(pace.speed * shortest_chunk_seconds, chunk_growth * static_cast<double>(pace.tasks));
   return static_cast<std::uint64_t>(std::min(std::ceil(std::max(share, floor)), static_cast<double>(unassigned)));

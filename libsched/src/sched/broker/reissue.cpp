@@ -1,8 +1,8 @@
 // What idle workers get once nothing is unassigned.
 //
-// They first take over the far end of the longest queues. The holder is told to give those tasks up, so that in a
-// healthy run hardly any runs twice. The task at the head of a queue stays with its holder, which guarantees progress;
-// an idle worker races it once every copy of it is overdue.
+// They take over the far end of the longest queues, and the holder is told to give those tasks up. The task at the head
+// of a queue stays with its holder, which guarantees progress. With `duplicates` they do not wait for the holder's
+// answer, and race a head once every copy of it is overdue.
 
 #include "sched/broker/run.hpp"
 
@@ -31,8 +31,9 @@ constexpr Time review_gap_per_worker = 1us;
 void Run::review(Time now) {
   next_review_ = now + review_gap_per_worker * static_cast<Time::rep>(hands_.size());
   std::vector<Slot> idle;
-  std::ranges::copy_if(hungry_, std::back_inserter(idle),
-                       [&](Slot slot) { return hands_[slot].owed == 0 && allowance(hands_[slot]) > 0; });
+  std::ranges::copy_if(hungry_, std::back_inserter(idle), [&](Slot slot) {
+    return hands_[slot].owed == 0 && !hands_[slot].awaits_hand_over && allowance(hands_[slot]) > 0;
+  });
   review_at_ = never;
   if (idle.empty()) return;
 
@@ -44,7 +45,7 @@ void Run::review(Time now) {
   for (Slot slot = 0; slot < hands_.size(); ++slot) {
     if (hands_[slot].queued == 0) continue;
     offer(slot);
-    if (due(hands_[slot]) <= now) overdue.push_back(slot);
+    if (spec_.settings.duplicates && due(hands_[slot]) <= now) overdue.push_back(slot);
   }
 
   // Without bindings, what one idle worker cannot take no other can.
@@ -61,7 +62,7 @@ void Run::review(Time now) {
       served = race(slot, overdue[i - 1], now);
       if (alike) overdue.pop_back();
     }
-    if (served) hungry_.erase(slot);
+    if (hands_[slot].owed > 0) hungry_.erase(slot);
   }
 
   for (const Hand& hand : hands_) {
@@ -105,7 +106,8 @@ bool Run::take_over(Slot idle, Slot busy, Time now) {
     for (std::uint64_t end = held->end; end > held->begin && unseen > 0 && left > 0;) {
       const Ledger::Segment& segment = ledger_.segment(end - 1);
       const std::uint64_t size = std::min(end - std::max(segment.begin, held->begin), unseen);
-      if (ledger_.may_copy(segment) && taker.may_run(segment.lane)) {
+      const bool may_move = spec_.settings.duplicates ? ledger_.may_copy(segment) : !segment.suspect;
+      if (may_move && taker.may_run(segment.lane)) {
         left -= tasks.emplace_back(Interval{end - std::min(size, left), end}).size();
       }
       end -= size;
@@ -116,12 +118,16 @@ bool Run::take_over(Slot idle, Slot busy, Time now) {
 
   std::ranges::reverse(tasks);
   for (const Interval part : tasks) {
-    ledger_.copy(part, idle);
+    if (spec_.settings.duplicates) ledger_.copy(part, idle);
     ledger_.make_passive(part, busy);
     holder.unqueue(part);
   }
-  out_.send(holder.worker, Recall{tasks});
-  grant(idle, std::move(tasks), true, now);
+  if (spec_.settings.duplicates) {
+    out_.send(holder.worker, Recall{tasks});
+    grant(idle, std::move(tasks), true, now);
+  } else {
+    ask_to_hand_over(idle, busy, std::move(tasks));
+  }
   return true;
 }
 

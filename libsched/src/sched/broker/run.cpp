@@ -9,6 +9,11 @@
 #include <utility>
 
 namespace plenum::sched {
+namespace {
+
+constexpr std::uint64_t most_reserved = std::uint64_t{256} << 20;
+
+}  // namespace
 
 Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits& limits, Outbox& out)
     : id_(id),
@@ -16,8 +21,10 @@ Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, c
       hiring_(std::move(opening.hiring)),
       held_(hiring_.growth.required),
       out_(out),
-      ledger_(spec_.settings.attempts, opening.bindings.size() + 1),
-      subtrees_(limits.subtree_bytes) {
+      ledger_(spec_.settings, opening.bindings.size() + 1),
+      subtrees_(limits.subtree_bytes),
+      members_(count(opening.members)),
+      member_list_(opening.members) {
   lanes_.push_back({{}, count(opening.members), Chunker(spec_.settings)});
   RangeSet bound;
   for (Binding& binding : opening.bindings) {
@@ -56,6 +63,10 @@ void Run::report(Slot slot, Report& report, Time now) {
   if (ran > 0) set_speed(hand, ran, report.busy);
   outcome_.stats.duplicates -= std::min<std::uint64_t>(outcome_.stats.duplicates, released);
   for (const Interval tasks : report.released) release(slot, tasks);
+  for (const Intervals* list : {&report.ran, &report.released}) {
+    for (const Interval tasks : *list) subtract(hand.unreported, tasks);
+  }
+  if (hand.may_take()) end_hand_over(hand);
 
   const bool first = !called_off() &&
                      std::ranges::none_of(report.ran, [&](Interval tasks) { return ledger_.done().intersects(tasks); });
@@ -64,6 +75,7 @@ void Run::report(Slot slot, Report& report, Time now) {
     first ? complete(tasks, &hand) : release(slot, tasks);
   }
   if (first) commit(slot, report);
+  if (report.awaits_fold || (subtrees_.wants_fold() && !finished())) ask_for_fold(hand, report.awaits_fold);
   if (report.stage != 0) out_.send(hand.worker, Verdict{report.stage, id_, first});
   // An earlier request may have had to wait for this report.
   if (report.wants_more || hungry_.contains(slot)) askers_.push_back(slot);
@@ -72,23 +84,23 @@ void Run::report(Slot slot, Report& report, Time now) {
 void Run::commit(Slot slot, Report& report) {
   const Endpoint worker = hands_[slot].worker;
   if (report.stage != 0) ++unapplied_;
-  for (Failure& failure : report.failures) {
-    out_.note(Event::failed, spec_, {failure.task, failure.task + 1}, worker);
-    outcome_.failures.push_back(std::move(failure));
+  for (const auto& failed : report.failures.stretches) {
+    out_.note(Event::failed, spec_, {failed.first, failed.end()}, worker);
+    failures_.add({failed.first, failed.end()}, report.failures.reasons[failed.reason]);
   }
   if (spec_.kind == RunKind::explore) push_items(std::move(report.values));
   if (spec_.kind == RunKind::map) {
     for (const Interval tasks : report.ran) extend(outcome_.order, tasks);
-    if (outcome_.values.empty()) {
+    // Growing step by step would leave every smaller size behind in the heap.
+    if (outcome_.values.empty() && report.values.size() < spec_.tasks * spec_.value_size)
+      outcome_.values.reserve(std::min(spec_.tasks * spec_.value_size, most_reserved));
+    if (outcome_.values.capacity() == 0) {
       outcome_.values = std::move(report.values);
     } else {
       outcome_.values.insert(outcome_.values.end(), report.values.begin(), report.values.end());
     }
   }
-  if (spec_.kind == RunKind::reduce && outcome_.failures.empty()) {
-    subtrees_.add(std::move(report.subtrees));
-    if (subtrees_.wants_fold() && !finished()) ask_for_fold(hands_[slot]);
-  }
+  if (spec_.kind == RunKind::reduce && failures_.empty()) subtrees_.add(std::move(report.subtrees));
 }
 
 void Run::folded(Fold fold) {
@@ -97,12 +109,16 @@ void Run::folded(Fold fold) {
 }
 
 /// Guests do not have the function that combines.
-void Run::ask_for_fold(const Hand& reporter) {
+void Run::ask_for_fold(const Hand& reporter, bool awaited) {
   const Hand* folder = &reporter;
   for (auto hand = hands_.begin(); reporter.guest && hand != hands_.end(); ++hand) {
     if (hand->present && !hand->guest && (folder->guest || hand->since > folder->since)) folder = &*hand;
   }
-  if (!folder->guest) out_.send(folder->worker, Fold{subtrees_.start_fold()});
+  Fold fold;
+  if (!folder->guest && !finished()) fold.subtrees = subtrees_.start_fold();
+  fold.answers = awaited && folder == &reporter;
+  if (awaited && !fold.answers) out_.send(reporter.worker, Fold{{}, true});
+  if (fold.answers || !fold.subtrees.empty()) out_.send(folder->worker, std::move(fold));
 }
 
 void Run::push_items(Blob items) {
@@ -130,20 +146,10 @@ void Run::release(Slot slot, Interval tasks) {
   for (const Ledger::Holding& holding : ended_) hands_[slot].unqueue(holding.tasks);
 }
 
-void Run::fail(std::uint64_t task, std::string reason, Endpoint worker) {
+void Run::fail(std::uint64_t task, const std::string& reason, Endpoint worker) {
   complete({task, task + 1}, nullptr);
   out_.note(Event::failed, spec_, {task, task + 1}, worker);
-  outcome_.failures.push_back({task, std::move(reason)});
-}
-
-void Run::crashed(Slot slot, const Crashed& crash) {
-  const std::uint32_t deaths = ledger_.charge(crash.task, slot);
-  if (deaths < spec_.settings.attempts) return;
-  const std::string workers = deaths == 1 ? "its worker" : fmt::format("{} workers", deaths);
-  fail(crash.task,
-       crash.timed_out ? fmt::format("it ran for longer than task_timeout, and cost {}", workers)
-                       : fmt::format("{} died while running it", workers),
-       hands_[slot].worker);
+  failures_.add({task, task + 1}, reason);
 }
 
 void Run::overran(Slot slot, std::uint64_t task) {
@@ -156,15 +162,15 @@ void Run::overran(Slot slot, std::uint64_t task) {
 void Run::leave(Slot slot) {
   Hand& hand = hands_[slot];
   for (const Interval tasks : hand.queue) out_.note(Event::lost, spec_, tasks, hand.worker);
-  // Only the ledger knows what it held passively.
-  for (const Interval tasks : hand.may_take() ? Intervals(hand.queue) : Intervals{{0, ledger_.total()}}) {
-    release(slot, tasks);
-  }
+  for (const Interval tasks : hand.unreported) release(slot, tasks);
+  end_hand_over(hand);
   if (hand.ran > 0) --measured_;
   speed_sum_ -= hand.speed();
   hand.present = false;
-  // It may have owed a fold.
-  if (!hand.guest) folded({});
+  if (!hand.guest) {
+    folded({});
+    subtrees_.call_in();
+  }
   hungry_.erase(slot);
   std::erase(askers_, slot);
   std::erase(watchers_, slot);
@@ -172,6 +178,7 @@ void Run::leave(Slot slot) {
 
 void Run::strike_off(Endpoint worker, bool lost) {
   if (lost) ++outcome_.stats.workers_lost;
+  if (contains(member_list_, worker)) --members_;
   for (Lane& lane : std::span(lanes_).subspan(1)) {
     if (contains(lane.binding.workers, worker) && --lane.workers == 0 && !awaits_guests(lane)) fail_lane(lane);
   }
@@ -184,7 +191,7 @@ void Run::fail_lane(const Lane& lane, const std::string& detail) {
   for (const Interval bound : lane.binding.tasks) {
     for (const Interval tasks : ledger_.done().gaps(bound)) {
       complete(tasks, nullptr);
-      for (std::uint64_t task = tasks.begin; task < tasks.end; ++task) outcome_.failures.push_back({task, reason});
+      failures_.add(tasks, reason);
     }
   }
 }
@@ -206,8 +213,8 @@ std::vector<Endpoint> Run::workers() const {
 Outcome Run::take_outcome() {
   if (called_off()) return {.misuse = outcome_.misuse, .shortage = outcome_.shortage};
   outcome_.stats.tasks = ledger_.total();
-  if (outcome_.failures.empty()) outcome_.subtrees = subtrees_.take();
-  std::ranges::sort(outcome_.failures, {}, &Failure::task);
+  if (failures_.empty()) outcome_.subtrees = subtrees_.take();
+  outcome_.failures = failures_.take();
   return std::move(outcome_);
 }
 

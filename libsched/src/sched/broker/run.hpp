@@ -29,6 +29,7 @@ class Run {
   void watch(Slot slot) { watchers_.push_back(slot); }
   void applied() { --unapplied_; }
   void crashed(Slot, const Crashed&);
+  void halted(Slot, const Halted&);
   void overran(Slot, std::uint64_t task);
   bool idles(Slot slot) const { return hands_[slot].owed == 0 && hungry_.contains(slot); }
   /// Takes back all that a worker holds.
@@ -64,18 +65,24 @@ class Run {
     Chunker chunker;
   };
 
+  struct Death {
+    Endpoint worker;
+    bool timed_out;
+  };
+
   // run.cpp
   bool called_off() const { return !outcome_.misuse.empty(); }
   void push_items(Blob items);
   void commit(Slot, Report& report);
   void complete(Interval tasks, const Hand* finisher);
   void release(Slot, Interval tasks);
-  void fail(std::uint64_t task, std::string reason, Endpoint worker);
+  void fail(std::uint64_t task, const std::string& reason, Endpoint worker);
   void fail_lane(const Lane& lane, const std::string& detail = {});
-  void ask_for_fold(const Hand& reporter);
+  void ask_for_fold(const Hand& reporter, bool awaited);
   bool awaits_guests(const Lane& lane) const { return !lane.binding.label.empty() && !spec_.job.empty(); }
 
   // dispatch.cpp
+  void feed(Time now);
   bool serve(Slot, Time now);
   std::uint64_t allowance(const Hand& hand) const;
   void grant(Slot, Intervals tasks, bool copy, Time now);
@@ -89,6 +96,14 @@ class Run {
   bool take_over(Slot idle, Slot busy, Time now);
   bool race(Slot idle, Slot busy, Time now);
 
+  // hand_over.cpp
+  void ask_to_hand_over(Slot idle, Slot busy, Intervals tasks);
+  void end_hand_over(Hand& holder);
+
+  // suspects.cpp
+  void try_suspects(Time now);
+  bool try_suspect(std::uint64_t task, Time now);
+
   std::uint64_t id_;
   Spec spec_;
   Hiring hiring_;
@@ -100,6 +115,10 @@ class Run {
   ItemStore items_;
   SubtreeStore subtrees_;
   Outcome outcome_;
+  FailureLog failures_;
+  std::map<std::uint64_t, Death> suspects_;  // and the last that each has caused
+  std::uint64_t members_;                    // that are left
+  const Intervals member_list_;
 
   std::set<Slot> hungry_;     // have asked, and got nothing yet
   std::vector<Slot> askers_;  // since the last advance()

@@ -38,16 +38,40 @@ void SubtreeStore::add(std::vector<Subtree> trees) {
     if (it != trees_.end() && it->second.first <= tree.first && it->first >= end) continue;
     for (; it != trees_.end() && it->first <= end; it = trees_.erase(it)) bytes_ -= footprint(it->second);
     bytes_ += footprint(tree);
-    trees_.emplace_hint(it, end, std::move(tree));
+    trees_.emplace_hint(it, end, Kept{std::move(tree)});
   }
 }
 
 std::vector<Subtree> SubtreeStore::start_fold() {
-  fold_at_ = 2 * bytes_;
-  folding_ = true;
+  struct Group {
+    std::uint64_t first, width;
+    std::size_t trees;
+  };
+  std::vector<Kept*> free;
+  std::vector<Group> groups;  // what the free ones would become
+  for (auto& [end, tree] : trees_) {
+    if (tree.lent) continue;
+    free.push_back(&tree);
+    Group group{tree.first, end - tree.first, 1};
+    for (; !groups.empty(); groups.pop_back()) {
+      const Group& left = groups.back();
+      if ((group.first & group.width) == 0 || left.width != group.width || left.first + left.width != group.first)
+        break;
+      group = {left.first, 2 * left.width, left.trees + group.trees};
+    }
+    groups.push_back(group);
+  }
+
   std::vector<Subtree> copies;
-  copies.reserve(trees_.size());
-  for (const auto& [end, tree] : trees_) copies.push_back(tree);
+  auto next = free.begin();
+  for (const Group& group : groups) {
+    for (Kept* tree : std::span(std::exchange(next, next + group.trees), group.trees)) {
+      tree->lent = group.trees > 1;
+      if (tree->lent) copies.push_back(*tree);
+    }
+  }
+  fold_at_ = std::max(budget_, 2 * bytes_);
+  folding_ |= !copies.empty();
   return copies;
 }
 
@@ -55,6 +79,11 @@ void SubtreeStore::end_fold(std::vector<Subtree> trees) {
   add(std::move(trees));
   folding_ = false;
   fold_at_ = std::max(budget_, 2 * bytes_);
+}
+
+void SubtreeStore::call_in() {
+  for (auto& [end, tree] : trees_) tree.lent = false;
+  end_fold({});
 }
 
 std::vector<Subtree> SubtreeStore::take() {

@@ -34,16 +34,23 @@ class SubtreeStore {
   explicit SubtreeStore(std::uint64_t budget) : budget_(budget), fold_at_(budget) {}
 
   void add(std::vector<Subtree> trees);
+  bool are_large() const { return bytes_ > trees_.size() * budget_ / 16; }
   bool wants_fold() const { return bytes_ > fold_at_ && trees_.size() > 1; }
   /// Whether so much waits for a fold that no more leaves should come.
   bool overfull() const { return folding_ && bytes_ > 8 * budget_; }
-  /// The store keeps its own, in case the worker never answers.
+  /// Those that can be combined, and that no worker has been asked to. The store keeps its own, in case the worker
+  /// never answers.
   std::vector<Subtree> start_fold();
   void end_fold(std::vector<Subtree> trees);
+  /// A worker that may have owed a fold has left.
+  void call_in();
   std::vector<Subtree> take();
 
  private:
-  std::map<std::uint64_t, Subtree> trees_;  // by end
+  struct Kept : Subtree {
+    bool lent = false;
+  };
+  std::map<std::uint64_t, Kept> trees_;  // by end
   std::uint64_t bytes_ = 0, budget_, fold_at_;
   bool folding_ = false;
 };

@@ -35,9 +35,9 @@ struct Ending {
   std::string reason{};
   bool lost = false;
   std::uint64_t running = 0;  ///< see running_word
-  bool timed_out = false;
+  bool timed_out = false, own_fault = false;
 
-  auto fields() { return std::tie(reason, lost, running, timed_out); }
+  auto fields() { return std::tie(reason, lost, running, timed_out, own_fault); }
 };
 
 /// The descriptor at which a child process finds its socket.

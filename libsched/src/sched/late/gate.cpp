@@ -197,7 +197,7 @@ class ProcessGate final : public Gate {
   void end(Endpoint guest, const Ending& ending) {
     if (ending.running != 0) {
       dsm::Buffer message;
-      write(message, ToBroker(Crashed{ending.running - 1, ending.timed_out}));
+      write(message, ToBroker(Crashed{ending.running - 1, ending.timed_out, ending.own_fault}));
       host_.guests()->speak_for(static_cast<int>(guest), message);
     }
     const Line& line = lines_.at(guest);

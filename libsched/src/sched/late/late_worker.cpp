@@ -164,6 +164,7 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
     next_beat = now + lease / 8;
   }
   ending.running = scratch.words[running_word];
+  ending.own_fault = !WIFSIGNALED(status) || (WTERMSIG(status) != SIGKILL && WTERMSIG(status) != SIGTERM);
   ending.reason = WIFSIGNALED(status) ? fmt::format("died of signal {}", WTERMSIG(status))
                                       : fmt::format("exited with status {}", WEXITSTATUS(status));
   end_with(channel, ending);

@@ -36,6 +36,20 @@ inline void extend(Intervals& list, Interval part) {
   }
 }
 
+/// Takes `part` out of a list, and keeps the order of the rest.
+inline void subtract(Intervals& list, Interval part) {
+  for (auto it = list.begin(); it != list.end();) {
+    if (overlap(*it, part).empty()) {
+      ++it;
+      continue;
+    }
+    const Interval before{it->begin, part.begin};
+    it->begin = part.end;
+    if (it->empty()) it = list.erase(it);
+    if (!before.empty()) it = list.insert(it, before);
+  }
+}
+
 /// Whether a sorted list holds `number`.
 inline bool contains(const Intervals& sorted, std::uint64_t number) {
   const auto found = std::ranges::upper_bound(sorted, number, {}, &Interval::end);

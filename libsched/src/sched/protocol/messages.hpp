@@ -3,6 +3,7 @@
 // What workers and the broker say to each other. A worker is in one run at a time, messages keep their order, and each
 // Join is answered by exactly one Outcome, the last message of that run. So no message needs to name its run.
 
+#include "sched/protocol/failure_log.hpp"
 #include "sched/protocol/interval.hpp"
 #include "sched/protocol/settings.hpp"
 
@@ -27,6 +28,10 @@ using Endpoint = std::uint32_t;
 
 /// The scratch word in which a worker keeps the number of its running task plus one, or 0 between tasks.
 inline constexpr std::size_t running_word = 0;
+/// The one in which its server counts the Recalls that it has passed on. A worker writes its task's number, and then
+/// starts the task only if it has read that many. The server counts, and then reads the number. So either the worker
+/// sees the Recall or the server sees the task.
+inline constexpr std::size_t recalls_word = 3;
 
 /// What all members must agree on.
 struct Spec {
@@ -43,6 +48,9 @@ struct Spec {
   auto fields() { return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial, job); }
 };
 
+/// Such as "for_each with 10 tasks".
+std::string describe_call(const Spec&);
+
 /// Tasks that only some workers may run. Both lists are sorted.
 struct Binding {
   Intervals tasks, workers;
@@ -50,13 +58,6 @@ struct Binding {
   std::string label{};  ///< of the late workers who may, when they come
 
   auto fields() { return std::tie(tasks, workers, place, label); }
-};
-
-struct Failure {
-  std::uint64_t task = 0;
-  std::string reason;
-
-  auto fields() { return std::tie(task, reason); }
 };
 
 // From a worker.
@@ -95,17 +96,19 @@ struct Report {
   bool wants_more = false;
   Blob values{};  ///< results in the order of `ran`, or pushed items
   std::vector<Subtree> subtrees{};
-  std::vector<Failure> failures{};
-  std::uint64_t stage = 0;  ///< under which the worker's server keeps the slice's array writes; 0 if there are none
+  FailureList failures{};
+  bool awaits_fold = false;  ///< the subtrees are large, so it reports no more until a Fold answers
+  std::uint64_t stage = 0;   ///< under which the worker's server keeps the slice's array writes; 0 if there are none
 
-  auto fields() { return std::tie(ran, released, busy, wants_more, values, subtrees, failures, stage); }
+  auto fields() { return std::tie(ran, released, busy, wants_more, values, subtrees, failures, awaits_fold, stage); }
 };
 
 /// From the broker, committed subtrees to combine; from a worker, what became of them.
 struct Fold {
   std::vector<Subtree> subtrees;
+  bool answers = false;  ///< a Report that awaits it
 
-  auto fields() { return std::tie(subtrees); }
+  auto fields() { return std::tie(subtrees, answers); }
 };
 
 /// Asks for one Progress.
@@ -114,6 +117,8 @@ struct Watch {};
 struct Leave {};
 /// A late worker is in no run. An Invitation stands in for its Join.
 struct Available {};
+/// For the worker's server: a piece of the outcome has come, so there is room for another.
+struct More {};
 
 // From a worker's server, on its behalf.
 
@@ -125,13 +130,22 @@ struct Applied {
 struct Crashed {
   std::uint64_t task = 0;
   bool timed_out = false;
+  bool own_fault = false;  ///< it was not killed from outside
+};
+/// The worker is in this task, and starts no other before it has read the Recall of `recalled`.
+struct Halted {
+  std::uint64_t task = 0;
+  Intervals recalled{};
+
+  auto fields() { return std::tie(task, recalled); }
 };
 /// The worker has been in this task for longer than task_timeout, and cannot be killed.
 struct Overran {
   std::uint64_t task = 0;
 };
 
-using ToBroker = std::variant<Join, Report, Fold, Watch, Leave, Grow, Available, Applied, Crashed, Overran>;
+using ToBroker =
+    std::variant<Join, Report, Fold, Watch, Leave, Grow, Available, More, Applied, Crashed, Halted, Overran>;
 
 // To a worker.
 
@@ -153,8 +167,9 @@ struct Grant {
 /// Others have done these tasks or will do them, so the worker should release those that it has not started.
 struct Recall {
   Intervals tasks;
+  bool awaited = false;  ///< no one else gets them until the worker, or its server, has said which those are
 
-  auto fields() { return std::tie(tasks); }
+  auto fields() { return std::tie(tasks, awaited); }
 };
 
 struct Progress {
@@ -173,15 +188,15 @@ struct Settled {
 };
 
 struct Outcome {
-  Intervals order{};  ///< the tasks whose results are in `values`, failed ones aside
-  Blob values{};
+  Intervals order{};                ///< the tasks whose results are in `values`, failed ones aside
+  Blob values{};                    ///< not a field: it follows the message
   std::vector<Subtree> subtrees{};  ///< sorted
-  std::vector<Failure> failures{};  ///< sorted
+  FailureList failures{};           ///< sorted
   PoolStats stats{};
   std::string misuse{};   ///< if not empty, why the run was called off
   bool shortage = false;  ///< whether that was for want of workers
 
-  auto fields() { return std::tie(order, values, subtrees, failures, stats, shortage, misuse); }
+  auto fields() { return std::tie(order, subtrees, failures, stats, shortage, misuse); }
 };
 
 using ToWorker = std::variant<Invitation, Grant, Recall, Fold, Progress, Verdict, Settled, Outcome>;

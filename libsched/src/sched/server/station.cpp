@@ -1,5 +1,6 @@
 #include "sched/server/station.hpp"
 
+#include "dsm/base/pages.hpp"
 #include "dsm/base/wire.hpp"
 #include "sched/protocol/wire.hpp"
 
@@ -16,7 +17,7 @@ namespace plenum::sched {
 namespace {
 
 /// Between stations a message follows its route and the worker, or for an outcome the workers, that it concerns.
-enum class Route : std::uint8_t { to_broker, to_worker, outcome };
+enum class Route : std::uint8_t { to_broker, to_worker, outcome, more };
 
 template <class Workers>
 dsm::Buffer& addressed(dsm::Buffer& buffer, Route route, const Workers& workers) {
@@ -31,22 +32,33 @@ dsm::Peer peer_of(const dsm::ServiceHost& host, Endpoint worker) { return host.j
 }  // namespace
 
 Station::Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<Gate> gate)
-    : host_(host), broker_(*this, limits), gate_(std::move(gate)) {
+    : host_(host), piece_bytes_(limits.piece_bytes), broker_(*this, limits), gate_(std::move(gate)) {
   if (gate_) agency_.emplace(broker_, static_cast<Outbox&>(*this), *gate_);
 }
 
 void Station::on_message(dsm::Peer from, dsm::Bytes message) {
-  if (!from.is_server()) return from_worker(from.rank, message);
+  if (!is_piece(message))
+    return from.is_server() ? from_station(from.domain, message) : from_worker(from.rank, message);
+  Assembly& assembly = from.is_server() ? from_stations_[from.domain] : clients_[from.rank].sent;
+  if (const auto whole = assembly.add(message)) on_message(from, *whole);
+}
+
+void Station::from_station(int domain, dsm::Bytes message) {
   Route route{};
   dsm::unpack(message, route);
   if (route == Route::outcome) {
     std::vector<Endpoint> workers;
     dsm::unpack(message, workers);
-    return deliver_outcome(workers, message);
+    auto whole = is_piece(message) ? clients_.at(workers.front()).outcome.add(message) : dsm::Buffer(message);
+    if (!whole) return host_.send({domain}, addressed(buffer_, Route::more, workers.front()));
+    return deliver_outcome(workers, std::make_shared<dsm::Buffer>(std::move(*whole)), nullptr);
   }
   Endpoint worker = 0;
   dsm::unpack(message, worker);
-  if (route == Route::to_broker) {
+  if (route == Route::more) {
+    // One that was sent before the last piece came may find the feed gone, or the next one, which then goes faster.
+    feed(worker);
+  } else if (route == Route::to_broker) {
     broker_.receive(worker, read_to_broker(message), now_);
   } else {
     to_local_worker(worker, read_to_worker(message));
@@ -54,8 +66,11 @@ void Station::on_message(dsm::Peer from, dsm::Bytes message) {
 }
 
 void Station::from_worker(Endpoint worker, dsm::Bytes bytes) {
+  const dsm::Bytes whole = bytes;
   ToBroker message = read_to_broker(bytes);
+  if (whole.size() > piece_bytes_) dsm::Wake(whole.data()).pass(bytes.data());
   if (std::holds_alternative<Available>(message)) return agency_->available(worker);
+  if (std::holds_alternative<More>(message)) return feed(worker);
   Client& client = clients_[worker];
   if (const auto* join = std::get_if<Join>(&message)) {
     client = {peer_of(host_, join->members.front().begin).domain, client.joins + 1, true};
@@ -63,22 +78,29 @@ void Station::from_worker(Endpoint worker, dsm::Bytes bytes) {
     if (const Time limit = join->spec.settings.task_timeout; limit > Time::zero()) timers_[worker] = {limit};
   } else if (auto* report = std::get_if<Report>(&message); report != nullptr && !bytes.empty() && client.in_run) {
     report->stage = ++last_stage_;
-    stages_.emplace(report->stage, Stage{dsm::Buffer(bytes), client.broker, client.joins});
+    Stage& stage = stages_.emplace(report->stage, Stage{{}, client.broker, client.joins}).first->second;
+    dsm::consume(bytes, piece_bytes_, [&](dsm::Bytes piece) { stage.writes.append(piece); });
   }
   if (client.in_run) to_broker(client.broker, worker, std::move(message));
 }
 
 void Station::to_broker(int domain, Endpoint worker, ToBroker message) {
   if (domain == host_.domain()) return broker_.receive(worker, std::move(message), now_);
-  write(addressed(buffer_, Route::to_broker, worker), message);
-  host_.send({domain}, buffer_);
+  write(addressed(buffer_, Route::to_broker, worker), ToBroker(std::move(message)));
+  send_in_pieces(buffer_, {}, piece_bytes_, [&](dsm::Bytes piece) { host_.send({domain}, piece); });
+  buffer_.clear();
 }
 
 void Station::send(Endpoint worker, ToWorker message) {
   const int domain = peer_of(host_, worker).domain;
   if (domain == host_.domain()) return to_local_worker(worker, message);
   write(addressed(buffer_, Route::to_worker, worker), message);
-  host_.send({domain}, buffer_);
+  send_buffer({domain});
+}
+
+void Station::send_buffer(dsm::Peer to) {
+  host_.send(to, buffer_);
+  if (buffer_.size() > 2 * piece_bytes_) buffer_ = {};
 }
 
 void Station::to_local_worker(Endpoint worker, const ToWorker& message) {
@@ -87,10 +109,19 @@ void Station::to_local_worker(Endpoint worker, const ToWorker& message) {
     clients_[worker] = {host_.domain(), clients_[worker].joins + 1, true};
   buffer_.clear();
   write(buffer_, message);
-  host_.send(peer_of(host_, worker), buffer_);
+  send_buffer(peer_of(host_, worker));
+
+  const auto* recall = std::get_if<Recall>(&message);
+  if (recall == nullptr || is_guest(worker)) return;
+  ++host_.scratch(static_cast<int>(worker)).words[recalls_word];
+  if (const std::uint64_t word = running(worker); word != 0 && recall->awaited) {
+    // Through the host even to this domain, since the broker may be the caller.
+    write(addressed(buffer_, Route::to_broker, worker), ToBroker(Halted{word - 1, recall->tasks}));
+    host_.send({clients_.at(worker).broker}, buffer_);
+  }
 }
 
-void Station::finish(std::span<const Endpoint> workers, const Outcome& outcome) {
+void Station::finish(std::span<const Endpoint> workers, const std::shared_ptr<const Outcome>& outcome) {
   std::map<int, std::vector<Endpoint>> by_domain;
   for (const Endpoint worker : workers) {
     if (is_guest(worker)) {
@@ -101,33 +132,64 @@ void Station::finish(std::span<const Endpoint> workers, const Outcome& outcome) 
       by_domain[peer_of(host_, worker).domain].push_back(worker);
     }
   }
+  const auto head = std::make_shared<dsm::Buffer>();
+  write_outcome(*head, *outcome);
   for (const auto& [domain, listeners] : by_domain) {
-    const std::size_t header = addressed(buffer_, Route::outcome, listeners).size();
-    write_outcome(buffer_, outcome);
     if (domain == host_.domain()) {
-      deliver_outcome(listeners, dsm::Bytes(buffer_).subspan(header));
+      deliver_outcome(listeners, head, outcome);
     } else {
-      host_.send({domain}, buffer_);
+      start_feed(listeners.front(),
+                 {{domain}, dsm::Buffer(dsm::Bytes(addressed(buffer_, Route::outcome, listeners))), head, outcome});
     }
   }
-  buffer_.clear();
 }
 
-void Station::deliver_outcome(std::span<const Endpoint> workers, dsm::Bytes message) {
+void Station::deliver_outcome(std::span<const Endpoint> workers, const std::shared_ptr<const dsm::Buffer>& head,
+                              const std::shared_ptr<const Outcome>& tail) {
   for (const Endpoint worker : workers) {
-    clients_.at(worker).in_run = false;
-    host_.send(peer_of(host_, worker), message);
+    Client& client = clients_.at(worker);
+    client.in_run = false;
+    if (!client.has_left) start_feed(worker, {peer_of(host_, worker), {}, head, tail});
   }
+}
+
+/// A rank's ring holds two pieces. Between servers, more hide the way there and back.
+void Station::start_feed(Endpoint first_worker, Feed fresh) {
+  const int window = fresh.to.is_server() ? 16 : 2;
+  feeds_.insert_or_assign(first_worker, std::move(fresh));
+  for (int i = 0; i < window; ++i) feed(first_worker);
+}
+
+void Station::feed(Endpoint first_worker) {
+  const auto entry = feeds_.find(first_worker);
+  if (entry == feeds_.end()) return;
+  Feed& feed = entry->second;
+  const dsm::Bytes head = *feed.head, tail = feed.tail ? dsm::Bytes(feed.tail->values) : dsm::Bytes();
+  const std::size_t total = head.size() + tail.size();
+  buffer_.assign(feed.address);
+  if (total <= piece_bytes_) {
+    buffer_.append(head);
+    buffer_.append(tail);
+    feed.sent = total;
+  } else {
+    const dsm::Bytes rest = feed.sent < head.size() ? head.subspan(feed.sent) : tail.subspan(feed.sent - head.size());
+    const dsm::Bytes piece = rest.first(std::min(rest.size(), piece_bytes_));
+    write_piece(buffer_, total, piece);
+    feed.sent += piece.size();
+  }
+  host_.send(feed.to, buffer_);
+  if (feed.sent == total) feeds_.erase(entry);
 }
 
 void Station::carry_out(Endpoint worker, const Verdict& verdict) {
-  const Stage stage = std::move(stages_.extract(verdict.stage).mapped());
-  if (!verdict.commit) return settle(worker, stage.joins, stage.writes.size());
-  host_.apply(stage.writes, [this, worker, run = verdict.run, broker = stage.broker, joins = stage.joins,
-                             bytes = stage.writes.size()] {
-    settle(worker, joins, bytes);
-    to_broker(broker, worker, Applied{run});
-  });
+  Stage stage = std::move(stages_.extract(verdict.stage).mapped());
+  const std::size_t bytes = stage.writes.size();
+  if (!verdict.commit) return settle(worker, stage.joins, bytes);
+  host_.apply(std::move(stage.writes),
+              [this, worker, run = verdict.run, broker = stage.broker, joins = stage.joins, bytes] {
+                settle(worker, joins, bytes);
+                to_broker(broker, worker, Applied{run});
+              });
 }
 
 void Station::settle(Endpoint worker, std::uint64_t joins, std::uint64_t bytes) {
@@ -142,10 +204,14 @@ void Station::on_departure(int rank, dsm::Departure how, const std::string& reas
     return agency_->departed(worker, reason);
   }
   const auto timer = timers_.extract(worker);
-  if (const auto client = clients_.find(worker); client != clients_.end() && client->second.in_run) {
-    if (const std::uint64_t word = running(worker); word != 0) {
+  if (const auto found = clients_.find(worker); found != clients_.end()) {
+    Client& client = found->second;
+    client.has_left = true;
+    client.sent = {};
+    feeds_.erase(worker);
+    if (const std::uint64_t word = running(worker); word != 0 && client.in_run) {
       const bool timed_out = timer && timer.mapped().expired && timer.mapped().word == word;
-      to_broker(client->second.broker, worker, Crashed{word - 1, timed_out});
+      to_broker(client.broker, worker, Crashed{word - 1, timed_out, host_.scratch(rank).crashed});
     }
   }
   broker_.depart(worker, how != dsm::Departure::closed, now_);
@@ -195,7 +261,7 @@ Time Station::check_timers() {
 }
 
 std::uint64_t Station::running(Endpoint worker) {
-  return host_.scratch(static_cast<int>(worker)).words[running_word].load(std::memory_order_relaxed);
+  return host_.scratch(static_cast<int>(worker)).words[running_word].load();
 }
 
 void Station::expel(Endpoint worker, std::string_view reason) { host_.expel(static_cast<int>(worker), reason); }

@@ -34,14 +34,23 @@ class Station final : public dsm::Service, private Outbox {
   dsm::Clock::time_point tick(dsm::Clock::time_point now) override;
 
   /// Whether it keeps no run, outcome or writes.
-  bool empty() const { return broker_.empty() && stages_.empty(); }
+  bool empty() const { return broker_.empty() && stages_.empty() && feeds_.empty(); }
 
  private:
   /// A worker of this domain.
   struct Client {
     int broker = 0;           // the domain of its last run's broker
     std::uint64_t joins = 0;  // so far
-    bool in_run = false;
+    bool in_run = false, has_left = false;
+    Assembly sent{}, outcome{};  // an outcome for several workers is kept by the first
+  };
+  /// A long outcome on its way to a worker, or to the server of several. Each piece that is answered lets another go.
+  struct Feed {
+    dsm::Peer to;
+    dsm::Buffer address;
+    std::shared_ptr<const dsm::Buffer> head;
+    std::shared_ptr<const Outcome> tail;  // its values, if they are not in the head
+    std::size_t sent = 0;
   };
   struct Stage {
     dsm::Buffer writes;
@@ -57,9 +66,14 @@ class Station final : public dsm::Service, private Outbox {
   };
 
   void from_worker(Endpoint worker, dsm::Bytes bytes);
+  void from_station(int domain, dsm::Bytes bytes);
   void to_broker(int domain, Endpoint worker, ToBroker message);
+  void send_buffer(dsm::Peer to);
   void to_local_worker(Endpoint worker, const ToWorker& message);
-  void deliver_outcome(std::span<const Endpoint> workers, dsm::Bytes message);
+  void deliver_outcome(std::span<const Endpoint> workers, const std::shared_ptr<const dsm::Buffer>& head,
+                       const std::shared_ptr<const Outcome>& tail);
+  void start_feed(Endpoint first_worker, Feed);
+  void feed(Endpoint first_worker);
   void carry_out(Endpoint worker, const Verdict& verdict);
   void settle(Endpoint worker, std::uint64_t joins, std::uint64_t bytes);
   Time check_timers();
@@ -67,17 +81,20 @@ class Station final : public dsm::Service, private Outbox {
   std::uint64_t running(Endpoint worker);
 
   void send(Endpoint worker, ToWorker message) override;
-  void finish(std::span<const Endpoint> workers, const Outcome& outcome) override;
+  void finish(std::span<const Endpoint> workers, const std::shared_ptr<const Outcome>& outcome) override;
   void expel(Endpoint worker, std::string_view reason) override;
   void note(Event event, const Spec& spec, Interval tasks, Endpoint worker) override;
 
   dsm::ServiceHost& host_;
+  const std::size_t piece_bytes_;
   Broker broker_;
   std::unique_ptr<Gate> gate_;
   std::optional<Agency> agency_;
   Time now_{};
   std::unordered_map<Endpoint, Client> clients_;
   std::unordered_map<std::uint64_t, Stage> stages_;
+  std::unordered_map<Endpoint, Feed> feeds_;
+  std::unordered_map<int, Assembly> from_stations_;
   std::uint64_t last_stage_ = 0;
   std::map<Endpoint, Timer> timers_;
   dsm::Buffer buffer_;

@@ -1,6 +1,7 @@
 #include "sched/worker/agenda.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace plenum::sched {
@@ -71,9 +72,14 @@ bool Agenda::should_ask() const {
   return last_chunk && task_seconds_ > 0 && task_seconds_ * static_cast<double>(queued_) < lookahead_seconds;
 }
 
+bool Agenda::may_end_slice() const {
+  if (!rounds_ || slice_.ran.empty() || queue_.empty()) return true;
+  return slice_.ran.back().end % std::bit_floor(slice_.ran.back().size()) == 0;
+}
+
 bool Agenda::report_due() const {
   const bool slice_over = !slice_.ran.empty() && (queue_.empty() || slice_.busy >= slice_time);
-  return slice_over || !slice_.released.empty() || should_ask();
+  return !slice_.released.empty() || ((slice_over || should_ask()) && may_end_slice());
 }
 
 Report Agenda::report() {

@@ -34,18 +34,23 @@ class Agenda {
   /// The first `tasks` of them have run.
   void ran(std::uint64_t tasks, Time busy);
 
+  bool has_run() const { return !slice_.ran.empty(); }
+  /// From now on a slice may have twice the tasks, so as to end at a round number. In a reduce it then has few subtrees.
+  void round_slices() { rounds_ = true; }
   bool report_due() const;
   /// Ends the slice. The caller adds what its tasks produced.
   Report report();
 
  private:
   bool should_ask() const;
+  bool may_end_slice() const;
 
   bool explores_;
   std::uint64_t item_size_;
   std::deque<Batch> queue_;
   std::uint64_t queued_ = 0, chunks_ = 0;
   bool asked_ = true;  // a Join asks
+  bool rounds_ = false;
   Report slice_;
   std::uint64_t stride_ = 1;
   double task_seconds_ = 0;  // as last measured

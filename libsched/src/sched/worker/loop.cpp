@@ -9,10 +9,10 @@ namespace {
 
 class TaskScope {
  public:
-  explicit TaskScope(dsm::Port& port) : port_(port) { port.enter_tasks(); }
+  TaskScope(dsm::Port& port, TaskLog& writes) : port_(port) { port.divert(writes); }
   TaskScope(const TaskScope&) = delete;
   TaskScope& operator=(const TaskScope&) = delete;
-  ~TaskScope() { port_.leave_tasks(); }
+  ~TaskScope() { port_.restore(); }
 
  private:
   dsm::Port& port_;
@@ -21,8 +21,7 @@ class TaskScope {
 }  // namespace
 
 Workbench workbench_of(dsm::Port& port) {
-  return {port.held_writes(), port.scratch().words[running_word], [&port](dsm::Bytes message) { port.send(message); },
-          port.recorder()};
+  return {port.scratch(), [&port](dsm::Bytes message) { port.send(message); }, port.recorder()};
 }
 
 void Loop::leave() {
@@ -57,20 +56,22 @@ void Loop::work(const ProgressCallback& progress) {
 
 /// Runs neighbouring tasks until there is something to read or to say.
 void Loop::compute() {
-  const TaskScope scope(port_);
+  const TaskScope scope(port_, worker_.writes());
   const Interval batch = worker_.agenda().front().tasks;
   const bool copy = worker_.agenda().front().copy;
   const std::uint64_t chunk = worker_.agenda().front().chunk;
   const trace::Started started = recorder_ != nullptr ? recorder_->begin(trace::State::task) : trace::Started{};
   std::uint64_t done = 0;
-  for (auto start = dsm::Clock::now(); !arrived_; arrived_ = port_.poll()) {
+  for (auto start = port_.now(); !arrived_; arrived_ = port_.poll()) {
     const std::uint64_t tasks = worker_.compute();
-    const auto end = dsm::Clock::now();
+    const auto end = port_.now();
     worker_.computed(tasks, end - std::exchange(start, end));
     done += tasks;
-    if (done == batch.size() || worker_.report_due()) break;
+    if (done == batch.size() || worker_.report_due() || !worker_.can_compute()) break;
   }
+  if (std::exchange(worker_.writes().bypassed, false)) port_.release();
   if (recorder_ == nullptr) return;
+  if (done == 0) return recorder_->leave(started);
   const bool continues = std::exchange(traced_chunk_, chunk) == chunk;
   recorder_->end(started, trace::Kind::chunk, pool_,
                  {.offset = batch.begin, .bytes = serial_, .span = done, .peer = (copy ? 1 : 0) | (continues ? 2 : 0)});

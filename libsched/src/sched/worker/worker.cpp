@@ -1,5 +1,6 @@
 #include "sched/worker/worker.hpp"
 
+#include "dsm/base/pages.hpp"
 #include "sched/protocol/value_list.hpp"
 #include "sched/protocol/wire.hpp"
 
@@ -12,43 +13,58 @@
 namespace plenum::sched {
 
 Worker::Worker(Spec spec, detail::Workload& work, Workbench bench)
-    : spec_(std::move(spec)), work_(work), bench_(std::move(bench)), agenda_(spec_) {
-  bench_.writes.log.clear();
-}
+    : spec_(std::move(spec)),
+      work_(work),
+      bench_(std::move(bench)),
+      agenda_(spec_),
+      recalls_read_(bench_.scratch.words[recalls_word]) {}
 
 Worker::Worker(Join join, detail::Workload& work, Workbench bench) : Worker(join.spec, work, std::move(bench)) {
   send(std::move(join));
 }
 
-void Worker::send(const ToBroker& message, dsm::Bytes writes) {
-  write(buffer_, message);
-  buffer_.append(writes);
-  bench_.send(buffer_);
+void Worker::send(ToBroker message, dsm::Bytes writes) {
+  write(buffer_, ToBroker(std::move(message)));
+  send_in_pieces(buffer_, writes, bench_.piece_bytes, bench_.send);
   buffer_.clear();
 }
 
 std::optional<Progress> Worker::receive(dsm::Bytes bytes) {
+  if (is_piece(bytes)) {
+    if (const auto whole = arriving_.add(bytes)) return receive(*whole);
+    send(More{});
+    return {};
+  }
   ToWorker message = read_to_worker(bytes);
   if (auto* outcome = std::get_if<Outcome>(&message)) {
-    outcome_ = std::move(*outcome);
-    bench_.writes.log.clear();
+    take_outcome(std::move(*outcome), bytes);
   } else if (left_) {
     return {};
   } else if (auto* grant = std::get_if<Grant>(&message)) {
     agenda_.take(*grant);
   } else if (const auto* recall = std::get_if<Recall>(&message)) {
+    ++recalls_read_;
     agenda_.recall(*recall);
   } else if (const auto* settled = std::get_if<Settled>(&message)) {
     unsettled_ -= settled->bytes;
-  } else if (const auto* request = std::get_if<Fold>(&message)) {
-    fold(*request);
+  } else if (auto* request = std::get_if<Fold>(&message)) {
+    fold(std::move(*request));
   } else {
     return std::get<Progress>(message);
   }
   return {};
 }
 
+void Worker::take_outcome(Outcome outcome, dsm::Bytes values) {
+  outcome.values.reserve(values.size());
+  dsm::consume(values, bench_.piece_bytes,
+               [&](dsm::Bytes piece) { outcome.values.insert(outcome.values.end(), piece.begin(), piece.end()); });
+  outcome_ = std::move(outcome);
+  writes_.clear();
+}
+
 void Worker::leave() {
+  if (agenda_.has_run()) report();  // or others would run those tasks again
   left_ = true;
   send(Leave{});
 }
@@ -57,12 +73,14 @@ std::uint64_t Worker::compute() {
   const Interval tasks = agenda_.next();
   const ValueList* items = agenda_.front().items.get();
   const std::uint64_t first_item = agenda_.front().first_item;
+  std::atomic<std::uint64_t>& running = bench_.scratch.words[running_word];
   std::uint64_t done = 0;
   do {
     const std::uint64_t task = tasks.begin + done;
     const std::size_t values_before = values_.size();
-    bench_.running.store(task + 1, std::memory_order_relaxed);
-    bench_.writes.begin_task();
+    running = task + 1;
+    if (is_recalled()) break;
+    writes_.begin_task();
     if (bench_.recorder != nullptr) bench_.recorder->set_task(static_cast<std::int64_t>(task));
     try {
       work_.run(task, items != nullptr ? (*items)[first_item + done] : dsm::Bytes(), values_);
@@ -72,54 +90,51 @@ std::uint64_t Worker::compute() {
       fail(task, values_before, "it threw something that is not a std::exception");
     }
   } while (++done < tasks.size() && !slice_full());
-  bench_.running.store(0, std::memory_order_relaxed);
+  running.store(0, std::memory_order_relaxed);
   if (bench_.recorder != nullptr) bench_.recorder->set_task(trace::no_task);
   return done;
 }
 
 void Worker::fail(std::uint64_t task, std::size_t values_before, const char* reason) {
   values_.resize(values_before);
-  bench_.writes.discard_task();
+  writes_.discard_task();
   // If this slice commits, the reduce has no result; if it does not, none of it counts.
   work_.forget();
-  failures_.push_back({task, reason});
+  failures_.add({task, task + 1}, reason);
 }
 
 void Worker::report() {
-  ToBroker message = agenda_.report();
-  auto& slice = std::get<Report>(message);
+  Report slice = agenda_.report();
   slice.subtrees = work_.flush();
-  slice.failures = std::exchange(failures_, {});
+  slice.failures = failures_.take();
   slice.values.swap(values_);
-  unsettled_ += bench_.writes.log.size();
-  send(message, bench_.writes.log);
-  bench_.writes.log.clear();
-  slice.values.swap(values_);
-  values_.clear();
+  std::size_t subtree_bytes = 0;
+  for (const Subtree& tree : slice.subtrees) subtree_bytes += tree.value.size();
+  awaits_fold_ = slice.awaits_fold = subtree_bytes > bench_.piece_bytes;
+  if (awaits_fold_) agenda_.round_slices();
+  unsettled_ += writes_.bytes().size();
+  send(std::move(slice), writes_.bytes());
+  writes_.clear();
 }
 
-void Worker::fold(const Fold& request) {
-  // The open slice's subtrees are not committed, and must not mix with these.
-  report();
+void Worker::fold(Fold request) {
+  if (request.answers) awaits_fold_ = false;
+  if (request.subtrees.empty()) return;
+  Fold answer;
   try {
-    for (const Subtree& tree : request.subtrees) work_.absorb(tree);
-  } catch (...) {
-    // The same combination throws on every rank when the run ends.
-    work_.forget();
+    answer.subtrees = work_.fold(std::move(request.subtrees));
+  } catch (...) {  // the same combination throws on every rank when the run ends
   }
-  send(Fold{work_.flush()});
+  send(std::move(answer));
 }
 
-std::vector<TaskFailure> Worker::conclude() {
+Failures Worker::conclude() {
   if (outcome_->shortage) throw ResourceError(outcome_->misuse);
   if (!outcome_->misuse.empty()) throw UsageError(outcome_->misuse);
   work_.forget();
-  for (const Subtree& tree : outcome_->subtrees) work_.absorb(tree);
+  for (Subtree& tree : outcome_->subtrees) work_.absorb(Subtree(std::move(tree)));
   if (spec_.kind == RunKind::map) keep_results();
-  std::vector<TaskFailure> failures;
-  failures.reserve(outcome_->failures.size());
-  for (Failure& failure : outcome_->failures) failures.push_back({failure.task, std::move(failure.reason)});
-  return failures;
+  return Failures(std::move(outcome_->failures));
 }
 
 void Worker::keep_results() {
@@ -127,23 +142,29 @@ void Worker::keep_results() {
     Interval tasks;
     std::uint64_t position;
   };
-  const std::vector<Failure>& failures = outcome_->failures;
+  const auto& failures = outcome_->failures.stretches;
   std::vector<Stretch> stretches;
   std::uint64_t position = 0;
   for (Interval tasks : outcome_->order) {
-    auto failure = std::ranges::lower_bound(failures, tasks.begin, {}, &Failure::task);
+    auto failed = std::ranges::upper_bound(failures, tasks.begin, {}, &FailureList::Stretch::end);
     while (!tasks.empty()) {
-      const std::uint64_t end = failure != failures.end() ? std::min((failure++)->task, tasks.end) : tasks.end;
+      const std::uint64_t end =
+          failed != failures.end() ? std::clamp(failed->first, tasks.begin, tasks.end) : tasks.end;
       if (tasks.begin < end) stretches.push_back({{tasks.begin, end}, position});
       position += end - tasks.begin;
-      tasks.begin = end + 1;
+      tasks.begin = end < tasks.end ? (failed++)->end() : end;
     }
   }
   std::ranges::sort(stretches, {}, [](const Stretch& stretch) { return stretch.tasks.begin; });
 
   const ValueList results(std::move(outcome_->values), spec_.value_size);
   for (const auto& [tasks, first] : stretches) {
-    for (std::uint64_t i = 0; i < tasks.size(); ++i) work_.keep(tasks.begin + i, results[first + i]);
+    dsm::Wake wake(results[first].data());
+    for (std::uint64_t i = 0; i < tasks.size(); ++i) {
+      const dsm::Bytes result = results[first + i];
+      wake.pass(result.data());
+      work_.keep(tasks.begin + i, result);
+    }
   }
 }
 

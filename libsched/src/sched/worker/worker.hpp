@@ -1,9 +1,10 @@
 #pragma once
 
 #include "dsm/base/buffer.hpp"
-#include "dsm/service/port.hpp"
-#include "sched/protocol/messages.hpp"
+#include "dsm/service/service.hpp"
+#include "sched/protocol/wire.hpp"
 #include "sched/worker/agenda.hpp"
+#include "sched/worker/task_log.hpp"
 #include "trace/record/recorder.hpp"
 
 #include <atomic>
@@ -16,10 +17,10 @@ namespace plenum::sched {
 
 /// What a worker's tasks touch beside the workload.
 struct Workbench {
-  dsm::HeldWrites& writes;
-  std::atomic<std::uint64_t>& running;  ///< see running_word
+  dsm::Scratch& scratch;  ///< see running_word and recalls_word
   std::function<void(dsm::Bytes)> send;
   trace::Recorder* recorder = nullptr;
+  std::size_t piece_bytes = usual_piece_bytes;
 };
 
 /// One rank's part in one run. It neither waits nor reads a clock: its driver feeds it messages, lets it compute and
@@ -39,29 +40,38 @@ class Worker {
   void leave();
   void grow(const Growth& growth) { send(Grow{growth}); }
 
-  /// Whether it has tasks, and its server room for their writes.
-  bool can_compute() const { return !left_ && agenda_.has_work() && unsettled_ < most_unsettled; }
+  /// Whether it has tasks, room for what they produce, and no Recall to read first.
+  bool can_compute() const {
+    return !left_ && agenda_.has_work() && unsettled_ < most_unsettled && !slice_full() && !is_recalled();
+  }
   const Agenda& agenda() const { return agenda_; }
-  /// Runs the next few tasks and returns their number. Call computed() next.
+  /// Where the tasks' array writes must go.
+  TaskLog& writes() { return writes_; }
+  /// Runs the next few tasks and returns their number, which may be 0. Call computed() next.
   std::uint64_t compute();
-  void computed(std::uint64_t tasks, Time busy) { agenda_.ran(tasks, busy); }
+  void computed(std::uint64_t tasks, Time busy) {
+    if (tasks > 0) agenda_.ran(tasks, busy);
+  }
 
-  bool report_due() const { return !left_ && (agenda_.report_due() || slice_full()); }
+  bool report_due() const { return !left_ && !awaits_fold_ && (agenda_.report_due() || slice_full()); }
   void report();
 
   bool finished() const { return outcome_.has_value(); }
   const PoolStats& stats() const { return outcome_->stats; }
   /// Gives the run's results to the workload and returns its failures. Throws if the run was called off.
-  std::vector<TaskFailure> conclude();
+  Failures conclude();
 
  private:
   static constexpr std::uint64_t slice_bytes = std::uint64_t{4} << 20;
+  static constexpr std::uint64_t slice_values = std::uint64_t{256} << 10;  ///< the broker may get every worker's at once
   static constexpr std::uint64_t most_unsettled = std::uint64_t{32} << 20;
 
-  bool slice_full() const { return values_.size() + bench_.writes.log.size() >= slice_bytes; }
-  void send(const ToBroker& message, dsm::Bytes writes = {});
+  bool slice_full() const { return values_.size() >= slice_values || writes_.bytes().size() >= slice_bytes; }
+  bool is_recalled() const { return bench_.scratch.words[recalls_word].load() > recalls_read_; }
+  void send(ToBroker message, dsm::Bytes writes = {});
+  void take_outcome(Outcome outcome, dsm::Bytes values);
   void fail(std::uint64_t task, std::size_t values_before, const char* reason);
-  void fold(const Fold& request);
+  void fold(Fold request);
   void keep_results();
 
   Spec spec_;
@@ -69,9 +79,11 @@ class Worker {
   Workbench bench_;
   Agenda agenda_;
   Blob values_;
-  std::vector<Failure> failures_;
-  std::uint64_t unsettled_ = 0;
-  bool left_ = false;
+  TaskLog writes_;
+  FailureLog failures_;
+  std::uint64_t unsettled_ = 0, recalls_read_;
+  bool left_ = false, awaits_fold_ = false;
+  Assembly arriving_;
   std::optional<Outcome> outcome_;
   dsm::Buffer buffer_;
 };

@@ -78,7 +78,7 @@ void PoolRuns::judge(std::uint32_t pool, const Run& run, Blames& blames) const {
     const double pace = own / static_cast<double>(shift.tasks);
     const double others_pace = (busy - own) / static_cast<double>(tasks - shift.tasks);
     // If one chunk was slow and no duplicate overtook it, the tasks were long and the worker is not to blame.
-    const bool long_tasks = shift.chunks == 1 && run.duplicates && !shift.superseded;
+    const bool long_tasks = shift.chunks == 1 && (run.duplicates || shift.tasks == 1) && !shift.superseded;
     const bool stalled = shift.chunks == 1 && own < longest_stall_seconds;
     const bool slow = pace >= 2.5 * others_pace && shift.best_pace >= 2 * others_pace && !long_tasks && !stalled;
     double seconds = &shift == latest ? idle : 0;
@@ -106,7 +106,7 @@ Finding PoolRuns::describe(std::uint32_t pool, Fault fault, std::int32_t rank, c
     finding.advice = fmt::format(
         "Look for what slows that rank: its node, its binding or another process on its core. {}",
         blame.duplicates ? "Duplicates already take over its tasks, so what is lost is its share of the work."
-                         : "Leave the pool's `duplicates` on, so that idle workers take over its tasks.");
+                         : "If the tasks are pure, `duplicates=true` lets idle workers copy the one that it is in.");
   } else {
     const Event& last = blame.last;
     finding.summary = fmt::format("the workers of {} wait for the last chunk of a run", path);

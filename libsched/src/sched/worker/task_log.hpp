@@ -1,0 +1,51 @@
+#pragma once
+
+#include "sched/worker/overlay.hpp"
+
+#include <optional>
+
+namespace plenum::sched {
+
+/// The array writes of the tasks that a worker has run since its last report. A task's part follows the elements that
+/// it has written, not its calls: whenever that has doubled, writes to the same elements are merged.
+class TaskLog final : public dsm::Diversion {
+ public:
+  /// A task's writes are left alone up to `least_merged` bytes.
+  explicit TaskLog(std::size_t least_merged = std::size_t{256} << 10)
+      : Diversion("a task"), least_merged_(least_merged) {}
+
+  /// A task reads its own writes, but not those of the tasks before it.
+  void begin_task() { ++epoch; }
+  void discard_task();
+
+  /// For ServiceHost::apply.
+  dsm::Bytes bytes() const { return log_; }
+  void clear() { log_.clear(); }
+
+  void write(dsm::ObjectId, const detail::Type&, int home, const dsm::WriteOp&, const std::byte* values) override;
+  void overlay(dsm::ObjectId array, dsm::Run run, std::byte* values) override { overlay_of(array).apply(run, values); }
+  Effect effect_on(dsm::ObjectId array, std::uint64_t offset) override { return overlay_of(array).effect_on(offset); }
+
+ private:
+  /// What the task has written to one array. It is built only if the task reads that back.
+  struct Written {
+    std::vector<std::size_t> unread;  // places of ops in the log
+    std::optional<Overlay> overlay;
+  };
+
+  void start_over();
+  void merge();
+  const Overlay& overlay_of(dsm::ObjectId);
+
+  const std::size_t least_merged_;
+  dsm::Buffer log_;
+  std::unordered_map<dsm::ObjectId, detail::Type> types_;
+  dsm::ObjectId last_array_ = 0;
+
+  // Of the last task that wrote.
+  std::uint64_t writer_ = 0;
+  std::size_t start_ = 0, merge_at_ = 0, indexed_ = 0;
+  std::unordered_map<dsm::ObjectId, Written> written_;
+};
+
+}  // namespace plenum::sched
