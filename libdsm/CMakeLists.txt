@@ -21,18 +21,27 @@ plenum_library(dsm
   src/dsm/options/parser.cpp
   src/dsm/options/settings.cpp
   src/dsm/protocol/descriptor.cpp
-  src/dsm/rank/array_client.cpp
-  src/dsm/rank/array_reads.cpp
-  src/dsm/rank/array_views.cpp
-  src/dsm/rank/array_writes.cpp
-  src/dsm/rank/meeting.cpp
-  src/dsm/rank/mutex_client.cpp
-  src/dsm/rank/search.cpp
-  src/dsm/rank/session.cpp
-  src/dsm/rank/team.cpp
-  src/dsm/rank/team_objects.cpp
-  src/dsm/rank/team_split.cpp
-  src/dsm/rank/variable_client.cpp
+  src/dsm/rank/cache/hints.cpp
+  src/dsm/rank/cache/pins.cpp
+  src/dsm/rank/cache/reader.cpp
+  src/dsm/rank/line/line.cpp
+  src/dsm/rank/objects/array_client.cpp
+  src/dsm/rank/objects/array_views.cpp
+  src/dsm/rank/objects/in_place_view.cpp
+  src/dsm/rank/objects/meeting.cpp
+  src/dsm/rank/objects/mutex_client.cpp
+  src/dsm/rank/objects/private_view.cpp
+  src/dsm/rank/objects/search.cpp
+  src/dsm/rank/objects/team.cpp
+  src/dsm/rank/objects/team_objects.cpp
+  src/dsm/rank/objects/team_split.cpp
+  src/dsm/rank/objects/variable_client.cpp
+  src/dsm/rank/region/region.cpp
+  src/dsm/rank/region/writer.cpp
+  src/dsm/rank/session/detour.cpp
+  src/dsm/rank/session/releases.cpp
+  src/dsm/rank/session/session.cpp
+  src/dsm/rank/thread/threads.cpp
   src/dsm/runtime/communicator.cpp
   src/dsm/runtime/crash_witness.cpp
   src/dsm/runtime/doorbell.cpp

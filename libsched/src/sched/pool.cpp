@@ -61,27 +61,20 @@ std::unique_ptr<dsm::Service> make_station(dsm::ServiceHost& host) {
 [[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::pool, make_station);
 [[maybe_unused]] const bool late_worker_registered = dsm::register_guest_main([] { be_late_worker({}); });
 
-/// Marks this rank as being in a run of any pool.
+/// Lasts for as long as this rank is in a run of any pool.
 class RunScope {
  public:
-  explicit RunScope(PoolState& pool) : pool_(pool), mark_(pool.port.client_state()) {
-    if (mark_) {
-      throw UsageError(
-          "a pool's run is collective, and cannot start in a task or a progress callback: use explore "
-          "for work that makes more work");
-    }
-    mark_ = std::make_shared<bool>();
-  }
+  explicit RunScope(PoolState& pool)
+      : pool_(pool),
+        turn_(pool.port.take_turn("a pool's run is collective, and cannot start in a task or a progress callback: use "
+                                  "explore for work that makes more work")) {}
   RunScope(const RunScope&) = delete;
   RunScope& operator=(const RunScope&) = delete;
-  ~RunScope() {
-    mark_.reset();
-    pool_.worker = nullptr;
-  }
+  ~RunScope() { pool_.worker = nullptr; }
 
  private:
   PoolState& pool_;
-  std::shared_ptr<void>& mark_;
+  std::shared_ptr<void> turn_;
 };
 
 /// What the members must agree on before a run starts.

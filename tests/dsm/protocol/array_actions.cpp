@@ -29,16 +29,16 @@ PlainMemory::Offsets ArrayActions::offsets_of(Box<2> box) const {
 
 bool ArrayActions::claim(PlainMemory::Access access, const Offsets& offsets) {
   if (!model_.allows(access, offsets, clock_)) return false;
-  model_.note(access, offsets, rank_, clock_);
+  model_.note(access, offsets, player_, clock_);
   return true;
 }
 
 void ArrayActions::expect(std::size_t offset, Value value, const char* call) {
   ++coverage_.reads;
-  coverage_.foreign_reads += model_.is_foreign(offset, rank_) ? 1 : 0;
+  coverage_.foreign_reads += model_.is_foreign(offset, player_) ? 1 : 0;
   if (value == model_[offset]) return;
-  throw std::logic_error(fmt::format("rank {}: {} gave {} for element {}, but plain memory has {}", rank_, call, value,
-                                     offset, model_[offset]));
+  throw std::logic_error(fmt::format("player {}: {} gave {} for element {}, but plain memory has {}", player_, call,
+                                     value, offset, model_[offset]));
 }
 
 template <class V>
@@ -51,7 +51,7 @@ std::vector<PlainMemory::Value> ArrayActions::fresh_values(const Offsets& offset
   values.reserve(offsets.size());
   for (const std::size_t offset : offsets) {
     values.push_back(static_cast<Value>(random.next()));
-    model_.set(offset, values.back() + (add ? model_[offset] : 0), rank_);
+    model_.set(offset, values.back() + (add ? model_[offset] : 0), player_);
   }
   return values;
 }
@@ -65,7 +65,7 @@ void ArrayActions::use_view(const V& view, const Offsets& offsets, Random& rando
     if constexpr (std::is_same_v<V, View<Value, 2>>) {
       if (random.one_in(4) || !claim(PlainMemory::write, {offset})) continue;
       // Small values, so that a store often puts back an earlier one.
-      model_.set(offset, view(index_of(offset)[0], index_of(offset)[1]) = random.below(3), rank_);
+      model_.set(offset, view(index_of(offset)[0], index_of(offset)[1]) = random.below(3), player_);
     }
   }
 }
@@ -97,7 +97,7 @@ bool ArrayActions::try_box(Random& random) {
     grid_.put(box, fresh_values(offsets, random, false));
   } else if (choice == 6) {
     const auto value = static_cast<Value>(random.next());
-    for (const std::size_t offset : offsets) model_.set(offset, value, rank_);
+    for (const std::size_t offset : offsets) model_.set(offset, value, player_);
     grid_.fill(box, value);
   } else {
     grid_.accumulate(box, fresh_values(offsets, random, true));
@@ -142,7 +142,7 @@ bool ArrayActions::try_atomic(Random& random, bool in_task) {
     grid_.fetch_add(index, fresh_values(offsets, random, true)[0]);
   } else if (random.one_in(2)) {
     expect(offsets[0], grid_.fetch_add(index, 7), "fetch_add");
-    model_.set(offsets[0], model_[offsets[0]] + 7, rank_);
+    model_.set(offsets[0], model_[offsets[0]] + 7, player_);
   } else {
     Value seen = model_[offsets[0]] + random.below(2);
     bool exchanged = false;
@@ -153,7 +153,7 @@ bool ArrayActions::try_atomic(Random& random, bool in_task) {
       return false;
     }
     expect(offsets[0], seen, "compare_exchange");
-    if (exchanged) model_.set(offsets[0], 99, rank_);
+    if (exchanged) model_.set(offsets[0], 99, player_);
   }
   return true;
 }

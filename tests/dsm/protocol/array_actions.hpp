@@ -10,15 +10,15 @@
 
 namespace plenum::test {
 
-/// One rank's random accesses to an array, each mirrored in plain memory. Those that would race are left out.
+/// One thread's random accesses to an array, each mirrored in plain memory. Those that would race are left out.
 /// A value that differs from plain memory's is an exception.
 class ArrayActions {
  public:
   using Value = PlainMemory::Value;
   using Grid = Array<Value, 2>;
 
-  ArrayActions(const Grid& grid, PlainMemory& model, int rank, const VectorClock& clock, Coverage& coverage)
-      : grid_(grid), model_(model), rank_(rank), clock_(clock), coverage_(coverage) {}
+  ArrayActions(const Grid& grid, PlainMemory& model, int player, const VectorClock& clock, Coverage& coverage)
+      : grid_(grid), model_(model), player_(player), clock_(clock), coverage_(coverage) {}
 
   void act(Random&, bool in_task = false);
   void read_all();
@@ -47,7 +47,7 @@ class ArrayActions {
 
   Grid grid_;
   PlainMemory& model_;
-  int rank_;
+  int player_;
   const VectorClock& clock_;
   Coverage& coverage_;
   Offsets viewed_;

@@ -33,8 +33,9 @@ TEST(Coherence, RaceFreeProgramsSeePlainMemory) {
   rc::detail::printResultMessage(result, report);
   ASSERT_TRUE(result.is<rc::detail::SuccessResult>()) << "RC_PARAMS=seed=" << parameters.seed << "\n" << report.str();
 
-  fmt::print("{} schedules, {} messages between domains, {} values checked, {} of them another rank's\n", schedules,
-             coverage.messages, coverage.reads, coverage.foreign_reads);
+  fmt::print("{} schedules, {} with threads; {} messages between domains; {} values checked, {} from another thread\n",
+             schedules, coverage.threaded, coverage.messages, coverage.reads, coverage.foreign_reads);
+  EXPECT_GT(coverage.threaded, schedules / 4);
   EXPECT_GT(coverage.foreign_reads, 50 * schedules);
 }
 

@@ -7,14 +7,16 @@
 
 namespace plenum::test {
 
-inline constexpr int most_ranks = 6;
+/// A player is a thread of a rank.
+inline constexpr int most_players = 6;
 
-/// For each rank, the last of its epochs that happened before now.
+/// For each player, the last of its epochs that happened before now.
 struct VectorClock {
-  std::array<std::uint32_t, most_ranks> epochs{};
+  std::array<std::uint32_t, most_players> epochs{};
 
   void join(const VectorClock& other) {
-    for (int rank = 0; rank < most_ranks; ++rank) epochs[rank] = std::max(epochs[rank], other.epochs[rank]);
+    for (int player = 0; player < most_players; ++player)
+      epochs[player] = std::max(epochs[player], other.epochs[player]);
   }
   bool covers(const VectorClock& other) const { return std::ranges::equal(epochs, other.epochs, std::greater_equal()); }
 };
@@ -38,17 +40,17 @@ class PlainMemory {
     });
   }
 
-  void note(Access access, const Offsets& offsets, int rank, const VectorClock& clock) {
-    for (const std::size_t offset : offsets) cells_[offset].last[access].epochs[rank] = clock.epochs[rank];
+  void note(Access access, const Offsets& offsets, int player, const VectorClock& clock) {
+    for (const std::size_t offset : offsets) cells_[offset].last[access].epochs[player] = clock.epochs[player];
   }
 
-  /// Whether an element's value comes from another rank.
-  bool is_foreign(std::size_t offset, int rank) const {
-    return cells_[offset].writer >= 0 && cells_[offset].writer != rank;
+  /// Whether an element's value comes from another player.
+  bool is_foreign(std::size_t offset, int player) const {
+    return cells_[offset].writer >= 0 && cells_[offset].writer != player;
   }
-  void set(std::size_t offset, Value value, int rank) {
+  void set(std::size_t offset, Value value, int player) {
     cells_[offset].value = value;
-    cells_[offset].writer = rank;
+    cells_[offset].writer = player;
   }
 
  private:

@@ -46,18 +46,33 @@ class Cluster::State {
     Server server;
   };
 
-  struct Process final : Actor {
+  struct Process;
+
+  struct Thread final : Actor {
+    Thread(State& whole, Process& owner, std::function<void()> body)
+        : state(whole), process(owner), fiber(std::move(body)) {}
     bool act() override {
-      if (dead || fiber->has_ended()) return false;
-      asleep = false;
-      fiber->resume();
-      return !asleep && !fiber->has_ended();
+      if (process.dead || fiber.has_ended()) return false;
+      resume();
+      return !asleep && !fiber.has_ended();
     }
-    std::optional<Fiber> fiber;
+    void resume() {
+      asleep = false;
+      state.running = this;
+      fiber.resume();
+    }
+    State& state;
+    Process& process;
+    Fiber fiber;
+    Clock::time_point deadline = Clock::time_point::max();
+    bool asleep = false;
+  };
+
+  struct Process {
+    std::list<Thread> threads;
     Buffer input;
     Scratch scratch;
-    Clock::time_point deadline = Clock::time_point::max();
-    bool asleep = false, dead = false, wants_calm = false;
+    bool dead = false, wants_calm = false;
   };
 
   /// One direction between two peers.
@@ -80,29 +95,32 @@ class Cluster::State {
     Scratch& scratch() override { return process_.scratch; }
     void send(Bytes bytes) override {
       if (!process_.dead) state_.send(self_, {self_.domain}, bytes);
-      if (state_.random.one_in(4)) process_.fiber->yield();
+      if (state_.random.one_in(4)) state_.running->fiber.yield();
     }
     bool has_input() override { return !process_.input.empty(); }
     void receive(Buffer& out) override {
       out.append(process_.input);
       process_.input.clear();
+      if (process_.threads.size() > 1 && state_.random.one_in(4)) state_.running->fiber.yield();
     }
     bool wait(Condition ready, Clock::time_point deadline) override {
       while (!ready()) {
         if (state_.now >= deadline) return false;
-        process_.asleep = true;
-        process_.deadline = deadline;
-        process_.fiber->yield();
+        state_.running->asleep = true;
+        state_.running->deadline = deadline;
+        state_.running->fiber.yield();
       }
       return true;
     }
     bool spin(Condition ready) override {
-      for (; !ready(); process_.fiber->yield()) {
+      for (; !ready(); state_.running->fiber.yield()) {
         if (state_.random.one_in(2)) return false;
       }
       return true;
     }
     void wake_ranks() override { state_.wake_ranks(domain_); }
+    void wake_threads() override { state_.wake(process_); }
+    bool has_new_threads() override { return process_.threads.size() > 1; }
     Clock::time_point now() override { return state_.now; }
     int create_communicator(const std::vector<int>&) override { return 0; }
     void free_communicator(int) override {}
@@ -131,8 +149,16 @@ class Cluster::State {
   void make_ready(Actor& actor) {
     if (!std::exchange(actor.is_ready, true)) ready.push_back(&actor);
   }
+  void wake(Process& process) {
+    for (Thread& thread : process.threads) {
+      if (thread.asleep) make_ready(thread);
+    }
+  }
   void wake_ranks(const Domain& domain) {
-    for (const int rank : domain.ranks) make_ready(*processes[rank]);
+    for (const int rank : domain.ranks) wake(*processes[rank]);
+  }
+  void start_thread(int rank, std::function<void()> body) {
+    make_ready(processes[rank]->threads.emplace_back(*this, *processes[rank], std::move(body)));
   }
 
   void send(Peer from, Peer to, Bytes bytes) {
@@ -180,7 +206,7 @@ class Cluster::State {
       const Envelope envelope = next();
       pack(process.input, envelope.header);
       process.input.append(envelope.body);
-      make_ready(process);
+      wake(process);
     }
     return !channel.depths.empty();
   }
@@ -207,15 +233,19 @@ class Cluster::State {
   bool pass_time() {
     Clock::time_point next = Clock::time_point::max();
     for (const auto& process : processes) {
-      if (std::exchange(process->wants_calm, false)) make_ready(*process);
-      if (process->asleep && !process->dead) next = std::min(next, process->deadline);
+      if (std::exchange(process->wants_calm, false)) wake(*process);
+      for (const Thread& thread : process->threads) {
+        if (thread.asleep && !process->dead) next = std::min(next, thread.deadline);
+      }
     }
     if (!ready.empty()) return true;
     for (const auto& domain : domains) next = std::min(next, domain->due);
     if (next - Clock::time_point() > 3 * job->lease) return false;
     now = next;
     for (const auto& process : processes) {
-      if (process->asleep && process->deadline <= now) make_ready(*process);
+      for (Thread& thread : process->threads) {
+        if (thread.asleep && thread.deadline <= now) make_ready(thread);
+      }
     }
     for (int number = 0; number < job->domains; ++number) {
       if (domains[number]->due <= now) batch(number, [](Server&) {});
@@ -244,7 +274,12 @@ class Cluster::State {
     }
     for (const auto& process : processes) {
       process->dead = true;
-      while (!process->fiber->has_ended()) process->fiber->resume();
+      // The first thread outlasts the others, and any may wait for another.
+      while (!process->threads.front().fiber.has_ended()) {
+        for (Thread& thread : process->threads) {
+          if (!thread.fiber.has_ended()) thread.resume();
+        }
+      }
     }
   }
 
@@ -255,6 +290,7 @@ class Cluster::State {
   std::vector<std::unique_ptr<Process>> processes;
   std::unordered_map<std::uint64_t, Channel> channels;
   std::vector<Actor*> ready;
+  Thread* running = nullptr;
   Clock::time_point now;
   std::uint64_t steps = 0;
   std::map<std::uint64_t, int> victims;
@@ -271,8 +307,7 @@ std::string Cluster::run(const std::function<void(Rank&)>& body) {
   constexpr std::uint64_t most_steps = 2'000'000;
   State& state = *state_;
   for (int rank = 0; rank < state.job->ranks(); ++rank) {
-    state.processes[rank]->fiber.emplace([&, rank] { state.run_rank(*this, rank, body); });
-    state.make_ready(*state.processes[rank]);
+    state.start_thread(rank, [&, rank] { state.run_rank(*this, rank, body); });
   }
   const auto finished = [&] {
     return state.stopped ||
@@ -336,16 +371,37 @@ std::size_t Cluster::live_objects() const {
   return total;
 }
 
-void Rank::pause() const { cluster_.state_->processes[number()]->fiber->yield(); }
+void Rank::pause() const { cluster_.state_->running->fiber.yield(); }
+
+void Rank::in_threads(int count, const std::function<void(int)>& body) const {
+  Cluster::State& state = *cluster_.state_;
+  std::exception_ptr failure;
+  int unfinished = count;
+  const auto run = [&](int thread) {
+    try {
+      body(thread);
+    } catch (const std::exception& error) {
+      // The others may wait for this one for ever, and the failure must not pass for that hang.
+      if (state.failure.empty() && !state.processes[number()]->dead) state.failure = error.what();
+      if (!failure) failure = std::current_exception();
+    }
+    --unfinished;
+    wake_threads();
+  };
+  for (int thread = 1; thread < count; ++thread) state.start_thread(number(), [&run, thread] { run(thread); });
+  run(0);
+  session_->link().wait([&] { return unfinished == 0; }, Clock::time_point::max());
+  if (failure) std::rethrow_exception(failure);
+}
 
 void Rank::sleep(std::chrono::nanoseconds time) const {
-  session_->wait([] { return false; }, session_->link().now() + time);
+  session_->line().wait([] { return false; }, session_->link().now() + time);
 }
 
 void Rank::await_calm() const {
   auto& process = *cluster_.state_->processes[number()];
   process.wants_calm = true;
-  session_->wait([&] { return !process.wants_calm; });
+  session_->line().wait([&] { return !process.wants_calm; });
 }
 
 }  // namespace plenum::test

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dsm/rank/search.hpp"
-#include "dsm/rank/team.hpp"
+#include "dsm/rank/objects/search.hpp"
+#include "dsm/rank/objects/team.hpp"
 #include "dsm/simulation/random.hpp"
 
 #include <plenum/dsm/group.hpp>
@@ -42,8 +42,8 @@ class Rank {
 
   int number() const { return session_->self().rank; }
   Group world() const { return detail::Access::make<Group, detail::GroupCore>(world_); }
-  void release() const { session_->release_globally(); }
-  void acquire() const { session_->acquire(); }
+  void release() const { session_->releases().release_globally(); }
+  void acquire() const { session_->releases().acquire(); }
   template <class T, std::size_t N = 1>
   Array<T, N> open_array(std::string_view path) const {
     return detail::Access::make<Array<T, N>>(dsm::open_array(session_, path, detail::type_of<T>(), N));
@@ -53,6 +53,12 @@ class Rank {
     return detail::Access::make<Variable<T>>(dsm::open_variable(session_, path, detail::type_of<T>()));
   }
 
+  /// Runs body(k) in `count` threads of this rank, of which the caller is the first, and waits for all. Throws what one
+  /// threw.
+  void in_threads(int count, const std::function<void(int)>& body) const;
+  /// For a condition that another thread of this rank makes true, and then calls wake_threads().
+  void wait_for_thread(dsm::Condition ready) const { session_->line().wait(ready); }
+  void wake_threads() const { session_->link().wake_threads(); }
   /// Lets anything else happen first.
   void pause() const;
   /// Returns once every message has arrived and every other rank waits. It sends nothing.

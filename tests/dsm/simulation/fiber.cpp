@@ -1,5 +1,7 @@
 #include "dsm/simulation/fiber.hpp"
 
+#include "dsm/rank/thread/threads.hpp"
+
 #include <cxxabi.h>
 
 #include <cstdint>
@@ -38,6 +40,7 @@ void Fiber::start(unsigned high, unsigned low) {
   Fiber& self = *reinterpret_cast<Fiber*>(std::uint64_t{high} << 32 | low);
   after_switch(nullptr, &self.caller_stack_, &self.caller_stack_bytes_);
   self.body_();
+  dsm::Threads::end_thread();
   self.ended_ = true;
   before_switch(nullptr, self.caller_stack_, self.caller_stack_bytes_);
   setcontext(&self.caller_);
@@ -47,9 +50,11 @@ void Fiber::resume() {
   auto& in_flight = *reinterpret_cast<std::array<void*, 2>*>(abi::__cxa_get_globals());
   void* state = nullptr;
   std::swap(in_flight, exceptions_);
+  std::swap(detail::this_thread, mark_);
   before_switch(&state, stack_.get(), stack_bytes);
   swapcontext(&caller_, &own_);
   after_switch(state, nullptr, nullptr);
+  std::swap(detail::this_thread, mark_);
   std::swap(in_flight, exceptions_);
 }
 

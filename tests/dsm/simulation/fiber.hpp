@@ -1,5 +1,7 @@
 #pragma once
 
+#include <plenum/detail/fast_paths.hpp>
+
 #include <ucontext.h>
 
 #include <array>
@@ -9,7 +11,8 @@
 
 namespace plenum::test {
 
-/// A function with a stack of its own, which runs only inside resume(). Its body must not throw.
+/// A function with a stack of its own, which runs only inside resume(). Its body must not throw. To Plenum it is a
+/// thread.
 class Fiber {
  public:
   explicit Fiber(std::function<void()> body);
@@ -31,6 +34,7 @@ class Fiber {
   std::unique_ptr<std::byte[]> stack_{new std::byte[stack_bytes]};
   ucontext_t own_{}, caller_{};
   std::array<void*, 2> exceptions_{};  // the C++ runtime's record of those in flight, which is per thread
+  detail::ThreadMark mark_;
   const void* caller_stack_ = nullptr;
   std::size_t caller_stack_bytes_ = 0;
   bool ended_ = false;

@@ -56,17 +56,14 @@ struct Element {
   template <std::size_t size>
   bool load(void* value) const {
     std::array<std::byte, size> hit;
-    std::memcpy(hit.data(), core->base + offset * size, size);
-    std::atomic_thread_fence(std::memory_order_acquire);
-    if (core->guard->load(std::memory_order_relaxed) >> 32 != core->version) return false;
+    if (!core->fast.try_load<size>(offset, hit.data())) return false;
     std::memcpy(value, hit.data(), size);
     return true;
   }
 
   template <std::size_t size>
   bool store(const void* value) const {
-    std::memcpy(core->base + offset * size, value, size);
-    return true;
+    return core->fast.try_store<size>(offset, value);
   }
 
   /// Returns access(size) for the sizes of numbers, as constants: then no access calls a function.
@@ -146,14 +143,14 @@ int plenum_array_free(plenum_array* array) { return free_handle(__func__, array,
 
 [[gnu::flatten]] int plenum_get(plenum_array array, const int64_t* index, plenum_type type, void* value) {
   const Element element(array, index, type, value);
-  const bool hit = element.core != nullptr && element.core->readable.holds(element.offset) &&
+  const bool hit = element.core != nullptr &&
                    element.with_size([&](auto size) { return element.load<decltype(size)::value>(value); });
   return hit ? PLENUM_OK : get_slowly(array, index, type, value);
 }
 
 [[gnu::flatten]] int plenum_put(plenum_array array, const int64_t* index, plenum_type type, const void* value) {
   const Element element(array, index, type, value);
-  const bool hit = element.core != nullptr && element.core->writable.holds(element.offset) &&
+  const bool hit = element.core != nullptr &&
                    element.with_size([&](auto size) { return element.store<decltype(size)::value>(value); });
   return hit ? PLENUM_OK : put_slowly(array, index, type, value);
 }

@@ -1,7 +1,7 @@
 #include "c/arguments.hpp"
 #include "c/handles.hpp"
 #include "c/task.hpp"
-#include "dsm/rank/search.hpp"
+#include "dsm/rank/objects/search.hpp"
 #include "dsm/runtime/process.hpp"
 
 #include <plenum/dsm/runtime.hpp>

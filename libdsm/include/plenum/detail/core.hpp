@@ -2,12 +2,12 @@
 
 // The type-erased objects behind the public handles.
 
+#include <plenum/detail/fast_paths.hpp>
 #include <plenum/detail/function_ref.hpp>
 #include <plenum/detail/type.hpp>
 #include <plenum/dsm/index.hpp>
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -63,12 +63,6 @@ struct OpenView {
   Coordinates strides{};
 };
 
-/// A run of elements, by row-major offset, that can be loaded or stored with no further question.
-struct Window {
-  std::size_t begin = 0, size = 0;
-  bool holds(std::size_t offset) const { return offset - begin < size; }
-};
-
 class ArrayCore {
  public:
   virtual ~ArrayCore() = default;
@@ -91,17 +85,12 @@ class ArrayCore {
   Type type;
   std::size_t dimensions = 1;
   Coordinates shape{};
-
-  // A load from `readable` counts only if the high half of `*guard` still equals `version` after it.
-  std::byte* base = nullptr;
-  Window readable, writable;
-  const std::atomic<std::uint64_t>* guard = nullptr;
-  std::uint64_t version = 0;
+  FastPaths fast;
 };
 
 class VariableCore {
  public:
-  /// An encoded value, valid until the next call on this variable.
+  /// An encoded value, valid until this thread's next call on a variable.
   using Value = std::span<const std::byte>;
 
   virtual ~VariableCore() = default;

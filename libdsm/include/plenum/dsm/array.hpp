@@ -4,8 +4,6 @@
 #include <plenum/dsm/index.hpp>
 #include <plenum/dsm/view.hpp>
 
-#include <atomic>
-#include <cstring>
 #include <span>
 #include <utility>
 
@@ -31,14 +29,9 @@ class Array {
 
   T get(Index<N> index) const {
     detail::ArrayCore& core = *core_;
-    const std::size_t offset = offset_of(index);
-    if (core.readable.holds(offset)) [[likely]] {
-      detail::Uninitialised<T> hit;
-      std::memcpy(static_cast<void*>(&hit.value), core.base + offset * sizeof(T), sizeof(T));
-      std::atomic_thread_fence(std::memory_order_acquire);
-      if (core.guard->load(std::memory_order_relaxed) >> 32 == core.version) [[likely]]
-        return hit.value;
-    }
+    detail::Uninitialised<T> hit;
+    if (core.fast.try_load<sizeof(T)>(offset_of(index), &hit.value)) [[likely]]
+      return hit.value;
     detail::Uninitialised<T> miss;
     core.get(detail::coordinates_of<N>(index), &miss.value);
     return miss.value;
@@ -46,12 +39,8 @@ class Array {
 
   void put(Index<N> index, const T& value) const {
     detail::ArrayCore& core = *core_;
-    const std::size_t offset = offset_of(index);
-    if (core.writable.holds(offset)) [[likely]] {
-      std::memcpy(core.base + offset * sizeof(T), &value, sizeof(T));
-    } else {
+    if (!core.fast.try_store<sizeof(T)>(offset_of(index), &value)) [[unlikely]]
       core.put(detail::coordinates_of<N>(index), &value, detail::Action::put);
-    }
   }
 
   /// Copies a box out or in, in row-major order. The span has exactly the box's size.
@@ -108,7 +97,7 @@ class Array {
   friend struct detail::Access;
   explicit Array(std::shared_ptr<detail::ArrayCore> core) : core_(std::move(core)) {}
 
-  // Out of bounds, this gives an offset that no window holds.
+  // Out of bounds, this gives an offset that no fast path takes.
   std::size_t offset_of(const Index<N>& index) const {
     if constexpr (N == 1) {
       return index;

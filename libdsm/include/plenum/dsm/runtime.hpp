@@ -15,7 +15,7 @@ namespace dsm {
 class Process;
 }
 
-/// This rank's part in a Plenum job. One thread of each rank uses it and its handles.
+/// This rank's part in a Plenum job. Any threads may use it and its handles, but collective calls one at a time.
 class Runtime {
  public:
   /// Collective. Server and tracer ranks serve in here, and return when the compute ranks have closed.

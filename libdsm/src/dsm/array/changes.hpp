@@ -2,6 +2,8 @@
 
 // What a program has stored through a view is found by comparing with a twin: the values as they were.
 
+#include "dsm/base/unwatched.hpp"
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +20,7 @@ inline bool same_element(const std::byte* a, const std::byte* b, std::size_t siz
 template <class F>
 void for_each_difference(const std::byte* a, const std::byte* b, std::uint64_t count, std::size_t size, F visit) {
   constexpr std::uint64_t leap = 64;
+  const Unwatched pass{};
   const auto same = [&](std::uint64_t i) { return same_element(a + i * size, b + i * size, size); };
   for (std::uint64_t i = 0; i < count;) {
     const std::uint64_t stop = std::min(count, i + leap);

@@ -13,9 +13,10 @@ struct Peer {
   static constexpr int server = -1;
   int domain = 0;
   int rank = server;
+  std::uint32_t request = 0;  ///< the one of the rank's that is being answered, if any
 
   bool is_server() const { return rank == server; }
-  friend bool operator==(const Peer&, const Peer&) = default;
+  friend bool operator==(const Peer& a, const Peer& b) { return a.domain == b.domain && a.rank == b.rank; }
 };
 
 /// How a compute rank left: by closing, by an exception, or by dying or falling silent under `survive`.

@@ -26,7 +26,8 @@ Crew::Crew(const Group& group, std::string_view action, const std::string& file,
            std::string_view manner)
     : team_(static_cast<Team&>(*detail::Access::core(group))),
       failure_prefix_(fmt::format("cannot {} '{}': ", action, file)) {
-  if (team_.session().diversion() != nullptr) team_.misuse(failure_prefix_ + "a task cannot make a collective call");
+  if (const char* diversion = team_.session().detour().name())
+    team_.misuse(fmt::format("{}{} cannot make a collective call", failure_prefix_, diversion));
   if (team_.session().writable_views > 0) team_.misuse(failure_prefix_ + "a writable view is open; close it first");
   std::string call = fmt::format("{} '{}'{}", action, file, manner);
   for (const Item& item : items)

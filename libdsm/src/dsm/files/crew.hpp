@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dsm/files/identity.hpp"
-#include "dsm/rank/team.hpp"
+#include "dsm/rank/objects/team.hpp"
 
 #include <plenum/dsm/files.hpp>
 
@@ -54,6 +54,7 @@ class Crew {
   std::vector<std::byte> broadcast(Bytes value, int root);
 
   Team& team_;
+  const Turn turn_{team_.session()};
   std::string failure_prefix_;
   std::vector<int> served_;  // the ranks whose shares this one moves
 };

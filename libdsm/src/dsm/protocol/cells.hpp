@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace plenum::dsm {
@@ -18,8 +19,6 @@ namespace plenum::dsm {
 struct alignas(64) Board {
   /// Some write or invalidation from this domain may still be unacknowledged.
   std::atomic<bool> unsettled;
-  /// Changes whenever a copy becomes invalid.
-  std::atomic<std::uint64_t> invalidations;
   /// The job cannot go on, for `reason`: no call should wait any more.
   alignas(64) std::atomic<bool> doomed;
   /// The server has stopped: every rank has left, or a server is lost.
@@ -61,8 +60,9 @@ struct alignas(64) VariableCell {
   std::atomic<bool> watched;            ///< so does the server, for an outsider
 };
 
-/// A word, followed by one bit for each local rank that holds the mutex shared. A reader sets its bit and then looks
-/// at the word; a writer takes the word and then looks at the bits. Either backs off if it sees the other.
+/// A word, followed by a count for each local rank of its threads that hold the mutex shared. A reader counts itself
+/// and then looks at the word; a writer takes the word and then looks at the counts. Either backs off if it sees the
+/// other.
 class MutexCell {
  public:
   static constexpr std::uint64_t owner = (1ULL << 32) - 1;  ///< the exclusive holder's local number + 1
@@ -71,24 +71,31 @@ class MutexCell {
   static constexpr std::uint64_t watched = 1ULL << 34;  ///< the server must hear of each unlock
   static constexpr std::uint64_t away = 1ULL << 35;     ///< another domain is involved, so spinning is useless
 
-  static std::size_t bytes(int local_ranks) { return 8 * (1 + divide_up(local_ranks, 64)); }
+  static std::size_t bytes(int local_ranks) { return sizeof(Head) + local_ranks * sizeof(Count); }
   MutexCell(std::byte* memory, int local_ranks)
-      : words_(reinterpret_cast<std::atomic<std::uint64_t>*>(memory)), count_(bytes(local_ranks) / 8) {}
+      : head_(reinterpret_cast<Head*>(memory)), readers_(reinterpret_cast<Count*>(head_ + 1), local_ranks) {}
 
-  std::atomic<std::uint64_t>& word() const { return words_[0]; }
-  void add_reader(int local) const { words_[1 + local / 64] |= 1ULL << local % 64; }
-  void remove_reader(int local) const { words_[1 + local / 64] &= ~(1ULL << local % 64); }
-  bool is_reader(int local) const { return (words_[1 + local / 64].load() & 1ULL << local % 64) != 0; }
+  std::atomic<std::uint64_t>& word() const { return head_->word; }
+  void add_reader(int local) const {
+    if (!head_->ever_shared) head_->ever_shared = true;
+    ++readers_[local];
+  }
+  void remove_reader(int local) const { --readers_[local]; }
+  void remove_readers(int local) const { readers_[local] = 0; }
+  bool is_reader(int local) const { return readers_[local] != 0; }
   bool has_readers() const {
-    for (std::size_t i = 1; i < count_; ++i) {
-      if (words_[i].load() != 0) return true;
-    }
-    return false;
+    return head_->ever_shared && std::ranges::any_of(readers_, [](const Count& count) { return count != 0; });
   }
 
  private:
-  std::atomic<std::uint64_t>* words_;
-  std::size_t count_;
+  struct Head {
+    std::atomic<std::uint64_t> word;
+    std::atomic<bool> ever_shared;
+  };
+  using Count = std::atomic<std::uint32_t>;
+
+  Head* head_;
+  std::span<Count> readers_;
 };
 
 /// Where a member of a one-domain group announces a collective call. Each has two, for odd and even rounds: no member

@@ -9,10 +9,20 @@
 
 namespace plenum::dsm {
 
+struct Route {
+  int from = Peer::server, to = Peer::server;  ///< ranks, or Peer::server: a server passes messages on for its ranks
+  std::uint32_t request = 0;                   ///< a rank's number for a request, which its reply repeats
+
+  static Route to_peer(Peer peer) { return {Peer::server, peer.rank, peer.request}; }
+  static Route from_peer(Peer peer) { return {peer.rank, Peer::server, peer.request}; }
+};
+
 struct Header {
-  std::uint64_t size : 56;  ///< of the body
+  static constexpr std::uint32_t most_requests = (1U << 16) - 1;
+  std::uint64_t size : 40;  ///< of the body
   std::uint64_t tag : 8;
-  int from, to;  ///< ranks, or Peer::server: a server passes messages on for its ranks
+  std::uint64_t request : 16;
+  int from, to;
 };
 
 struct Envelope {
@@ -31,13 +41,13 @@ constexpr std::uint8_t tag_of() {
 
 /// Appends a message. If its last member is empty Bytes, `tail` bytes stand in for it, and the caller fills them.
 template <class M>
-std::byte* seal(Buffer& out, const M& message, int from = Peer::server, int to = Peer::server, std::size_t tail = 0) {
+std::byte* seal(Buffer& out, const M& message, Route route = {}, std::size_t tail = 0) {
   const std::size_t start = out.size();
   out.grow(sizeof(Header));
   if constexpr (!std::is_empty_v<M>) pack(out, message);
   if (tail > 0) std::memcpy(out.data() + out.size() - sizeof tail, &tail, sizeof tail);
   std::byte* room = out.grow(tail);
-  const Header header{out.size() - start - sizeof(Header), tag_of<M>(), from, to};
+  const Header header{out.size() - start - sizeof(Header), tag_of<M>(), route.request, route.from, route.to};
   std::memcpy(out.data() + start, &header, sizeof header);
   return room;
 }

@@ -82,13 +82,13 @@ struct Lookup {
 };
 /// If `object.id` is set, the rank now holds a handle. Its own server fills in `offset` and `group_rank`.
 struct Found {
-  int rank = 0;
+  Peer asker{};
   Descriptor object{};
   bool being_created = false;
   std::vector<int> referrals{};
   std::uint64_t offset = 0;
   int group_rank = -1;
-  auto fields() { return std::tie(rank, object, being_created, referrals, offset, group_rank); }
+  auto fields() { return std::tie(asker, object, being_created, referrals, offset, group_rank); }
 };
 
 // Arrays.
@@ -200,13 +200,13 @@ enum class DeadEnd : std::uint8_t { none, no_writer, after_loss };
 /// The value that was read or, after an add, the old one.
 struct VariableReply {
   ObjectId object;
-  int rank;
+  Peer asker;
   VariableOp::Kind kind;
   bool member, replaced;
   std::uint64_t version;
   Bytes value;
   DeadEnd dead_end = DeadEnd::none;
-  auto fields() { return std::tie(object, rank, kind, member, replaced, version, value, dead_end); }
+  auto fields() { return std::tie(object, asker, kind, member, replaced, version, value, dead_end); }
 };
 struct VariableInvalidate {
   ObjectId object;

@@ -9,22 +9,27 @@
 
 namespace plenum::dsm {
 
-/// Where one thread sleeps, and any thread of any process that maps it can wake it. Ringing costs one load while the
-/// thread is awake. (std::atomic::wait does not work between processes.)
+/// Where a process's threads sleep, and any thread of any process that maps it can wake them all. Ringing costs one
+/// load while they are awake. (std::atomic::wait does not work between processes.)
 class alignas(64) Doorbell {
  public:
   /// Sleeps until it is rung or the deadline comes, unless the condition holds already.
   void wait(detail::FunctionRef<bool()> condition, Clock::time_point deadline);
   /// The caller has made the condition true with a sequentially consistent write.
   void ring() {
-    if (sleeping_.load() != 0) wake();
+    if ((word_.load() & armed) != 0) wake();
   }
-  bool has_sleeper() const { return sleeping_.load(std::memory_order_relaxed) != 0; }
+  bool has_sleeper() const {
+    return (word_.load(std::memory_order_relaxed) & armed) != 0 && sleepers_.load(std::memory_order_relaxed) != 0;
+  }
 
  private:
+  static constexpr std::uint32_t armed = 1;
+
   void wake();
 
-  std::atomic<std::uint32_t> sleeping_;
+  std::atomic<std::uint32_t> word_;  // a count of rings, above `armed`
+  std::atomic<std::uint32_t> sleepers_;
 };
 
 /// Tells the processor that this thread spins.

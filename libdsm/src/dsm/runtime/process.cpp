@@ -116,7 +116,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   auto link = std::make_unique<SharedLink>(*job_, local, *control_, station_, std::move(ranks), has_own_core);
   link_ = link.get();
   session_ = std::make_shared<Session>(job_, role_.rank, std::move(link), limits.cache);
-  if (tracing_) tracing_->attach_rank(session_->recorder);
+  if (tracing_) tracing_->attach_rank(session_->threads().first_recorder());
   world_ = Team::world(session_);
 }
 

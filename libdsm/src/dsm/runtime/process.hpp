@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/rank/team.hpp"
+#include "dsm/rank/objects/team.hpp"
 #include "dsm/runtime/placement.hpp"
 #include "dsm/runtime/shared_link.hpp"
 

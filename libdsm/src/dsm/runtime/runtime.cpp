@@ -1,4 +1,4 @@
-#include "dsm/rank/search.hpp"
+#include "dsm/rank/objects/search.hpp"
 #include "dsm/runtime/endings.hpp"
 
 #include <plenum/dsm/runtime.hpp>
@@ -47,16 +47,16 @@ Group Runtime::world() const { return detail::Access::make<Group, detail::GroupC
 
 void Runtime::release() {
   dsm::Session& session = open_session(*core_, "release()");
-  const dsm::TracedState waiting(session.recorder, trace::State::access);
-  session.release_globally();
-  session.recorder.since(waiting.started.time_ns, trace::Kind::fence, {});
+  const dsm::TracedState waiting(session.recorder(), trace::State::access);
+  session.releases().release_globally();
+  session.recorder().since(waiting.started.time_ns, trace::Kind::fence, {});
 }
 
 void Runtime::acquire() {
   dsm::Session& session = open_session(*core_, "acquire()");
-  session.recorder.instant(trace::Kind::fence, {});
+  session.recorder().instant(trace::Kind::fence, {});
   std::atomic_thread_fence(std::memory_order_acquire);
-  session.acquire();
+  session.releases().acquire();
 }
 
 std::shared_ptr<detail::ArrayCore> Runtime::open_array(std::string_view path, const detail::Type& type,

@@ -2,9 +2,28 @@
 
 #include <sched.h>
 
+#include <filesystem>
+#include <fstream>
+
 namespace plenum::dsm {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+/// The ids of this process's threads, but for Plenum's own.
+std::set<std::string> program_threads() {
+  std::set<std::string> ids;
+  std::error_code unreadable;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
+    std::string name;
+    std::ifstream(thread.path() / "comm") >> name;
+    if (name != "plenum-server" && name != "plenum-pulse") ids.insert(thread.path().filename());
+  }
+  return ids;
+}
+
+}  // namespace
 
 SharedLink::SharedLink(const Job& job, int local, Control control, std::shared_ptr<Station> station, Communicator ranks,
                        bool has_own_core)
@@ -15,7 +34,8 @@ SharedLink::SharedLink(const Job& job, int local, Control control, std::shared_p
       survives_(job.survive),
       // Under `survive`, a rank may die between changing a cell and waking those who wait on it.
       longest_sleep_(job.survive ? pulse_period(job) : 24h),
-      ranks_(std::move(ranks)) {
+      ranks_(std::move(ranks)),
+      first_threads_(program_threads()) {
   if (station_ && has_own_core_) station_->share_core(desk_.bell);
   if (job.survive) witness_.emplace(desk_.scratch.crashed);
 }
@@ -84,7 +104,18 @@ bool SharedLink::wait(Condition ready, Clock::time_point deadline) {
   return false;
 }
 
+bool SharedLink::has_new_threads() { return !std::ranges::includes(first_threads_, program_threads()); }
+
+void SharedLink::free_communicator(int handle) {
+  const std::scoped_lock lock(mutex_);
+  dropped_.push_back(handle);
+}
+
 int SharedLink::create_communicator(const std::vector<int>& members) {
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const int handle : std::exchange(dropped_, {})) communicators_.erase(handle);
+  }
   Communicator comm = ranks_.subset(members);
   const int handle = MPI_Comm_c2f(comm.get());
   communicators_.emplace(handle, std::move(comm));

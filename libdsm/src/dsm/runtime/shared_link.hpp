@@ -1,10 +1,11 @@
 #pragma once
 
-#include "dsm/rank/link.hpp"
+#include "dsm/rank/line/link.hpp"
 #include "dsm/runtime/crash_witness.hpp"
 #include "dsm/runtime/station.hpp"
 
 #include <map>
+#include <set>
 
 namespace plenum::dsm {
 
@@ -23,9 +24,11 @@ class SharedLink final : public Link {
   bool wait(Condition, Clock::time_point deadline) override;
   bool spin(Condition) override;
   void wake_ranks() override { control_.wake_ranks(); }
+  void wake_threads() override { desk_.bell.ring(); }
+  bool has_new_threads() override;
   Clock::time_point now() override { return Clock::now(); }
   int create_communicator(const std::vector<int>& members) override;
-  void free_communicator(int handle) override { communicators_.erase(handle); }
+  void free_communicator(int handle) override;
 
   /// Lets go of MPI and the server. Handles may keep the link long after the runtime has closed.
   void disconnect();
@@ -42,6 +45,10 @@ class SharedLink final : public Link {
   std::optional<CrashWitness> witness_;
   Communicator ranks_;
   std::map<int, Communicator> communicators_;
+  // Any thread may drop a group, but MPI may not allow it a call. So those go when the next is made.
+  std::mutex mutex_;
+  std::vector<int> dropped_;
+  const std::set<std::string> first_threads_;
 };
 
 }  // namespace plenum::dsm

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/array/storage.hpp"
+#include "dsm/base/unwatched.hpp"
 #include "dsm/server/context.hpp"
 #include "dsm/server/sharers.hpp"
 
@@ -28,7 +29,10 @@ struct ArraySite {
     std::memcpy(out, element(run.offset), run.count * type.size);
     return out + run.count * type.size;
   }
+  /// Makes the domain's ranks look at the blocks' words again before they next load from a copy.
+  void announce_change() const { ++words[geometry.blocks()]; }
   void copy_out(const std::vector<BlockSpan>& blocks, std::byte* out) const {
+    const Unwatched pass{};
     for_each_block(blocks, [&](std::uint64_t block) {
       for_each_run(geometry.shape(), geometry.box_of(block), [&](std::uint64_t offset, std::uint64_t count) {
         out = copy_out(Run{offset, count}, out);

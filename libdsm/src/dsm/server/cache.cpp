@@ -85,7 +85,9 @@ void Cache::trim() {
       --patience;
     } else if ((seen & copy_word::referenced) != 0) {
       word &= ~copy_word::referenced;
+      site->announce_change();
     } else if (word.compare_exchange_strong(seen, gone)) {
+      site->announce_change();
       evict(*site, entry.block, hole);
       continue;
     }

@@ -175,7 +175,7 @@ void Copies::on(Peer from, const message::Data& data) {
 void Copies::invalidate(const ArraySite& site, std::uint64_t block, int writer) {
   if (!has(site.words[block], copy_word::valid)) return;
   site.words[block] += copy_word::version_step - copy_word::valid;
-  ++context_.board.invalidations;
+  site.announce_change();
   record_copy(context_, trace::Kind::copy_invalidate, site, block, writer);
 }
 
@@ -209,6 +209,7 @@ void Copies::on(Peer from, const message::Push& push) {
       // A Fetch under way makes this domain a sharer again, and an Unshare would arrive after it.
       if (!activity.fetching.contains(block)) add_block(declined.blocks, block);
     });
+    site->announce_change();  // so that the next read marks its copy as referenced
     if (!declined.blocks.empty()) context_.post.send(from, declined);
   }
   if (!relays_.has_lent(push.object)) return context_.fence.acknowledge_push(from, push.ticket);

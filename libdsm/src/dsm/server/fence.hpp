@@ -56,12 +56,12 @@ class Fence {
   /// For the answer to a write.
   template <class M>
   void acknowledge(Peer to, const M& message) {
-    seal(stream_behind(answers_, to, 0), message, Peer::server, to.rank);
+    seal(stream_behind(answers_, to, 0), message, Route::to_peer(to));
   }
   /// For all messages about variables, mutexes and groups, which so keep their order.
   template <class M>
-  void synchronise(int domain, const M& message, int from = Peer::server) {
-    seal(stream_behind(signals_, {domain}, writes_.mark()), message, from);
+  void synchronise(int domain, const M& message, Peer from = {}) {
+    seal(stream_behind(signals_, {domain}, writes_.mark()), message, Route::from_peer(from));
   }
   /// Of only two domains, each is exempt from the other's fence. So no barrier waits for this, and it need not cost a
   /// message of its own.

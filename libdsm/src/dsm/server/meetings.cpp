@@ -112,7 +112,11 @@ void Meetings::on(Peer from, const message::Arrive& arrive) {
   if (from.domain == group->partner) {
     group->from_partner.emplace(arrive.round, arrive.tally);
   } else {
-    if (!from.is_server()) group->members.at(from.rank).arrived = true;
+    if (!from.is_server()) {
+      Member& member = group->members.at(from.rank);
+      member.arrived = true;
+      member.request = from.request;
+    }
     merge(group->tally, arrive.tally);
     --group->awaited;
   }
@@ -153,7 +157,7 @@ bool Meetings::conclude(Group& group, const Tally& result) {
   group.reported = false;
   group.awaited = group.children.size();
   for (auto& [rank, member] : group.members) {
-    if (std::exchange(member.arrived, false)) context_.post.send({context_.domain, rank}, proceed);
+    if (std::exchange(member.arrived, false)) context_.post.send({context_.domain, rank, member.request}, proceed);
     if (member.departure == Departure::none) {
       ++group.awaited;
     } else {

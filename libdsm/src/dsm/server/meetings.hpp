@@ -28,6 +28,7 @@ class Meetings {
     int group_rank;
     Departure departure = Departure::none;
     bool arrived = false;
+    std::uint32_t request = 0;  // with which it did
   };
   struct Group {
     GroupId id;

@@ -187,7 +187,7 @@ void Mutexes::abandon(ObjectId object, int rank) {
   if (mutex.cell.is_reader(local)) {
     if (leaves_damage) mutex.lost_reader = rank;
     mutex.cell.word() |= closed_cell;
-    mutex.cell.remove_reader(local);
+    mutex.cell.remove_readers(local);
   }
   if (mutex.informed == rank) mutex.informed = -1;
   if ((mutex.cell.word() & MutexCell::owner) == static_cast<std::uint64_t>(local) + 1) {

@@ -146,7 +146,7 @@ void Objects::on(Peer from, const message::Refer& refer) {
 
 void Objects::on(Peer from, const message::Lookup& lookup) {
   if (lookup.domain != context_.domain) return context_.post.forward(from, lookup.domain, lookup);
-  message::Found found{.rank = from.rank};
+  message::Found found{.asker = from};
   if (Object* object = find_in(objects_, names_.find(lookup.path, found))) {
     ++object->references;
     found.object = object->descriptor;
@@ -159,12 +159,13 @@ void Objects::on(Peer, const message::Found& answer) {
   if (found.object.id != 0) {
     Object& object = objects_.try_emplace(found.object.id, Object{found.object}).first->second;
     ++object.weight;
-    ++object.handles[found.rank];
+    const int rank = found.asker.rank;
+    ++object.handles[rank];
     found.offset = object.offset;
-    if (const int* group_rank = find_in(object.group_ranks, found.rank)) found.group_rank = *group_rank;
-    if (context_.has_left(found.rank)) let_go(object, found.rank);
+    if (const int* group_rank = find_in(object.group_ranks, rank)) found.group_rank = *group_rank;
+    if (context_.has_left(rank)) let_go(object, rank);
   }
-  context_.post.send({context_.domain, found.rank}, found);
+  context_.post.send(found.asker, found);
 }
 
 }  // namespace plenum::dsm

@@ -16,7 +16,7 @@ class Post {
   /// See seal() for `tail`.
   template <class M>
   std::byte* send(Peer to, const M& message, std::size_t tail = 0) {
-    return seal(stream_to(to), message, Peer::server, to.rank, tail);
+    return seal(stream_to(to), message, Route::to_peer(to), tail);
   }
   /// For a message that can wait until another goes to the same server, and may come in any order.
   template <class M>
@@ -29,7 +29,7 @@ class Post {
   /// Passes a rank's message on to another server.
   template <class M>
   void forward(Peer from, int domain, const M& message) {
-    seal(stream_to({domain}), message, from.rank);
+    seal(stream_to({domain}), message, Route::from_peer(from));
   }
 
   /// A rank of another domain is reached through its server.

@@ -79,8 +79,9 @@ void Server::dispatch(Peer source, const Envelope& envelope) {
   static constexpr auto handlers = []<class... M>(std::tuple<M...>*) {
     return std::array<Handler, sizeof...(M)>{&Server::handle<M>...};
   }(static_cast<message::All*>(nullptr));
-  (this->*handlers.at(envelope.header.tag))(source.is_server() ? Peer{source.domain, envelope.header.from} : source,
-                                            envelope);
+  if (source.is_server()) source.rank = envelope.header.from;
+  source.request = envelope.header.request;
+  (this->*handlers.at(envelope.header.tag))(source, envelope);
 }
 
 /// Does all that needs no other process, so that the next message finds the last one's work complete.

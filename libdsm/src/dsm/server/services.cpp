@@ -58,7 +58,7 @@ class Services::Host final : public ServiceHost, private GuestHost {
   }
   void speak_for(int guest, Bytes bytes) override {
     inboxes[guest];
-    seal(context_.post.to_self, message::ForService{id_, bytes}, guest);
+    seal(context_.post.to_self, message::ForService{id_, bytes}, {.from = guest});
   }
   void dismiss(int guest, Departure how, const std::string& reason) override {
     inboxes[guest];

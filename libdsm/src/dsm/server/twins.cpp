@@ -44,6 +44,7 @@ void Twins::apply(std::uint64_t block, const WriteOp& op, const std::byte* value
 
 void Twins::take_stores(std::uint64_t block, Buffer& ops) {
   const std::size_t size = site_.type.size;
+  if (!twins_.contains(block)) return;  // another thread has closed the view
   std::byte* const twin = twins_.at(block).values.data();
   for_each_place(block, [&](std::uint64_t offset, std::uint64_t count, std::size_t position) {
     take_changes(site_.element(offset), twin + position, count, size, [&](std::uint64_t first, std::uint64_t length) {
@@ -67,6 +68,7 @@ void Twins::refresh(std::uint64_t block, Bytes& contents, Bytes unseen) {
   }
 
   const Twin* twin = find_in(twins_, block);
+  const Unwatched pass{};
   for_each_place(block, [&](std::uint64_t offset, std::uint64_t count, std::size_t position) {
     if (twin != nullptr) {
       merge_changes(&fresh[position], site_.element(offset), twin->values.data() + position, count, size);

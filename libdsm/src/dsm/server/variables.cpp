@@ -34,7 +34,7 @@ void Variables::on(Peer from, const VariableOp& op) {
       variable->cell().word = 0;
       ++variable->writes_under_way;
     }
-    if (op.home != context_.domain) return context_.fence.synchronise(op.home, op, from.rank);
+    if (op.home != context_.domain) return context_.fence.synchronise(op.home, op, from);
   }
   if (variable == nullptr) return;
   Call& call = variable->calls.emplace_back(Call{from, op, Buffer(op.value)});
@@ -143,8 +143,8 @@ void Variables::break_stalls(std::uint64_t epoch, message::DeadEnd why) {
     Variable& variable = variables_.at(object);
     variable.watchers.remove_if([&](const Call& call) {
       if (call.stall == 0 || call.stall > epoch) return false;
-      context_.fence.synchronise(
-          call.from.domain, message::VariableReply{object, call.from.rank, call.op.kind, false, false, 0, {}, why});
+      context_.fence.synchronise(call.from.domain,
+                                 message::VariableReply{object, call.from, call.op.kind, false, false, 0, {}, why});
       end_stall(call);
       return true;
     });
@@ -154,8 +154,8 @@ void Variables::break_stalls(std::uint64_t epoch, message::DeadEnd why) {
 
 void Variables::reply(const Call& call, std::uint64_t version, Bytes value, bool replaced) {
   const VariableOp& op = call.op;
-  context_.fence.synchronise(call.from.domain, message::VariableReply{op.object, call.from.rank, op.kind, op.member,
-                                                                      replaced, version, value});
+  context_.fence.synchronise(
+      call.from.domain, message::VariableReply{op.object, call.from, op.kind, op.member, replaced, version, value});
 }
 
 void Variables::on(Peer, const message::VariableReply& answer) {
@@ -167,7 +167,7 @@ void Variables::on(Peer, const message::VariableReply& answer) {
       variable->cell().word = answer.version;
     }
   }
-  context_.post.send({context_.domain, answer.rank}, answer);
+  context_.post.send(answer.asker, answer);
 }
 
 void Variables::on(Peer from, const message::VariableInvalidate& stale) {

@@ -7,7 +7,8 @@
 namespace plenum::dsm {
 
 /// Where a rank's array writes go in place of memory, between Port::divert() and Port::restore(). The rank reads them
-/// back, and no one else sees them until the service has its server apply them.
+/// back, and no one else sees them until the service has its server apply them. Any of its threads may make the
+/// virtual calls, one at a time.
 class Diversion {
  public:
   /// What the writes so far do to an element.
@@ -21,14 +22,26 @@ class Diversion {
   virtual void overlay(ObjectId, Run, std::byte* values) = 0;
   virtual Effect effect_on(ObjectId, std::uint64_t offset) = 0;
 
+  /// Writes are read back only within their epoch.
+  std::uint64_t epoch() const { return epoch_->load(std::memory_order_relaxed); }
+  void next_epoch() { epoch_->store(epoch() + 1, std::memory_order_relaxed); }
+  /// For the rank, whose threads look at the epoch without a call: it lends a counter, and takes it back with null.
+  void count_in(std::atomic<std::uint64_t>* counter) {
+    const std::uint64_t last = epoch();
+    epoch_ = counter != nullptr ? counter : &own_epoch_;
+    epoch_->store(std::max(last, epoch()), std::memory_order_relaxed);
+  }
+
   const char* const name;
-  /// Writes are read back only until this changes. The rank sets it in divert(), and then it may only grow.
-  std::uint64_t epoch = 0;
   /// An atomic has changed memory at once, and other domains may not see that until Port::release().
   bool bypassed = false;
 
  protected:
   ~Diversion() = default;
+
+ private:
+  std::atomic<std::uint64_t> own_epoch_ = 1;
+  std::atomic<std::uint64_t>* epoch_ = &own_epoch_;
 };
 
 }  // namespace plenum::dsm

@@ -12,7 +12,7 @@ namespace plenum::dsm {
 
 class Session;
 
-/// A guest's stream of bytes to its server and back.
+/// A guest's stream of bytes to its server and back. One thread may send while another receives.
 class GuestLine {
  public:
   virtual void send(Bytes) = 0;

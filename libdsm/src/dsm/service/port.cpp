@@ -1,7 +1,7 @@
 #include "dsm/service/port.hpp"
 
-#include "dsm/rank/search.hpp"
-#include "dsm/rank/team.hpp"
+#include "dsm/rank/objects/search.hpp"
+#include "dsm/rank/objects/team.hpp"
 
 namespace plenum::dsm {
 
@@ -35,50 +35,55 @@ const std::vector<int>& Port::members() const { return team_->members(); }
 const std::string& Port::group_path() const { return team_->path(); }
 std::uint64_t Port::group_id() const { return team_->id(); }
 std::uint64_t Port::next_serial() { return team_->next_serial(); }
-std::shared_ptr<void>& Port::client_state() { return session_.client_state(service_); }
 Scratch& Port::scratch() { return session_.link().scratch(); }
-trace::Recorder* Port::recorder() { return session_.recorder.attached() ? &session_.recorder : nullptr; }
+trace::Recorder* Port::recorder() { return session_.recorder().attached() ? &session_.recorder() : nullptr; }
 Clock::time_point Port::now() const { return session_.link().now(); }
-void Port::restore() noexcept { session_.restore(); }
-void Port::release() { session_.release_globally(); }
-void Port::acquire() { session_.acquire(); }
+void Port::restore() noexcept { session_.detour().end(); }
+void Port::release() { session_.releases().release_globally(); }
+void Port::acquire() { session_.releases().acquire(); }
 
 void Port::expect_guests(bool may_come) { session_.expects_guests = may_come; }
 
 void Port::pass_milestone(std::uint64_t serial) {
   expect_guests(false);
-  if (job().survive) session_.notify(message::Milestone{group_id(), serial + 1});
+  if (job().survive) session_.line().notify(message::Milestone{group_id(), serial + 1});
 }
 
 void Port::send(Bytes message) {
   check_open();
-  session_.notify(message::ForService{service_, message});
+  session_.line().notify(message::ForService{service_, message});
 }
 
 std::optional<Buffer> Port::poll() {
   check_open();
-  session_.check_doom();
-  return session_.service_message(service_, std::nullopt);
+  session_.line().check_doom();
+  return session_.line().service_message(service_, std::nullopt);
 }
 
 Buffer Port::receive() { return *receive(Clock::time_point::max()); }
 
 std::optional<Buffer> Port::receive(Clock::time_point deadline) {
   check_open();
-  return session_.service_message(service_, deadline);
+  return session_.line().service_message(service_, deadline);
 }
 
 void Port::publish(const std::string& call) {
   check_open();
   team_->check_views(call);
-  session_.publish();
+  session_.releases().publish();
+}
+
+std::shared_ptr<void> Port::take_turn(std::string_view if_nested) {
+  auto turn = std::make_shared<Turn>(session_);
+  if (!turn->is_first()) team_->misuse(if_nested);
+  return turn;
 }
 
 void Port::meet(const std::string& call) { team_->meet_the_living(call); }
 
 void Port::divert(Diversion& diversion) {
   check_open();
-  session_.divert(diversion);
+  session_.detour().begin(diversion);
 }
 
 }  // namespace plenum::dsm

@@ -49,8 +49,9 @@ class Port {
   /// Waits for the next message.
   Buffer receive();
   std::optional<Buffer> receive(Clock::time_point deadline);
-  /// State that the service's client keeps for as long as this rank's runtime lives; empty at first.
-  std::shared_ptr<void>& client_state();
+  /// Collective work takes one thread at a time. This one has its turn for as long as it keeps the result. It is a
+  /// UsageError if another thread has it, and one with the text `if_nested` if this one has.
+  std::shared_ptr<void> take_turn(std::string_view if_nested);
 
   Clock::time_point now() const;
 

@@ -11,14 +11,14 @@ namespace plenum {
 
 Region::Region(std::shared_ptr<dsm::Session> session, std::string_view name)
     : session_(std::move(session)),
-      handle_(session_->recorder.region(name).value),
-      start_ns_(session_->recorder.now()) {}
+      handle_(session_->recorder().region(name).value),
+      start_ns_(session_->recorder().now()) {}
 
 void Region::end() {
   const std::shared_ptr<dsm::Session> session = std::move(session_);
   if (!session) return;
-  if (start_ns_ != trace::Started::untimed) session->recorder.since(start_ns_, trace::Kind::region, {handle_});
-  session->recorder.forget({handle_});
+  if (start_ns_ != trace::Started::untimed) session->recorder().since(start_ns_, trace::Kind::region, {handle_});
+  session->recorder().forget({handle_});
 }
 
 Tracing::Tracing(const Runtime& runtime) : process_(detail::Access::core(runtime)) { process_->session(); }
@@ -29,12 +29,12 @@ std::string Tracing::folder() const { return enabled() ? process_->tracing()->ru
 
 Region Tracing::region(std::string_view name) const {
   const std::shared_ptr<dsm::Session>& session = process_->session();
-  return session->recorder.wants(trace::Kind::region) ? Region(session, name) : Region();
+  return session->recorder().wants(trace::Kind::region) ? Region(session, name) : Region();
 }
 
-void Tracing::pause() const { process_->session()->recorder.pause(); }
+void Tracing::pause() const { process_->session()->recorder().pause(); }
 
-void Tracing::resume() const { process_->session()->recorder.resume(); }
+void Tracing::resume() const { process_->session()->recorder().resume(); }
 
 TraceSummary Tracing::summary(const TraceQuery& query) const {
   const dsm::Session& session = *process_->session();

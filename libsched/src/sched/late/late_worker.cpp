@@ -52,7 +52,7 @@ void flush_fully(Channel& channel) {
 
 /// Waits until a packet has come, or the deadline. A worker without a server has nothing left to do.
 std::optional<dsm::Bytes> next_packet(Channel& channel, Time deadline) {
-  for (;; channel.wait(deadline - steady_now())) {
+  for (;; wait_on(channel.socket(), POLLIN, deadline - steady_now())) {
     const auto packet = channel.receive();
     if (channel.ended()) quit();
     if (packet || deadline <= steady_now()) return packet;

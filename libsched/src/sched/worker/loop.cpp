@@ -56,7 +56,7 @@ void Loop::work(const ProgressCallback& progress) {
 
 /// Runs neighbouring tasks until there is something to read or to say.
 void Loop::compute() {
-  const TaskScope scope(port_, worker_.writes());
+  std::optional<TaskScope> scope(std::in_place, port_, worker_.writes());
   const Interval batch = worker_.agenda().front().tasks;
   const bool copy = worker_.agenda().front().copy;
   const std::uint64_t chunk = worker_.agenda().front().chunk;
@@ -69,6 +69,7 @@ void Loop::compute() {
     done += tasks;
     if (done == batch.size() || worker_.report_due() || !worker_.can_compute()) break;
   }
+  scope.reset();
   if (std::exchange(worker_.writes().bypassed, false)) port_.release();
   if (recorder_ == nullptr) return;
   if (done == 0) return recorder_->leave(started);

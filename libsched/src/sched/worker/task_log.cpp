@@ -21,8 +21,22 @@ static_assert(sizeof(Entry) == sizeof(HeldOp) + sizeof(WriteOp));
 }  // namespace
 
 void TaskLog::discard_task() {
-  if (writer_ == epoch) log_.truncate(start_);
-  ++epoch;
+  if (writer_ == epoch()) discarded_ = epoch();
+  next_epoch();
+}
+
+void TaskLog::drop_discarded() {
+  if (discarded_.load(std::memory_order_relaxed) != 0 && discarded_.exchange(0) == writer_) log_.truncate(start_);
+}
+
+dsm::Bytes TaskLog::bytes() {
+  drop_discarded();
+  return log_;
+}
+
+void TaskLog::clear() {
+  log_.clear();
+  size_ = start_ = indexed_ = 0;
 }
 
 void TaskLog::start_over() {
@@ -34,15 +48,19 @@ void TaskLog::start_over() {
 
 void TaskLog::write(dsm::ObjectId array, const detail::Type& type, int home, const WriteOp& op,
                     const std::byte* values) {
-  if (std::exchange(writer_, epoch) != epoch) {
+  if (const std::uint64_t now = epoch(); writer_.load(std::memory_order_relaxed) != now) {
+    drop_discarded();
+    writer_.store(now, std::memory_order_relaxed);
     start_ = log_.size();
     start_over();
   }
   if (std::exchange(last_array_, array) != array) types_.try_emplace(array, type);
   dsm::append_held_op(log_, array, home, op, values, type.size);
-  if (log_.size() < merge_at_) return;
-  merge();
-  start_over();
+  if (log_.size() >= merge_at_) {
+    merge();
+    start_over();
+  }
+  size_.store(log_.size(), std::memory_order_relaxed);
 }
 
 /// Ops that overlap lie in one block, and so have one home. Those that overlap no other stay as they are.

@@ -15,12 +15,15 @@ class TaskLog final : public dsm::Diversion {
       : Diversion("a task"), least_merged_(least_merged) {}
 
   /// A task reads its own writes, but not those of the tasks before it.
-  void begin_task() { ++epoch; }
+  void begin_task() { next_epoch(); }
   void discard_task();
+  /// About that of bytes().
+  std::size_t size() const { return size_.load(std::memory_order_relaxed); }
 
+  // Unlike those three, these must not be called while writes are diverted, since any thread may then write.
   /// For ServiceHost::apply.
-  dsm::Bytes bytes() const { return log_; }
-  void clear() { log_.clear(); }
+  dsm::Bytes bytes();
+  void clear();
 
   void write(dsm::ObjectId, const detail::Type&, int home, const dsm::WriteOp&, const std::byte* values) override;
   void overlay(dsm::ObjectId array, dsm::Run run, std::byte* values) override { overlay_of(array).apply(run, values); }
@@ -33,17 +36,19 @@ class TaskLog final : public dsm::Diversion {
     std::optional<Overlay> overlay;
   };
 
+  void drop_discarded();
   void start_over();
   void merge();
   const Overlay& overlay_of(dsm::ObjectId);
 
   const std::size_t least_merged_;
   dsm::Buffer log_;
+  std::atomic<std::size_t> size_ = 0;
   std::unordered_map<dsm::ObjectId, detail::Type> types_;
   dsm::ObjectId last_array_ = 0;
 
   // Of the last task that wrote.
-  std::uint64_t writer_ = 0;
+  std::atomic<std::uint64_t> writer_ = 0, discarded_ = 0;  // epochs
   std::size_t start_ = 0, merge_at_ = 0, indexed_ = 0;
   std::unordered_map<dsm::ObjectId, Written> written_;
 };

@@ -66,7 +66,7 @@ class Worker {
   static constexpr std::uint64_t slice_values = std::uint64_t{256} << 10;  ///< the broker may get every worker's at once
   static constexpr std::uint64_t most_unsettled = std::uint64_t{32} << 20;
 
-  bool slice_full() const { return values_.size() >= slice_values || writes_.bytes().size() >= slice_bytes; }
+  bool slice_full() const { return values_.size() >= slice_values || writes_.size() >= slice_bytes; }
   bool is_recalled() const { return bench_.scratch.words[recalls_word].load() > recalls_read_; }
   void send(ToBroker message, dsm::Bytes writes = {});
   void take_outcome(Outcome outcome, dsm::Bytes values);

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "dsm/rank/objects/array_views.hpp"
+#include "dsm/rank/objects/object_client.hpp"
+
+namespace plenum::dsm {
+
+/// A rank's side of an array. It checks each call and traces it, and leaves the work to the region and the reader.
+class ArrayClient final : public detail::ArrayCore, public ObjectClient {
+ public:
+  explicit ArrayClient(const Attachment&);
+
+  Range local_range() const override;
+  void get(const Coordinates& index, void* out) override;
+  void get(const Bounds&, void* out, std::size_t count) override;
+  void gather(const std::size_t* indices, std::size_t index_count, void* out, std::size_t count) override;
+  void prefetch(const Bounds&) override;
+  void put(const Coordinates& index, const void* value, Action) override;
+  void put(const Bounds&, const void* values, std::size_t count, Action) override;
+  void scatter(const std::size_t* indices, std::size_t index_count, const void* values, std::size_t count,
+               Action) override;
+  void fetch_add(const Coordinates& index, const void* value, void* old) override;
+  bool compare_exchange(const Coordinates& index, void* expected, const void* desired) override;
+  std::unique_ptr<detail::OpenView> view(const Bounds&, detail::ViewMode) override;
+
+  void on_close() override { region_.close_fast_paths(); }
+
+ private:
+  std::uint64_t checked_offset(const std::size_t* index) const {
+    check_open();
+    for (std::size_t d = 0; d < dimensions; ++d) {
+      if (index[d] >= shape[d]) [[unlikely]]
+        refuse_index(index);
+    }
+    return offset_of(descriptor_.spec, index);
+  }
+  [[noreturn]] void refuse_index(const std::size_t* index) const;
+  Hull checked_hull(const Bounds&) const;
+  Hull checked_hull(const std::size_t* indices, std::size_t index_count, std::size_t value_count) const;
+  void check_span(const Bounds&, std::size_t count) const;
+  void check_write(Action) const;
+  void record(TracedAccess& access, trace::Kind kind, Hull hull, std::uint64_t count) const {
+    if (count == 0) hull = {0, 0};
+    access.record(kind, handle_, hull.begin * type.size, count * type.size, (hull.end - hull.begin) * type.size);
+  }
+
+  std::uint64_t atomic(const Coordinates& index, std::uint64_t operand, std::optional<std::uint64_t> expected);
+  std::uint64_t diverted_atomic(std::uint64_t offset, std::uint64_t operand, std::optional<std::uint64_t> expected,
+                                TracedAccess&);
+
+  Region region_;
+  Reader reader_{region_};
+  ArrayViews views_{region_, reader_};
+  Latch held_atomics_{session_.link()};
+};
+
+}  // namespace plenum::dsm

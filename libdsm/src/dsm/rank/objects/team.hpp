@@ -1,0 +1,87 @@
+#pragma once
+
+#include "dsm/rank/objects/meeting.hpp"
+#include "dsm/rank/objects/object_client.hpp"
+
+#include <optional>
+
+namespace plenum::dsm {
+
+/// A rank's side of a group.
+class Team final : public detail::GroupCore {
+ public:
+  /// Names are for people. A longer one is most likely data passed by mistake.
+  static constexpr std::size_t longest_path = 65536;
+
+  /// Tells the server. No one may meet in the group until every member has done so.
+  /// `prefix` begins the path of each object: "" in the world, or else like "ocean/north/".
+  Team(std::shared_ptr<Session>, GroupId, std::string prefix, std::vector<int> members);
+  ~Team() override;
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  /// The group of all ranks. Servers know it from the start, so the members need not wait for each other.
+  static std::shared_ptr<Team> world(std::shared_ptr<Session>);
+
+  int rank() const override { return rank_; }
+  int size() const override { return static_cast<int>(members_.size()); }
+  int comm() override;
+  void barrier() override;
+  void allreduce(const detail::Type&, void* value, Op) override;
+  std::vector<std::byte> broadcast(const detail::Type&, Bytes value, int root) override;
+  // team_split.cpp
+  std::shared_ptr<detail::GroupCore> split(std::string_view name) override;
+  std::shared_ptr<detail::GroupCore> split(Locality) override;
+  std::shared_ptr<detail::GroupCore> survivors() override;
+  // team_objects.cpp
+  std::shared_ptr<detail::ArrayCore> array(std::string_view name, const detail::ArraySpec&) override;
+  std::shared_ptr<detail::VariableCore> variable(std::string_view name, const detail::Type&, Bytes initial) override;
+  std::shared_ptr<detail::MutexCore> mutex(std::string_view name) override;
+
+  Session& session() const { return *session_; }
+  GroupId id() const { return id_; }
+  const std::string& path() const { return path_; }
+  const std::vector<int>& members() const { return members_; }
+  std::uint64_t next_serial() { return serial_++; }
+  void check_open() const;
+  /// Throws UsageError if a writable view is open.
+  void check_views(std::string_view call) const;
+  /// A barrier that does not mind absences.
+  void meet_the_living(const std::string& call);
+  [[noreturn]] void misuse(std::string_view problem) const;
+
+ private:
+  std::string subject() const;
+  /// Meets the others, whoever is absent and whatever they call. The caller has the Turn, and keeps it for the outcome.
+  const Outcome& try_meet(const Call&);
+  /// Throws unless all are present and make the same call.
+  const Outcome& meet(const Call&);
+  const Outcome& meet(const std::string& text, Bytes value = {});
+  /// The same, as a barrier that the trace shows.
+  const Outcome& synchronise(const Call&);
+  [[noreturn]] void refuse(const Outcome&, const Call&) const;
+  /// Throws the first member's ResourceError on all members, if there is one.
+  void agree_on(const std::string& text, const std::string& error);
+  void check_path(std::string_view name) const;
+
+  std::shared_ptr<Team> subgroup(std::string_view name, const std::string& text);
+  void refer(const std::string& prefix, int first_member);
+  void create_communicator();
+  template <class Client>
+  std::shared_ptr<Client> create(ObjectKind, std::string_view name, const detail::ArraySpec&, Bytes initial);
+
+  const std::shared_ptr<Session> session_;
+  const GroupId id_;
+  const std::string prefix_, path_;
+  const std::vector<int> members_;
+  const int rank_;
+  const int exceptions_at_start_;
+  std::vector<Stretch> stretches_;
+  std::optional<MeetingPlace> place_;
+  trace::Handle handle_;
+  std::optional<int> communicator_;
+  std::atomic<bool> communicator_lent_ = false;
+  std::uint64_t serial_ = 0;
+};
+
+}  // namespace plenum::dsm

@@ -1,0 +1,94 @@
+#include "dsm/rank/objects/array_client.hpp"
+#include "dsm/rank/objects/mutex_client.hpp"
+#include "dsm/rank/objects/team.hpp"
+#include "dsm/rank/objects/variable_client.hpp"
+
+#include <plenum/error.hpp>
+
+#include <fmt/format.h>
+
+namespace plenum::dsm {
+namespace {
+
+/// Each member maps the whole array, and a process has 2^47 bytes of addresses.
+constexpr std::uint64_t largest_array_bytes = std::uint64_t{1} << 45;
+constexpr std::uint64_t largest_element_bytes = std::uint64_t{1} << 30;
+
+std::string call_text(ObjectKind kind, std::string_view name, const detail::ArraySpec& spec) {
+  if (kind == ObjectKind::mutex) return fmt::format("mutex('{}')", name);
+  if (kind == ObjectKind::variable) return fmt::format("variable<{}>('{}')", describe(spec.type), name);
+  std::string layout;
+  if (std::count(spec.block.begin(), spec.block.begin() + spec.dimensions, 0) < static_cast<int>(spec.dimensions)) {
+    layout = ", block " + describe(spec.block, spec.dimensions);
+  }
+  if (spec.home != Home::blocked) layout += spec.home == Home::cyclic ? ", Home::cyclic" : ", Home::first";
+  return fmt::format("array<{}>('{}', shape {}{})", describe(spec.type), name, describe(spec.shape, spec.dimensions),
+                     layout);
+}
+
+bool is_negative(std::size_t extent) { return static_cast<std::int64_t>(extent) < 0; }
+
+bool is_too_large(const detail::ArraySpec& spec) {
+  long double bytes = spec.type.size;
+  for (const std::size_t extent : spec.shape) bytes *= extent;
+  return bytes > largest_array_bytes || spec.type.size > largest_element_bytes;
+}
+
+}  // namespace
+
+/// The first meeting checks that the members agree and hands out the id. The second ends when all have attached.
+template <class Client>
+std::shared_ptr<Client> Team::create(ObjectKind kind, std::string_view name, const detail::ArraySpec& spec,
+                                     Bytes initial) {
+  const std::string text = call_text(kind, name.substr(0, longest_path), spec);
+  const Turn turn(*session_);
+  const ObjectId offered = rank_ == 0 ? turn.new_id() : 0;
+  const Outcome& outcome = meet(text, std::as_bytes(std::span(&offered, rank_ == 0 ? 1 : 0)));
+  check_path(name);
+  if (std::ranges::any_of(spec.shape, is_negative) || std::ranges::any_of(spec.block, is_negative)) {
+    misuse(text + ": an extent is negative");
+  }
+  if (kind == ObjectKind::array && is_too_large(spec)) {
+    throw ResourceError(fmt::format("rank {}: {}: {} is larger than any memory: an array has at most 32 TiB",
+                                    session_->self().rank, subject(), text));
+  }
+  const Descriptor object{unpacked<ObjectId>(outcome.values.at(0).bytes),
+                          session_->stamp,
+                          kind,
+                          spec,
+                          prefix_ + std::string(name),
+                          path_,
+                          stretches_};
+
+  auto attached = session_->line().call<message::Attached>(message::Attach{object, rank_, initial});
+  std::shared_ptr<Client> client;
+  if (attached.error.empty()) {
+    try {
+      client = client_for<Client>({session_, object, attached.offset, rank_});
+    } catch (const ResourceError& error) {
+      attached.error = error.what();
+    }
+  }
+  try {
+    agree_on(text, attached.error);
+  } catch (const Error&) {
+    session_->line().send(message::Cancel{object.id});
+    throw;
+  }
+  session_->line().notify(message::Publish{object.id});
+  return client;
+}
+
+std::shared_ptr<detail::ArrayCore> Team::array(std::string_view name, const detail::ArraySpec& spec) {
+  return create<ArrayClient>(ObjectKind::array, name, spec, {});
+}
+
+std::shared_ptr<detail::VariableCore> Team::variable(std::string_view name, const detail::Type& type, Bytes initial) {
+  return create<VariableClient>(ObjectKind::variable, name, {.type = type}, initial);
+}
+
+std::shared_ptr<detail::MutexCore> Team::mutex(std::string_view name) {
+  return create<MutexClient>(ObjectKind::mutex, name, {}, {});
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,26 @@
+#include "dsm/rank/session/detour.hpp"
+
+namespace plenum::dsm {
+
+void Detour::begin(Diversion& diversion) {
+  scratch_.locks_are_clean.store(threads_.note_locks() == 0, std::memory_order_relaxed);
+  const std::scoped_lock lock(latch_);
+  diversion_ = &diversion;
+  diversion.count_in(&epoch_);
+  name_.store(diversion.name, std::memory_order_relaxed);
+  stored_to_.sift([](detail::FastPaths& array) {
+    array.storable = 0;
+    array.window_count = 0;
+    return false;
+  });
+}
+
+void Detour::end() {
+  const std::scoped_lock lock(latch_);
+  diversion_->next_epoch();
+  std::exchange(diversion_, nullptr)->count_in(nullptr);
+  name_.store(nullptr, std::memory_order_relaxed);
+  scratch_.locks_are_clean.store(false, std::memory_order_relaxed);
+}
+
+}  // namespace plenum::dsm

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "dsm/rank/line/latch.hpp"
+#include "dsm/rank/session/roster.hpp"
+#include "dsm/rank/thread/threads.hpp"
+#include "dsm/service/diversion.hpp"
+
+namespace plenum::dsm {
+
+/// Where the array writes of all a rank's threads go: to memory, or to a Diversion.
+class Detour {
+ public:
+  Detour(Latch& latch, Threads& threads, Scratch& scratch) : latch_(latch), threads_(threads), scratch_(scratch) {}
+
+  void begin(Diversion&);
+  void end();
+
+  /// The name of the diversion, or null if there is none.
+  const char* name() const { return name_.load(std::memory_order_relaxed); }
+  bool is_on() const { return name() != nullptr; }
+  /// Diverted writes are read back only while this stays what it was when they were made.
+  std::uint64_t epoch() const { return epoch_.load(std::memory_order_relaxed); }
+  bool has_locked_since() {
+    const ThreadContext& thread = threads_.current();
+    return thread.locks > thread.locks_when_diverted;
+  }
+
+  // Under the latch:
+  Diversion* diversion() const { return diversion_; }
+  /// The arrays that threads store to without a call. A diversion stops that.
+  Roster<detail::FastPaths>& stored_to() { return stored_to_; }
+
+ private:
+  Latch& latch_;
+  Threads& threads_;
+  Scratch& scratch_;
+  std::atomic<const char*> name_ = nullptr;
+  std::atomic<std::uint64_t> epoch_ = 1;
+  Diversion* diversion_ = nullptr;
+  Roster<detail::FastPaths> stored_to_;
+};
+
+}  // namespace plenum::dsm
