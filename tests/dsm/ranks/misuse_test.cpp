@@ -71,14 +71,6 @@ TEST(Misuse, ACollectiveThatARankSkipsByClosing) {
   });
 }
 
-TEST(Misuse, ABarrierWithAWritableViewOpen) {
-  on_world([](Runtime&, const Group& world) {
-    const auto array = world.array<int>("array", 100);
-    const auto view = array.write(array.local_range());
-    expect_error([&] { world.barrier(); }, world, {"view"});
-  });
-}
-
 TEST(Misuse, LockingTwiceAndUnlockingAnothersLock) {
   on_world([](Runtime&, const Group& world) {
     const Mutex mutex = world.mutex("door");

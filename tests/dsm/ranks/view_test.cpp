@@ -39,6 +39,20 @@ TEST(Views, ChangeOnlyWhatWasStoredEvenWhileAnExceptionUnwinds) {
   });
 }
 
+TEST(Views, TakePartInBarriersWhileTheyAreOpen) {
+  test::on_compute_ranks([](Runtime& runtime) {
+    const Group world = runtime.world();
+    const auto array = world.array<long>("array", world.size());
+    const auto view = array.update({0, array.shape()});
+    for (long round = 1; round <= 20; ++round) {
+      view((world.rank() + round) % world.size()) = round;
+      world.barrier();
+      for (std::size_t i = 0; i < array.shape(); ++i) EXPECT_EQ(view(i), round);
+      world.barrier();
+    }
+  });
+}
+
 TEST(Views, TakePartInLocksWhileTheyAreOpen) {
   test::on_compute_ranks([](Runtime& runtime) {
     const Group world = runtime.world();

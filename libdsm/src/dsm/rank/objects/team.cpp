@@ -129,7 +129,7 @@ void Team::agree_on(const std::string& text, const std::string& error) {
 
 void Team::check_views(std::string_view call) const {
   if (session_->writable_views == 0 || !session_->is_open()) return;
-  misuse(fmt::format("{} cannot publish a writable view that is still open; end the view's scope first", call));
+  misuse(fmt::format("{} cannot start while a writable view is open; end the view's scope first", call));
 }
 
 void Team::meet_the_living(const std::string& text) {
@@ -141,7 +141,6 @@ void Team::meet_the_living(const std::string& text) {
 }
 
 const Outcome& Team::synchronise(const Call& call) {
-  if (session_->writable_views > 0) check_views(call.text());
   const TracedState waiting(session_->recorder(), trace::State::barrier);
   const Outcome& outcome = meet(call);
   session_->recorder().since(waiting.started.time_ns, trace::Kind::barrier, handle_);
