@@ -18,7 +18,7 @@ class Wake {
 
   /// The reader has no more use for anything before `position`.
   void pass(const std::byte* position) {
-    constexpr std::uintptr_t step = 1 << 20;
+    constexpr std::uintptr_t step = 64 << 10;
     const auto end = reinterpret_cast<std::uintptr_t>(position);
     if (end < kept_ + step) return;
     const auto page = static_cast<std::uintptr_t>(getpagesize());
