@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 from tool import AWKWARD_NAMES, BIN, ToolTest
 
@@ -133,6 +134,18 @@ class Exports(ToolTest):
         self.assertEqual(sum(map(len, spans.values())), answer["rows"])
         self.assertEqual(spans["chunk pool"], [60000] * 100)
         self.assertIn("exists", self.tool("export", "--format", "otf2", "-o", self.folder / "otf2", status=2).stderr)
+
+    @unittest.skipUnless(os.environ.get("PLENUM_HAS_OTF2") == "1" and shutil.which("otf2-print"), "needs OTF2")
+    def test_otf2_has_a_location_for_each_thread(self):
+        self.trace = Path(__file__).parents[1] / "trace" / "format-2"
+        answer = self.json("export", "--format", "otf2", "-o", self.folder / "otf2")
+        printed = subprocess.run(["otf2-print", "-Werror", "-A", answer["file"]], check=True, capture_output=True,
+                                 text=True).stdout
+        names = dict(re.findall(r'^LOCATION +(\d+) +Name: "(.*?)"', printed, re.MULTILINE))
+        working = re.findall(r'^ENTER +(\d+) +\d+ +Region: "work"', printed, re.MULTILINE)
+        self.assertEqual(sorted(names[location] for location in working),
+                         [f"rank {rank}{thread}" for rank in (0, 1)
+                          for thread in ("", " thread 1", " thread 2", " thread 3")])
 
     @unittest.skipIf(os.environ.get("PLENUM_HAS_OTF2") == "1", "this build has OTF2")
     def test_a_build_without_otf2_says_so(self):

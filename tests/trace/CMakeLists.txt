@@ -6,7 +6,7 @@ plenum_test(trace_test
 
 plenum_executable(traced-job SOURCES traced_job.cpp LIBRARIES Plenum::sched plenum_app_common)
 plenum_test(trace_jobs
-  SOURCES churn_test.cpp fault_test.cpp format_test.cpp job_test.cpp
+  SOURCES churn_test.cpp fault_test.cpp format_test.cpp job_test.cpp threads_test.cpp
   LIBRARIES plenum_trace_internal
   DEPENDS traced-job plenum-trace plenum-run
   TIMEOUT 240

@@ -33,6 +33,8 @@ TEST(Format, VersionOneStaysReadable) {
   EXPECT_EQ(counts.at({"table", 1, Kind::put, Reach::intra_group}), 100U);
   EXPECT_EQ(counts.at({"left/secret", 1, Kind::put, Reach::inter_group}), 1U);
   EXPECT_EQ(counts_of(scan_all(trace), trace.summary().objects), counts);
+  for (const Event& event : scan_all(trace)) ASSERT_EQ(event.thread, 0U);
+  for (const RankInfo& rank : trace.summary().ranks) EXPECT_EQ(rank.threads, 1U);
   EXPECT_THAT(trace.summary().problems, testing::Contains(HasSubstr("manager-1 lacks its last file")));
 }
 

@@ -47,15 +47,16 @@ inline Json read_with_h5py(const std::string& folder) {
 }
 
 inline void expect_sound_times(Trace& trace) {
-  std::map<int, std::int64_t> latest;
+  std::map<std::pair<int, std::uint32_t>, std::int64_t> latest;
   std::size_t faults = 0;
-  trace.scan({.columns = column::time_ns | column::duration_ns | column::rank}, [&](const EventTable& t) {
-    for (std::size_t i = 0; i < t.rows; ++i) {
-      const bool backwards = t.time_ns[i] < std::exchange(latest[t.rank[i]], t.time_ns[i]);
-      faults += backwards || t.time_ns[i] < t.duration_ns[i] || t.time_ns[i] > trace.summary().end_ns ? 1 : 0;
-    }
-    return true;
-  });
+  trace.scan(
+      {.columns = column::time_ns | column::duration_ns | column::rank | column::thread}, [&](const EventTable& t) {
+        for (std::size_t i = 0; i < t.rows; ++i) {
+          const bool backwards = t.time_ns[i] < std::exchange(latest[{t.rank[i], t.thread[i]}], t.time_ns[i]);
+          faults += backwards || t.time_ns[i] < t.duration_ns[i] || t.time_ns[i] > trace.summary().end_ns ? 1 : 0;
+        }
+        return true;
+      });
   EXPECT_EQ(faults, 0U) << "rows run backwards, or lie outside the run";
 }
 

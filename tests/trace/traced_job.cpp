@@ -7,7 +7,9 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <future>
 #include <iostream>
+#include <latch>
 #include <mutex>
 #include <plenum/dsm.hpp>
 #include <plenum/sched.hpp>
@@ -167,6 +169,53 @@ void churn(Runtime& runtime, int rounds) {
   }
 }
 
+/// Each of four threads reads its own quarter of a table `reads` times. Thread 3 ends a region and a hold that thread 0
+/// began.
+void four_threads(Runtime& runtime, int reads) {
+  const plenum::Group world = runtime.world();
+  const plenum::Tracing tracing(runtime);
+  const auto table = world.array<int>("table", 64);
+  const auto mutex = world.mutex("mutex");
+  const auto handed = world.mutex("handed");
+  plenum::Region outer = tracing.region("outer");
+  handed.lock_shared();
+  std::latch all_numbered(4);
+  const auto work = [&](int thread) {
+    const plenum::Region region = tracing.region("work");
+    all_numbered.arrive_and_wait();
+    for (int i = 0; i < reads; ++i) table.get(thread * 16 + i * 7 % 16);
+    for (int i = 0; i < 5; ++i) {
+      const std::scoped_lock lock(mutex);
+      table.put(thread * 16, i);
+    }
+  };
+  std::vector<std::jthread> threads;
+  for (int thread = 1; thread < 4; ++thread) {
+    std::promise<void> numbered;
+    const std::future<void> ready = numbered.get_future();
+    threads.emplace_back([&, thread, numbered = std::move(numbered)]() mutable {
+      table.get(thread * 16);
+      numbered.set_value();
+      work(thread);
+      if (thread < 3) return;
+      outer.end();
+      handed.unlock_shared();
+    });
+    ready.wait();
+  }
+  table.get(0);
+  work(0);
+  threads.clear();
+  world.barrier();
+
+  const auto read_in_a_thread = [&] { std::jthread([&] { table.get(16); }).join(); };
+  tracing.pause();
+  read_in_a_thread();
+  std::jthread([&] { tracing.resume(); }).join();
+  read_in_a_thread();
+  world.barrier();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -175,6 +224,7 @@ int main(int argc, char** argv) {
   return plenum::run(argc, argv, [&](Runtime& runtime) {
     if (name == "known-counts") return known_counts(runtime, path);
     if (name == "churn") return churn(runtime, std::stoi(path));
+    if (name == "four-threads") return four_threads(runtime, std::stoi(path));
     if (name == "endless") return endless(runtime, path);
     if (name == "contended-lock") return contended_lock(runtime);
     if (name == "uneven-work") return uneven_work(runtime);

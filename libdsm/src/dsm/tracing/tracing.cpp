@@ -17,8 +17,9 @@ Region::Region(std::shared_ptr<dsm::Session> session, std::string_view name)
 void Region::end() {
   const std::shared_ptr<dsm::Session> session = std::move(session_);
   if (!session) return;
-  if (start_ns_ != trace::Started::untimed) session->recorder().since(start_ns_, trace::Kind::region, {handle_});
-  session->recorder().forget({handle_});
+  trace::Recorder& recorder = session->recorder();  // of this thread, which need not be the one that began it
+  if (start_ns_ != trace::Started::untimed) recorder.since(start_ns_, trace::Kind::region, {handle_});
+  recorder.forget({handle_});
 }
 
 Tracing::Tracing(const Runtime& runtime) : process_(detail::Access::core(runtime)) { process_->session(); }

@@ -32,7 +32,6 @@ struct Recorder::Rank {
   KindSet chosen = 0;
   std::vector<std::string> patterns;
   std::chrono::nanoseconds patience{};
-  std::atomic<bool> forked = false;
 
   alignas(64) std::mutex mutex;
   std::optional<RingMemory> memory;  // until it is closed
@@ -70,6 +69,7 @@ void Recorder::attach(const RingMemory& memory, std::size_t index, std::int32_t 
   ring.server_process.store(is_server(rank) ? getpid() : 0);
   ring.paused.store(settings.paused);
   join(shared, ring, capacity);
+  alone_ = true;
   if (is_server(rank)) ring.state.store(State::idle);
   mark(Kind::rank_begin, 0);
   ring.phase.store(RingPhase::open);
@@ -82,7 +82,7 @@ std::unique_ptr<Recorder> Recorder::fork(std::uint32_t thread) const {
   const std::optional<RingMemory> memory = rank_->memory;
   lock.unlock();
   if (!memory) return other;
-  rank_->forked = true;
+  alone_ = false;
   other->thread_ = thread;
   other->thread_ring_ = std::make_unique<ThreadRing>(*memory, rank_->index, thread);
   other->join(rank_, other->thread_ring_->ring(), memory->leased_capacity());
@@ -118,7 +118,7 @@ void Recorder::close(bool normally) {
   const std::scoped_lock lock(rank_->mutex);
   for (Recorder* recorder : std::exchange(rank_->recorders, {})) {
     recorder->wanted_ = recorder->chosen_ = 0;
-    recorder->attached_ = false;
+    recorder->attached_ = recorder->alone_ = false;
   }
   rank_->first_ring->phase.store(normally ? RingPhase::closed : RingPhase::failed);
   rings_->wake_collector();
@@ -175,7 +175,10 @@ bool Recorder::announce(Handle object) {
   lock.unlock();
   end_run();
   for (std::size_t done = 0; done < encoded.size();) {
-    if (head_ == checkpoint_ && !make_room()) return false;
+    if (head_ == checkpoint_ && !make_room()) {
+      alone_ = false;  // so that the next event tries again
+      return false;
+    }
     const std::size_t size = std::min(definition_piece_bytes, encoded.size() - done);
     Record& slot = slots_[head_ & slot_mask_];
     std::memcpy(static_cast<void*>(&slot), encoded.data() + done, size);
@@ -241,7 +244,7 @@ void Recorder::served(Started started) {
 std::int64_t Recorder::record(std::int64_t start_ns, Kind kind, Handle object, const Details& details) {
   const std::int64_t time = clock_->now_ordered();
   if (object.value == Handle::filtered_out || !know(object)) return time;
-  if (kind == Kind::barrier && rank_->forked.load(std::memory_order_relaxed)) {
+  if (kind == Kind::barrier && !alone()) {
     // Or else what other threads do next might be dated before the barrier.
     const std::scoped_lock lock(rank_->mutex);
     for (Recorder* recorder : rank_->recorders) recorder->end_run();

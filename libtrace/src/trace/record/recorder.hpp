@@ -127,6 +127,9 @@ class alignas(64) Recorder {
   /// The task that the rank's later events belong to, or no_task.
   void set_task(std::int64_t task) {
     if (task_ != nullptr) task_->store(task, std::memory_order_relaxed);
+    if (!alone()) return;
+    own_task_ = task;
+    if (logs_) open_key_.store(no_key, std::memory_order_relaxed);
   }
 
   /// Both hold for the whole rank.
@@ -142,12 +145,14 @@ class alignas(64) Recorder {
   KindSet wanted() const { return wanted_.load(std::memory_order_relaxed); }
   KindSet chosen() const { return chosen_.load(std::memory_order_relaxed); }
 
+  bool alone() const { return alone_.load(std::memory_order_relaxed); }
+
   /// Each ring has the definitions of its own events' objects, so that the collector may read rings in any order.
   bool know(Handle object) {
-    if (object.value < known_.size() && known_[object.value] != 0) [[likely]] {
+    if (alone()) [[likely]] {
       return true;
     }
-    return announce(object);
+    return (object.value < known_.size() && known_[object.value] != 0) || announce(object);
   }
 
   /// Reading the clock costs more than all the rest. So while accesses to arrays follow each other within a
@@ -179,7 +184,8 @@ class alignas(64) Recorder {
     const std::uint32_t count = open.count.load(std::memory_order_relaxed);
     if (bytes != open.bytes || count == longest_run) return false;
     if (logs_) {
-      if (span != open.span || peer != open.peer || task_->load(std::memory_order_relaxed) != open.task) return false;
+      if (span != open.span || peer != open.peer) return false;
+      if (!alone() && task_->load(std::memory_order_relaxed) != open.task) return false;
       const auto step = static_cast<std::int64_t>(offset - last_offset_);
       if (count == 1) {
         // Any two accesses are some stride apart. Pairing them by chance would only blur their times.
@@ -201,19 +207,24 @@ class alignas(64) Recorder {
     if (head_ == checkpoint_ && !make_room()) [[unlikely]] {
       return false;
     }
-    Record& slot = slots_[head_ & slot_mask_];
-    __builtin_prefetch(&slots_[(head_ + 16) & slot_mask_], 1);
+    // All loads come before the stores, which would delay them.
+    const std::uint64_t head = head_;
+    const std::int64_t task = alone() ? own_task_ : task_->load(std::memory_order_relaxed);
+    Ring& ring = *ring_;
+    Record& slot = slots_[head & slot_mask_];
+    __builtin_prefetch(&slots_[(head + 16) & slot_mask_], 1);
     slot.time_ns = time_ns;
     slot.duration_ns = duration_ns;
     slot.offset = offset;
     slot.bytes = bytes;
     slot.span = span;
-    slot.task = task_->load(std::memory_order_relaxed);
+    slot.task = task;
     slot.key = key;
     slot.peer = peer;
     slot.stride.store(0, std::memory_order_relaxed);
     slot.count.store(1, std::memory_order_relaxed);
-    ring_->head.store(++head_, std::memory_order_release);
+    head_ = head + 1;
+    ring.head.store(head + 1, std::memory_order_release);
     open_ = &slot;
     last_offset_ = offset;
     return true;
@@ -231,12 +242,14 @@ class alignas(64) Recorder {
   bool wait_for_collector();
   std::uint64_t free_slots() const;
 
-  // Other threads write these six too, under the rank's mutex.
+  // Other threads write these seven too.
   std::atomic<KindSet> wanted_ = 0;
   std::atomic<KindSet> chosen_ = 0;  // wanted_, when not paused
   std::atomic<std::uint32_t> open_key_ = no_key;
   std::atomic<unsigned> undated_left_ = 0;
   std::atomic<bool> attached_ = false;
+  // While the rank has had no other recorder, the ring has every definition, and own_task_ is the rank's task.
+  mutable std::atomic<bool> alone_ = false;
   std::vector<std::uint8_t> known_;  // by handle: whether the ring has its definition
 
   bool logs_ = false;
@@ -245,6 +258,7 @@ class alignas(64) Recorder {
   std::int64_t last_step_ = 0;
   std::int64_t last_stamp_ns_ = 0;
   unsigned dense_stamps_ = 0;
+  std::int64_t own_task_ = no_task;
   std::atomic<std::int64_t>* task_ = nullptr;
   std::uint64_t head_ = 0;
   std::uint64_t checkpoint_ = 0;  // the head at which to look at the collector's progress again

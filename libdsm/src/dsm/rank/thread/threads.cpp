@@ -43,11 +43,13 @@ void Threads::end_thread() {
 ThreadContext& Threads::add() {
   const std::scoped_lock lock(mutex_);
   auto place = std::ranges::find(contexts_, nullptr, &std::unique_ptr<ThreadContext>::get);
+  const auto index = static_cast<std::uint32_t>(place - contexts_.begin());
+  std::unique_ptr<trace::Recorder> recorder = index > 0 ? recorder_.fork(index) : nullptr;  // may throw
   if (place == contexts_.end()) place = contexts_.emplace(place);
   ThreadContext& context = *(*place = std::make_unique<ThreadContext>());
-  context.index = place - contexts_.begin();
+  context.index = index;
   context.serial = ++last_serial_;
-  if (context.index > 0) context.own_recorder = std::make_unique<trace::Recorder>();
+  context.own_recorder = std::move(recorder);
   context.recorder = context.index > 0 ? context.own_recorder.get() : &recorder_;
   return context;
 }
