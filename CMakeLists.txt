@@ -8,6 +8,8 @@ plenum_choose_mpi_programs()
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
+# Each can include only those before it.
+add_subdirectory(libbase)
 add_subdirectory(libtrace)
 add_subdirectory(libdsm)
 add_subdirectory(libsched)

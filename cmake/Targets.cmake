@@ -22,15 +22,20 @@ function(plenum_fortran_options target)
 endfunction()
 
 # Defines libplenum_<name>, known as Plenum::<name>, from the sources that follow.
-# Tests, tools and the libraries above it link plenum_<name>_internal, which adds src/ to the include path.
+# include/ is public. extension/ is for the libraries that are defined later, and is not installed. src/ is its own.
+# Its tests and commands link plenum_<name>_internal, which sees what the library does.
 function(plenum_library name)
   set(target plenum_${name})
   add_library(${target} ${ARGN})
   add_library(Plenum::${name} ALIAS ${target})
   plenum_compile_options(${target})
   target_compile_features(${target} PUBLIC cxx_std_20)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/extension)
+    set_property(GLOBAL APPEND PROPERTY PLENUM_EXTENSIONS ${CMAKE_CURRENT_SOURCE_DIR}/extension)
+  endif()
+  get_property(extensions GLOBAL PROPERTY PLENUM_EXTENSIONS)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-                                       PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+                                       PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src ${extensions})
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
                                              VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
@@ -45,8 +50,20 @@ function(plenum_library name)
   endif()
 
   add_library(${target}_internal INTERFACE)
-  target_include_directories(${target}_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+  target_include_directories(${target}_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/src ${extensions})
   target_link_libraries(${target}_internal INTERFACE ${target} fmt::fmt)
+endfunction()
+
+# plenum_layers(<name> FOLDERS <from the bottom up>... [FOR_APPS <the headers in src/ that apps/ may include>...])
+# The library is not compiled while an include goes against this. CheckLayers.cmake has the rules.
+function(plenum_layers name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;FOR_APPS" ${ARGN})
+  add_custom_target(plenum_${name}_layers VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DLIBRARY=${CMAKE_CURRENT_SOURCE_DIR} "-DFOLDERS=${arg_FOLDERS}"
+            -DAPPS=${PROJECT_SOURCE_DIR}/apps "-DFOR_APPS=${arg_FOR_APPS}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
+    COMMENT "Checking the layers of plenum_${name}")
+  add_dependencies(plenum_${name} plenum_${name}_layers)
 endfunction()
 
 # plenum_executable(<name> SOURCES ... LIBRARIES ...)

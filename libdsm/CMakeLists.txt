@@ -1,5 +1,6 @@
 plenum_library(dsm
   src/dsm/array/arithmetic.cpp
+  src/dsm/array/descriptor.cpp
   src/dsm/array/geometry.cpp
   src/dsm/files/attributes.cpp
   src/dsm/files/checksum.cpp
@@ -18,9 +19,10 @@ plenum_library(dsm
   src/dsm/memory/ceilings.cpp
   src/dsm/memory/heap.cpp
   src/dsm/memory/shared_segment.cpp
-  src/dsm/options/parser.cpp
   src/dsm/options/settings.cpp
-  src/dsm/protocol/descriptor.cpp
+  src/dsm/options/trace_options.cpp
+  src/dsm/port/guest.cpp
+  src/dsm/port/port.cpp
   src/dsm/rank/cache/hints.cpp
   src/dsm/rank/cache/pins.cpp
   src/dsm/rank/cache/reader.cpp
@@ -42,23 +44,18 @@ plenum_library(dsm
   src/dsm/rank/session/releases.cpp
   src/dsm/rank/session/session.cpp
   src/dsm/rank/thread/threads.cpp
-  src/dsm/runtime/communicator.cpp
   src/dsm/runtime/crash_witness.cpp
   src/dsm/runtime/doorbell.cpp
   src/dsm/runtime/endings.cpp
-  src/dsm/runtime/handover.cpp
   src/dsm/runtime/launcher.cpp
   src/dsm/runtime/liveness.cpp
-  src/dsm/runtime/machine.cpp
-  src/dsm/runtime/placement.cpp
   src/dsm/runtime/process.cpp
-  src/dsm/runtime/roles_table.cpp
   src/dsm/runtime/run.cpp
   src/dsm/runtime/runtime.cpp
   src/dsm/runtime/shared_link.cpp
   src/dsm/runtime/station.cpp
   src/dsm/runtime/supervisor.cpp
-  src/dsm/runtime/topology.cpp
+  src/dsm/runtime/tracing.cpp
   src/dsm/runtime/transport.cpp
   src/dsm/server/cache.cpp
   src/dsm/server/copies.cpp
@@ -75,18 +72,23 @@ plenum_library(dsm
   src/dsm/server/stalls.cpp
   src/dsm/server/twins.cpp
   src/dsm/server/variables.cpp
-  src/dsm/service/guest.cpp
-  src/dsm/service/port.cpp
   src/dsm/service/service.cpp
+  src/dsm/startup/communicator.cpp
+  src/dsm/startup/handover.cpp
+  src/dsm/startup/machine.cpp
+  src/dsm/startup/placement.cpp
+  src/dsm/startup/roles_table.cpp
+  src/dsm/startup/topology.cpp
   src/dsm/tracing/alignment.cpp
   src/dsm/tracing/courier.cpp
-  src/dsm/tracing/options.cpp
   src/dsm/tracing/plan.cpp
   src/dsm/tracing/trace_roles.cpp
-  src/dsm/tracing/tracing.cpp
 )
+plenum_layers(dsm
+  FOLDERS common memory array service protocol server
+          rank/line rank/thread rank/session rank/region rank/cache rank/objects
+          port files options startup tracing runtime
+  FOR_APPS startup/machine.hpp)
 target_compile_definitions(plenum_dsm PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(plenum_dsm PUBLIC Plenum::trace MPI::MPI_C Boost::serialization
                                  PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc HDF5::HDF5 rt)
-target_include_directories(plenum_dsm PRIVATE ${PROJECT_SOURCE_DIR}/libtrace/src)
-target_link_libraries(plenum_dsm_internal INTERFACE plenum_trace_internal)

@@ -31,7 +31,9 @@ plenum_library(sched
   src/sched/worker/task_log.cpp
   src/sched/worker/worker.cpp
 )
+plenum_layers(sched
+  FOLDERS protocol broker worker late server .
+  FOR_APPS broker/broker.hpp late/channel.hpp late/child.hpp late/late_worker.hpp late/named_jobs.hpp late/registry.hpp
+           protocol/settings.hpp worker/agenda.hpp)
 target_compile_definitions(plenum_sched PRIVATE PLENUM_SCHED_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(plenum_sched PRIVATE ${PROJECT_SOURCE_DIR}/libdsm/src ${PROJECT_SOURCE_DIR}/libtrace/src)
-target_link_libraries(plenum_sched_internal INTERFACE plenum_dsm_internal)

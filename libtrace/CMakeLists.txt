@@ -6,7 +6,6 @@ plenum_library(trace
   src/trace/model/event.cpp
   src/trace/model/event_table.cpp
   src/trace/model/settings.cpp
-  src/trace/model/spelling.cpp
   src/trace/model/summary.cpp
   src/trace/model/tally.cpp
   src/trace/model/wire.cpp
@@ -30,9 +29,6 @@ plenum_library(trace
   src/trace/record/ring_memory.cpp
   src/trace/record/thread_ring.cpp
   src/trace/store/disk_log.cpp
-  src/trace/store/file.cpp
-  src/trace/store/hdf5.cpp
-  src/trace/store/hdf5_file.cpp
   src/trace/store/journal.cpp
   src/trace/store/layout.cpp
   src/trace/store/packing.cpp
@@ -40,11 +36,13 @@ plenum_library(trace
   src/trace/store/sealed_writer.cpp
   src/trace/store/store.cpp
   src/trace/store/trace_writer.cpp
-  src/trace/system/local_socket.cpp
-  src/trace/system/mailbox.cpp
-  src/trace/system/memory_file.cpp
 )
-target_link_libraries(plenum_trace PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate)
+plenum_layers(trace
+  FOLDERS model output store record read query manage views diagnose export report
+  FOR_APPS diagnose/diagnose.hpp diagnose/finding.hpp export/export.hpp output/json_writer.hpp output/sink.hpp
+           output/table.hpp output/text.hpp read/locate.hpp read/trace.hpp report/report.hpp store/sealed_file.hpp
+           views/views.hpp)
+target_link_libraries(plenum_trace PUBLIC Plenum::base PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate)
 
 if(PLENUM_BUILD_APPS)
   include(analysis.cmake)

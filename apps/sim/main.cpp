@@ -1,8 +1,8 @@
 // plenum-sim: the pool's broker with thousands of simulated workers.
 
+#include "base/options.hpp"
 #include "common/command_line.hpp"
 #include "common/json.hpp"
-#include "dsm/options/parser.hpp"
 #include "simulation.hpp"
 
 #include <plenum/error.hpp>
@@ -113,7 +113,7 @@ int main(int argc, char** argv) {
   bool compare = false;
   app::CommandLine line("plenum-sim", "Runs the pool's real broker with simulated workers, on SimGrid.");
   const auto duration = [&line](const std::string& name, double& seconds, const std::string& help) {
-    const auto parse = [&seconds](const std::string& text) { seconds = sched::in_seconds(dsm::parse_duration(text)); };
+    const auto parse = [&seconds](const std::string& text) { seconds = sched::in_seconds(base::parse_duration(text)); };
     return line.parsed(name, parse, fmt::format("{} (default: {:g}s)", help, seconds)).value_name("TIME");
   };
   line.count("--workers", experiment.workers, "Workers at the start", 1, 100'000);

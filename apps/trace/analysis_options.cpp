@@ -10,16 +10,17 @@
 #include <optional>
 #include <set>
 
+#include "base/spelling.hpp"
+#include "base/units.hpp"
 #include "common/progress.hpp"
-#include "trace/model/spelling.hpp"
 #include "trace/output/text.hpp"
 
 namespace plenum::app {
 
 std::int64_t parse_time(const std::string& typed) {
-  std::map<std::string, double> units = trace::time_units();
+  std::map<std::string, double> units = base::time_units();
   units[""] = units.at("s");
-  std::string text = trace::lower_case(typed);
+  std::string text = base::lower_case(typed);
   text.erase(0, text.find_first_not_of(" \t"));
   double number = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -46,7 +47,7 @@ namespace {
   for (const std::string& path : paths) {
     if (path.ends_with('/' + name) && nearest.size() < 5) nearest.push_back(path);
   }
-  if (nearest.empty()) nearest = trace::nearest_names(name, {paths.begin(), paths.end()}, 3);
+  if (nearest.empty()) nearest = base::nearest_names(name, {paths.begin(), paths.end()}, 3);
   for (std::string& path : nearest) path = '\'' + trace::printable(path) + '\'';
   throw UsageError(
       fmt::format("the trace has no object '{}'; {}", trace::printable(name),

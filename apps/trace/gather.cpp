@@ -36,16 +36,16 @@ void fields(auto& io, trace::MaybeConst<Parcel> auto& p) { io(p.run, p.manager, 
 
 Parcel load_parcel(const fs::path& folder, std::uint32_t sequence) {
   Parcel parcel{folder.parent_path().filename(), *trace::manager_number(folder), sequence};
-  std::optional<trace::File> file;
+  std::optional<base::File> file;
   if (!fs::exists(trace::sealed_path(folder, sequence))) {
     try {
-      file = trace::File::open(trace::journal_path(folder, sequence));
+      file = base::File::open(trace::journal_path(folder, sequence));
     } catch (const ResourceError&) {
       if (!fs::exists(trace::sealed_path(folder, sequence))) throw;  // else a running manager has just sealed it
     }
   }
   parcel.sealed = !file;
-  if (!file) file = trace::File::open(trace::sealed_path(folder, sequence));
+  if (!file) file = base::File::open(trace::sealed_path(folder, sequence));
   parcel.content.resize(file->size());
   parcel.content.resize(file->read(0, parcel.content));
   return parcel;
@@ -69,7 +69,7 @@ class Destination {
     const fs::path folder = trace::manager_folder(run_folder_, parcel.manager);
     fs::create_directory(folder);
     const fs::path path = (parcel.sealed ? trace::sealed_path : trace::journal_path)(folder, parcel.sequence);
-    trace::publish_file(path, parcel.content, trace::Durability::machine);
+    base::publish_file(path, parcel.content, base::Durability::machine);
     if (!parcel.sealed) journals_.push_back(path);
     newest_[parcel.manager] = path;
     ++files_;
@@ -86,7 +86,7 @@ class Destination {
         }
         const bool is_last = newest_.at(*trace::manager_number(journal.parent_path())) == journal;
         if (is_last || reader.damage().empty()) trace::seal_journal(journal);
-      } catch (const trace::Corrupt&) {
+      } catch (const base::Corrupt&) {
         continue;  // it stays, and the report names it
       }
     }
@@ -103,7 +103,7 @@ class Destination {
       writer.field("complete", summary.complete()).list("problems", summary.problems).end_object().finish();
       return;
     }
-    std::string text = fmt::format("Copied {} in {} file{} to {}\n", trace::format_bytes(static_cast<double>(bytes_)),
+    std::string text = fmt::format("Copied {} in {} file{} to {}\n", base::format_bytes(static_cast<double>(bytes_)),
                                    files_, files_ == 1 ? "" : "s", trace::printable(run_folder_.string()));
     for (const std::string& problem : summary.problems) text += "Problem: " + trace::printable(problem) + "\n";
     trace::write_standard_output(text);

@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
+#include "base/spelling.hpp"
 #include "commands.hpp"
 #include "readers.hpp"
 #include "summary_output.hpp"
-#include "trace/model/spelling.hpp"
 #include "trace/output/text.hpp"
 #include "trace/query/digest.hpp"
 #include "trace/query/engine.hpp"
@@ -39,7 +39,7 @@ void refuse_empty_choice(const trace::Summary& summary, const SummaryArguments& 
     }
   }
   const std::string& typed = arguments.objects.back();
-  const std::vector<std::string> nearest = trace::nearest_names(typed, paths, 3);
+  const std::vector<std::string> nearest = base::nearest_names(typed, paths, 3);
   throw UsageError(
       fmt::format("no object matches '{}'{}", typed,
                   nearest.empty() ? "" : fmt::format("; the nearest are '{}'", fmt::join(nearest, "', '"))));

@@ -209,7 +209,7 @@ void write_summary_text(const TraceSummary& summary, const trace::Sink& sink) {
                   : summary.complete ? "complete"
                                      : "incomplete"));
   say(fmt::format("{} events in {}, {} dropped, in {} mode", trace::format_count(summary.events),
-                  trace::format_seconds(in_seconds(summary.elapsed)), trace::format_count(summary.dropped),
+                  base::format_seconds(in_seconds(summary.elapsed)), trace::format_count(summary.dropped),
                   summary.mode));
   if (!summary.filters.empty()) say("Recorded with " + summary.filters);
   for (const std::string& problem : summary.problems) say("Problem: " + problem);

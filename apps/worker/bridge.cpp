@@ -1,6 +1,6 @@
 #include "bridge.hpp"
 
-#include "dsm/base/job.hpp"
+#include "dsm/common/job.hpp"
 #include "sched/late/child.hpp"
 
 #include <plenum/error.hpp>
@@ -35,7 +35,7 @@ class Sends {
  public:
   explicit Sends(MPI_Comm peer) : peer_(peer) {}
 
-  void start(int tag, dsm::Bytes bytes = {}) {
+  void start(int tag, base::Bytes bytes = {}) {
     auto& [buffer, request] = sends_.emplace_back(bytes, MPI_REQUEST_NULL);
     check(MPI_Isend(buffer.data(), static_cast<int>(buffer.size()), MPI_BYTE, 0, tag, peer_, &request));
   }
@@ -50,11 +50,11 @@ class Sends {
 
  private:
   MPI_Comm peer_;
-  std::deque<std::pair<dsm::Buffer, MPI_Request>> sends_;
+  std::deque<std::pair<base::Buffer, MPI_Request>> sends_;
 };
 
 /// Returns the tag of the message, if one has come.
-std::optional<int> receive(MPI_Comm peer, dsm::Buffer& bytes) {
+std::optional<int> receive(MPI_Comm peer, base::Buffer& bytes) {
   int found = 0, size = 0;
   MPI_Status status;
   check(MPI_Iprobe(0, MPI_ANY_TAG, peer, &found, &status));
@@ -72,9 +72,9 @@ bool told_to_leave() {
 }
 
 void say_goodbye(Sends& sends) {
-  dsm::Buffer packet;
-  dsm::pack(packet, Packet::ending);
-  dsm::pack(packet, sched::Ending{"has left"});
+  base::Buffer packet;
+  base::pack(packet, Packet::ending);
+  base::pack(packet, sched::Ending{"has left"});
   if (told_to_leave()) sends.start(packet_tag, packet);
   sends.start(end_tag);
   for (const auto end = Clock::now() + 200ms; sends.progress() > 0 && Clock::now() < end;)
@@ -97,7 +97,7 @@ void start_mpi() {
 void carry_packets(sched::Channel& channel, MPI_Comm peer, sched::Time beat_period) {
   // MPI may still read the buffers when this returns, and the process is about to end.
   static Sends sends(peer);
-  dsm::Buffer bytes;
+  base::Buffer bytes;
   unsigned patience = 0;
   for (Clock::time_point active = Clock::now(), next_beat = active; !channel.ended() && !told_to_leave();) {
     const Clock::time_point now = Clock::now();
@@ -114,7 +114,7 @@ void carry_packets(sched::Channel& channel, MPI_Comm peer, sched::Time beat_peri
     }
     channel.flush();
     bool has_room = sends.progress() < most_sends;
-    for (std::optional<dsm::Bytes> packet; has_room && (packet = channel.receive());) {
+    for (std::optional<base::Bytes> packet; has_room && (packet = channel.receive());) {
       sends.start(packet_tag, *packet);
       has_room = sends.progress() < most_sends;
       active = now;

@@ -1,8 +1,8 @@
 #include "daemon.hpp"
 
 #include "bridge.hpp"
-#include "dsm/base/job.hpp"
-#include "dsm/runtime/machine.hpp"
+#include "dsm/common/job.hpp"
+#include "dsm/startup/machine.hpp"
 #include "sched/late/child.hpp"
 #include "sched/late/named_jobs.hpp"
 #include "sched/late/registry.hpp"

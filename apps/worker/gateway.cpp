@@ -1,5 +1,5 @@
+#include "base/background.hpp"
 #include "bridge.hpp"
-#include "dsm/runtime/background.hpp"
 #include "sched/late/registry.hpp"
 
 #include <plenum/error.hpp>
@@ -61,7 +61,7 @@ void await_acceptance(const Ticket& ticket) {
 
 void connect_worker(sched::Channel& channel, const sched::Registry& registry, const std::string& machine) {
   channel.wait(sched::never);
-  const dsm::Buffer first(channel.receive().value());
+  const base::Buffer first(channel.receive().value());
   const auto welcome = sched::contents_of<sched::Welcome>(first);
   const std::string server = start_name_server();
 
@@ -70,7 +70,7 @@ void connect_worker(sched::Channel& channel, const sched::Registry& registry, co
   setenv(server_variable, server.c_str(), 1);
   start_mpi();
   // Once the server has hung up, nothing that MPI or the daemon does may keep this process.
-  dsm::start_thread("plenum-hangup", [ticket] {
+  base::start_thread("plenum-hangup", [ticket] {
     while (!sched::wait_on(sched::inherited_socket, 0, 1h)) continue;
     ticket.remove();
     std::this_thread::sleep_for(300ms);

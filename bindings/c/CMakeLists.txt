@@ -11,7 +11,7 @@ plenum_library(c
   src/c/task.cpp
   src/c/variables.cpp
 )
+plenum_layers(c FOLDERS .)
 target_link_libraries(plenum_c PUBLIC MPI::MPI_C PRIVATE Plenum::sched fmt::fmt)
-target_include_directories(plenum_c PRIVATE ${PROJECT_SOURCE_DIR}/libdsm/src ${PROJECT_SOURCE_DIR}/libtrace/src)
 target_compile_definitions(plenum_c INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 set_property(TARGET plenum_c PROPERTY INTERFACE_COMPILE_FEATURES c_std_99)

@@ -106,7 +106,7 @@ TEST_P(Diagnose, ManyLightObjectsDoNotCrowdOutAHeavyOne) {
 TEST_P(Diagnose, UnevenSharesGetTheDefaultLayout) {
   const std::array grids{job.array("fixed", {101, 8}, {101, 8}),
                          job.array("default", {101, 8}, {64, 8}, HomePolicy::shares)};
-  const Shares shares{101, 4};
+  const EvenSplit shares(101, 4);
   steps(100, [&](int rank, int) {
     for (const auto grid : grids)
       job.access(rank, Kind::fill, grid, 8 * shares.begin(rank), 8 * shares.begin(rank + 1));

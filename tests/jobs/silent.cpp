@@ -11,7 +11,7 @@
 #include <string>
 #include <thread>
 
-#include "dsm/service/port.hpp"
+#include "dsm/port/port.hpp"
 
 namespace plenum {
 namespace {
@@ -23,7 +23,7 @@ void outlast_a_lease() { std::this_thread::sleep_for(std::chrono::milliseconds(2
 class Dawdler final : public dsm::Service {
  public:
   explicit Dawdler(dsm::ServiceHost& host) : host_(host) {}
-  void on_message(dsm::Peer from, dsm::Bytes message) override {
+  void on_message(dsm::Peer from, base::Bytes message) override {
     outlast_a_lease();
     host_.send(from, message);
   }

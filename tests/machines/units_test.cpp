@@ -10,20 +10,20 @@
 #include <plenum/error.hpp>
 #include <random>
 
+#include "base/mailbox.hpp"
+#include "base/memory_file.hpp"
 #include "dsm/memory/ceilings.hpp"
 #include "dsm/memory/heap.hpp"
 #include "dsm/simulation/plain_segment.hpp"
 #include "sched/late/child.hpp"
 #include "support/scratch.hpp"
-#include "trace/system/mailbox.hpp"
-#include "trace/system/memory_file.hpp"
 
 namespace plenum::test {
 namespace {
 
+using base::Mailbox;
 using dsm::Heap;
 using testing::ElementsAre;
-using trace::Mailbox;
 
 /// The ceilings on a host with 1000 bytes and these files.
 std::vector<std::uint64_t> ceilings_of(const std::map<std::string, std::string>& files) {
@@ -114,8 +114,8 @@ TEST(BoundedHeap, KeepsRetiredOffsetsOutOfUse) {
 }
 
 TEST(Mailboxes, TakeAFileOnlyWithTheirKey) {
-  const trace::Descriptor file = trace::create_memory_file("test", "a file");
-  trace::resize_memory_file(file, 123, "a file");
+  const base::Descriptor file = base::create_memory_file("test", "a file");
+  base::resize_memory_file(file, 123, "a file");
   const Mailbox mailbox;
   Mailbox::Address mistaken = mailbox.address();
   ++mistaken.key[1];
@@ -127,7 +127,7 @@ TEST(Mailboxes, TakeAFileOnlyWithTheirKey) {
 
 TEST(Mailboxes, OfAnotherUserGetNothing) {
   if (geteuid() != 0) GTEST_SKIP() << "needs a second user";
-  const trace::Descriptor file = trace::create_memory_file("test", "a file");
+  const base::Descriptor file = base::create_memory_file("test", "a file");
   const Mailbox ours;
   if (seteuid(65534) != 0) GTEST_SKIP() << "needs a second user";
   const Mailbox theirs;
@@ -139,7 +139,7 @@ TEST(Mailboxes, OfAnotherUserGetNothing) {
 }
 
 TEST(Children, InheritNoFileButTheirSocket) {
-  const trace::Descriptor socket(open("/dev/null", O_RDONLY | O_CLOEXEC)), other(fcntl(socket.get(), F_DUPFD, 50));
+  const base::Descriptor socket(open("/dev/null", O_RDONLY | O_CLOEXEC)), other(fcntl(socket.get(), F_DUPFD, 50));
   const std::string check = "test -e /proc/self/fd/3 && test ! -e /proc/self/fd/" + std::to_string(other.get());
   int status = -1;
   waitpid(sched::start_child("sh", {"sh", "-c", check}, {}, socket.get()), &status, 0);

@@ -40,7 +40,7 @@ TEST(TaskLog, ReadsBackAndCommitsWhatPlainMemoryWouldHold) {
       }
       random() % 4 == 0 ? log.discard_task() : void(committed = effect);
     }
-    dsm::for_each_held_op(log.bytes(), [&](const dsm::HeldOp& held, dsm::Bytes ops) {
+    dsm::for_each_held_op(log.bytes(), [&](const dsm::HeldOp& held, base::Bytes ops) {
       dsm::for_each_op(ops, value_type.size, [&](const dsm::WriteOp& op, const std::byte* values) {
         dsm::perform(value_type, op.action, bytes_at(shared[held.object - 1], op.offset), values, op.count);
       });

@@ -1,8 +1,8 @@
 #include <plenum/sched/pool.hpp>
 
-#include "dsm/base/wire.hpp"
-#include "dsm/service/guest.hpp"
-#include "dsm/service/port.hpp"
+#include "base/wire.hpp"
+#include "dsm/port/guest.hpp"
+#include "dsm/port/port.hpp"
 #include "dsm/service/service.hpp"
 #include "sched/late/late_worker.hpp"
 #include "sched/late/named_jobs.hpp"
@@ -23,7 +23,7 @@ namespace sched {
 struct PoolState {
   PoolState(const Group& group, std::string_view options)
       : settings(parse_settings(options)),
-        port(detail::Access::core(group), dsm::ServiceId::pool),
+        port(detail::Access::core(group), dsm::ServiceId::extension),
         members(endpoints(port.members())),
         path(port.group_path().empty() ? "pool" : port.group_path() + "/pool") {
     if (port.recorder() != nullptr) traced = port.recorder()->named(trace::ObjectType::pool, path);
@@ -58,7 +58,7 @@ std::unique_ptr<dsm::Service> make_station(dsm::ServiceHost& host) {
 }
 
 // It stands beside Pool so that a static link, too, keeps it in every program that has a pool.
-[[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::pool, make_station);
+[[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::extension, make_station);
 [[maybe_unused]] const bool late_worker_registered = dsm::register_guest_main([] { be_late_worker({}); });
 
 /// Lasts for as long as this rank is in a run of any pool.
@@ -79,8 +79,8 @@ class RunScope {
 
 /// What the members must agree on before a run starts.
 std::string call_text(const Spec& spec) {
-  dsm::Buffer details;
-  dsm::pack(details, Spec{spec.kind, 0, spec.value_size, spec.value_type, spec.bindings, spec.settings});
+  base::Buffer details;
+  base::pack(details, Spec{spec.kind, 0, spec.value_size, spec.value_type, spec.bindings, spec.settings});
   return fmt::format("a pool's {}{} (types, options and places #{:08x})", describe_call(spec),
                      spec.job.empty() ? "" : fmt::format(" of the job '{}'", spec.job),
                      detail::hash({reinterpret_cast<const char*>(details.data()), details.size()}) >> 32);

@@ -1,4 +1,4 @@
-#include "dsm/service/port.hpp"
+#include "dsm/port/port.hpp"
 #include "dsm/simulation/cluster.hpp"
 
 #include <plenum/error.hpp>
@@ -185,7 +185,7 @@ TEST(Loss, AWaiterThatDiesTooDoesNotSwallowTheNews) {
 
 /// What a pool's run tells the server.
 void pass_milestone(const Group& group) {
-  dsm::Port port(detail::Access::core(group), dsm::ServiceId::pool);
+  dsm::Port port(detail::Access::core(group), dsm::ServiceId::extension);
   port.pass_milestone(port.next_serial());
 }
 
@@ -226,7 +226,7 @@ TEST(Loss, AJobThatSucceedsHasSavedItsResultWhereverRanksDie) {
     std::set<int> leaders;
     const auto body = [&](Rank& rank) {
       const Group living = rank.world().survivors();
-      const int leader = dsm::Port(detail::Access::core(living), dsm::ServiceId::pool).members().front();
+      const int leader = dsm::Port(detail::Access::core(living), dsm::ServiceId::extension).members().front();
       rank.pause();
       if (cluster.is_dead(rank.number())) return;
       leaders.insert(leader);
@@ -305,7 +305,7 @@ TEST(HopelessWait, IsNeverSaidOfOneThatEnds) {
 TEST(HopelessWait, IsNotSaidWhileGuestsMayCome) {
   Cluster cluster({.domains = {0}}, 0);
   const auto body = [](Rank& rank) {
-    dsm::Port(detail::Access::core(rank.world()), dsm::ServiceId::pool).expect_guests(true);
+    dsm::Port(detail::Access::core(rank.world()), dsm::ServiceId::extension).expect_guests(true);
     rank.world().variable<int>("variable").wait(0);
   };
   EXPECT_TRUE(cluster.run(body).starts_with("the job hangs"));

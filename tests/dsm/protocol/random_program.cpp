@@ -1,7 +1,7 @@
 #include "dsm/protocol/random_program.hpp"
 
+#include "dsm/port/port.hpp"
 #include "dsm/protocol/array_actions.hpp"
-#include "dsm/service/port.hpp"
 #include "dsm/simulation/cluster.hpp"
 #include "sched/worker/task_log.hpp"
 
@@ -16,8 +16,8 @@ namespace {
 class Committer final : public dsm::Service {
  public:
   explicit Committer(dsm::ServiceHost& host) : host_(host) {}
-  void on_message(dsm::Peer from, dsm::Bytes writes) override {
-    host_.apply(dsm::Buffer(writes), [this, from] { host_.send(from, {}); });
+  void on_message(dsm::Peer from, base::Bytes writes) override {
+    host_.apply(base::Buffer(writes), [this, from] { host_.send(from, {}); });
   }
   void on_departure(int, dsm::Departure, const std::string&) override {}
 
@@ -26,7 +26,7 @@ class Committer final : public dsm::Service {
 };
 
 [[maybe_unused]] const bool committer_registered = dsm::register_service(
-    dsm::ServiceId::pool,
+    dsm::ServiceId::extension,
     [](dsm::ServiceHost& host) -> std::unique_ptr<dsm::Service> { return std::make_unique<Committer>(host); });
 
 /// The ranks split into two teams. Each object belongs to the world or to team 0, and the others open it by path.
@@ -282,7 +282,7 @@ class Player {
     std::optional<dsm::Port> port;
     sched::TaskLog log(random.below(200));
     if (is_first()) {
-      port.emplace(detail::Access::core(crew_.team), dsm::ServiceId::pool);
+      port.emplace(detail::Access::core(crew_.team), dsm::ServiceId::extension);
       port->publish("a task");
       port->divert(log);
     }

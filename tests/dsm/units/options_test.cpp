@@ -1,6 +1,6 @@
 #include "dsm/options/settings.hpp"
-#include "dsm/runtime/placement.hpp"
 #include "dsm/simulation/random.hpp"
+#include "dsm/startup/placement.hpp"
 #include "support/job.hpp"
 
 #include <plenum/error.hpp>

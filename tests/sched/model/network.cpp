@@ -11,20 +11,20 @@ Network::Network(int workers, int domains, const Limits& limits) : scratch_(work
   for (int domain = 0; domain < domains; ++domain) servers_.emplace_back(*this, domain, limits);
 }
 
-void Network::post(dsm::Peer from, int domain, dsm::Bytes message) {
+void Network::post(dsm::Peer from, int domain, base::Bytes message) {
   channel(from, domain).emplace_back([this, from, domain, bytes = Blob(message.begin(), message.end())] {
     servers_[domain].station.on_message(from, bytes);
   });
 }
 
-void Network::send_from(int rank, dsm::Bytes message) { post(job_.peer(rank), job_.peer(rank).domain, message); }
+void Network::send_from(int rank, base::Bytes message) { post(job_.peer(rank), job_.peer(rank).domain, message); }
 
-void Network::Server::send(dsm::Peer to, dsm::Bytes message) {
+void Network::Server::send(dsm::Peer to, base::Bytes message) {
   if (to.is_server()) return network.post({number}, to.domain, message);
   network.inboxes_[to.rank].emplace_back(message);
 }
 
-void Network::Server::apply(dsm::Buffer writes, std::function<void()> visible) {
+void Network::Server::apply(base::Buffer writes, std::function<void()> visible) {
   // Each has a channel of its own, so they finish in any order.
   network.channel({-1, network.applies_++}, number)
       .emplace_back([this, bytes = Blob(writes.data(), writes.data() + writes.size()), visible = std::move(visible)] {

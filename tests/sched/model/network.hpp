@@ -20,13 +20,13 @@ class Network {
   Network(int workers, int domains, const Limits& limits);
 
   /// Called when a slice's writes become visible.
-  std::function<void(dsm::Bytes)> on_visible;
+  std::function<void(base::Bytes)> on_visible;
   std::function<void(int rank)> on_expel;
 
-  std::deque<dsm::Buffer>& inbox(int rank) { return inboxes_[rank]; }
+  std::deque<base::Buffer>& inbox(int rank) { return inboxes_[rank]; }
   dsm::Scratch& scratch(int rank) { return scratch_[rank]; }
   std::atomic<std::uint64_t>& running(int rank) { return scratch_[rank].words[running_word]; }
-  void send_from(int rank, dsm::Bytes message);
+  void send_from(int rank, base::Bytes message);
   /// Tells the rank's server, after the rank's messages, and through it the others.
   void depart(int rank, dsm::Departure how);
 
@@ -44,8 +44,8 @@ class Network {
 
     const dsm::Job& job() const override { return network.job_; }
     int domain() const override { return number; }
-    void send(dsm::Peer to, dsm::Bytes message) override;
-    void apply(dsm::Buffer writes, std::function<void()> visible) override;
+    void send(dsm::Peer to, base::Bytes message) override;
+    void apply(base::Buffer writes, std::function<void()> visible) override;
     void expel(int rank, std::string_view) override { network.on_expel(rank); }
     dsm::Scratch& scratch(int rank) override { return network.scratch_[rank]; }
     trace::Recorder* recorder() override { return nullptr; }
@@ -56,13 +56,13 @@ class Network {
     Station station;
   };
 
-  void post(dsm::Peer from, int domain, dsm::Bytes message);
+  void post(dsm::Peer from, int domain, base::Bytes message);
   std::deque<Step>& channel(dsm::Peer from, int domain) { return channels_[{from.domain, from.rank, domain}]; }
 
   dsm::Job job_;
   Time now_{};
   std::vector<dsm::Scratch> scratch_;
-  std::vector<std::deque<dsm::Buffer>> inboxes_;
+  std::vector<std::deque<base::Buffer>> inboxes_;
   std::deque<Server> servers_;
   std::map<std::array<int, 3>, std::deque<Step>> channels_;
   int applies_ = 0;

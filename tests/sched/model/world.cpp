@@ -1,6 +1,6 @@
 #include "model/world.hpp"
 
-#include "dsm/base/wire.hpp"
+#include "base/wire.hpp"
 #include "sched/worker/bindings.hpp"
 
 #include <gtest/gtest.h>
@@ -38,7 +38,7 @@ class World::Program final : public detail::Workload {
   Program(const Call& call, std::size_t number, int rank, std::optional<Worker>& worker)
       : call_(call), number_(number), rank_(rank), worker_(worker) {}
 
-  void run(std::size_t index, dsm::Bytes item, Blob& out) override {
+  void run(std::size_t index, base::Bytes item, Blob& out) override {
     const std::uint64_t task = call_.kind == RunKind::explore ? detail::decode<std::uint64_t>(item) : index;
     if (const auto place = call_.bound.find(task); place != call_.bound.end()) {
       EXPECT_EQ(place->second, rank_);
@@ -56,7 +56,7 @@ class World::Program final : public detail::Workload {
     if (call_.kind == RunKind::map) detail::append_value(out, task * task);
     if (call_.kind == RunKind::reduce) reduction.run(task, {}, out);
   }
-  void keep(std::size_t task, dsm::Bytes result) override {
+  void keep(std::size_t task, base::Bytes result) override {
     EXPECT_EQ(detail::decode<std::uint64_t>(result), task * task);
     kept.push_back(task);
   }
@@ -83,9 +83,9 @@ World::World(const Scenario& scenario)
       network_(scenario.workers, scenario.domains, scenario.limits),
       ranks_(scenario.workers) {
   for (const Call& call : scenario_.calls) effects_.emplace_back(call.tasks);
-  network_.on_visible = [this](dsm::Bytes log) {
-    dsm::for_each_held_op(log, [this](const dsm::HeldOp& held, dsm::Bytes op) {
-      ++effects_[held.object - 1][dsm::unpacked<dsm::WriteOp>(op).offset];
+  network_.on_visible = [this](base::Bytes log) {
+    dsm::for_each_held_op(log, [this](const dsm::HeldOp& held, base::Bytes op) {
+      ++effects_[held.object - 1][base::unpacked<dsm::WriteOp>(op).offset];
     });
   };
   network_.on_expel = [this](int rank) { announce(rank); };
@@ -194,7 +194,7 @@ void World::start_call(int rank) {
   self.program = std::make_shared<Program>(call, self.call, rank, self.worker);
   self.worker.emplace(
       std::move(join), *self.program,
-      Workbench{network_.scratch(rank), [this, rank](dsm::Bytes message) { network_.send_from(rank, message); },
+      Workbench{network_.scratch(rank), [this, rank](base::Bytes message) { network_.send_from(rank, message); },
                 nullptr, scenario_.limits.piece_bytes});
 }
 

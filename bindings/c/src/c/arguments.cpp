@@ -1,6 +1,6 @@
 #include "c/arguments.hpp"
 
-#include "dsm/protocol/descriptor.hpp"
+#include "dsm/array/arithmetic.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,6 @@
 #include "c/arguments.hpp"
 #include "c/handles.hpp"
 #include "c/task.hpp"
-#include "dsm/rank/objects/search.hpp"
-#include "dsm/runtime/process.hpp"
 
 #include <plenum/dsm/runtime.hpp>
 #include <plenum/dsm/tracing.hpp>
@@ -119,8 +117,9 @@ int plenum_region_end(plenum_runtime runtime) {
 int plenum_array_open(plenum_runtime runtime, const char* path, plenum_type type, int dimensions, plenum_array* array) {
   return guarded(__func__, [&] {
     plenum_array& handle = cleared(array);
-    const auto& session = detail::Access::core(*state_of(runtime).runtime)->session();
-    const auto core = dsm::open_array(session, need(path, "path"), type_from(type), dimensions_from(dimensions));
+    Runtime& open = *state_of(runtime).runtime;
+    const auto core =
+        detail::Access::open_array(open, need(path, "path"), type_from(type), dimensions_from(dimensions));
     handle.id = handles.add(Kind::array, core, runtime.id, type);
   });
 }
@@ -128,8 +127,8 @@ int plenum_array_open(plenum_runtime runtime, const char* path, plenum_type type
 int plenum_variable_open(plenum_runtime runtime, const char* path, plenum_type type, plenum_variable* variable) {
   return guarded(__func__, [&] {
     plenum_variable& handle = cleared(variable);
-    const auto& session = detail::Access::core(*state_of(runtime).runtime)->session();
-    handle.id =
-        handles.add(Kind::variable, dsm::open_variable(session, need(path, "path"), type_from(type)), runtime.id, type);
+    Runtime& open = *state_of(runtime).runtime;
+    handle.id = handles.add(Kind::variable, detail::Access::open_variable(open, need(path, "path"), type_from(type)),
+                            runtime.id, type);
   });
 }

@@ -150,6 +150,13 @@ struct Access {
   static const auto& core(const Handle& handle) {
     return handle.core_;
   }
+  /// As Runtime's calls, for a type that is known only at run time.
+  static auto open_array(auto& runtime, std::string_view path, const Type& type, std::size_t dimensions) {
+    return runtime.open_array(path, type, dimensions);
+  }
+  static auto open_variable(auto& runtime, std::string_view path, const Type& type) {
+    return runtime.open_variable(path, type);
+  }
 };
 
 /// A shared pointer that a move copies, so that a handle is never left empty.

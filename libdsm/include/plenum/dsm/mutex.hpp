@@ -5,7 +5,8 @@
 namespace plenum {
 
 /// A handle to a lock that starves no one, for std::scoped_lock and std::shared_lock. It is not recursive.
-/// If a rank leaves the job while it holds it outside a task, the next lock throws RankLost and leaves it free.
+/// If a rank leaves the job while it holds it, and so may have left writes half done, the next lock throws RankLost
+/// and leaves it free.
 class Mutex {
  public:
   void lock() const { core_->lock(detail::LockMode::exclusive); }

@@ -1,5 +1,7 @@
 #include "dsm/array/arithmetic.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -100,6 +102,14 @@ void fill_elements(std::byte* elements, const std::byte* value, std::size_t size
 }
 
 }  // namespace
+
+std::string describe(const detail::Type& type) {
+  if (type.scalar == detail::Scalar::plain) return fmt::format("{}-byte type #{:x}", type.size, type.name);
+  if (type.scalar == detail::Scalar::serialised) return fmt::format("serialised type #{:x}", type.name);
+  return std::array{
+      "int8",   "int16", "int32",  "int64",          "uint8",           "uint16", "uint32",
+      "uint64", "float", "double", "complex<float>", "complex<double>", "bool"}[static_cast<std::size_t>(type.scalar)];
+}
 
 const char* objection(const detail::Type& type, Action action) {
   if (action == Action::put || action == Action::fill) return nullptr;

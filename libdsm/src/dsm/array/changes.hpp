@@ -2,7 +2,7 @@
 
 // What a program has stored through a view is found by comparing with a twin: the values as they were.
 
-#include "dsm/base/unwatched.hpp"
+#include "dsm/common/unwatched.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "dsm/base/even_split.hpp"
-#include "dsm/protocol/descriptor.hpp"
+#include "base/block_grid.hpp"
+#include "dsm/array/descriptor.hpp"
+#include "dsm/array/ops.hpp"
 
 #include <plenum/detail/core.hpp>
 
@@ -13,11 +14,6 @@ namespace plenum::dsm {
 
 using detail::Bounds;
 using detail::Coordinates;
-
-/// Consecutive elements, by row-major offset.
-struct Run {
-  std::uint64_t offset, count;
-};
 
 /// Consecutive blocks.
 struct BlockSpan {
@@ -86,21 +82,18 @@ inline bool is_cut_by_shares(const detail::ArraySpec& spec) { return spec.block[
 
 /// How an array is cut into blocks, and where their homes are. Unless the layout fixes the blocks' extent in
 /// dimension 0, the cutting starts afresh at each rank's share, so that a rank's own rows are all at home.
-/// That leaves a few block numbers with no elements.
 class Geometry {
  public:
   /// The longest run around an element that lies in one block.
-  struct Piece {
-    std::uint64_t block, begin, end;
-  };
+  using Piece = BlockGrid::Cut;
 
   explicit Geometry(const Descriptor&);
 
-  const Coordinates& shape() const { return shape_; }
+  const Coordinates& shape() const { return grid_.shape(); }
   std::size_t element_bytes() const { return element_bytes_; }
   std::uint64_t elements() const { return elements_; }
-  std::uint64_t blocks() const { return blocks_; }
-  std::uint64_t largest_block_bytes() const { return volume({.end = block_}) * element_bytes_; }
+  std::uint64_t blocks() const { return grid_.blocks(); }
+  std::uint64_t largest_block_bytes() const { return volume({.end = grid_.block_shape()}) * element_bytes_; }
   std::uint64_t bytes_of(std::uint64_t block) const { return volume(box_of(block)) * element_bytes_; }
   /// About how much of the array a domain is home to.
   std::uint64_t home_bytes(int domain) const;
@@ -108,7 +101,7 @@ class Geometry {
 
   Piece piece_at(std::uint64_t offset) const {
     if (last_cut_ != 0 || tail_ != 1) return piece_in_rows_at(offset);
-    return cut_first_at(offset);
+    return grid_.cut_at(0, offset);
   }
   Bounds box_of(std::uint64_t block) const;
   /// A block's number on the plain grid of the block shape, which is what traces record.
@@ -133,7 +126,7 @@ class Geometry {
   template <class F>
   void for_each_span(const Bounds& box, F visit) const {
     if (volume(box) == 0) return;
-    for_each_run(grid_, blocks_of(box), [&](std::uint64_t first, std::uint64_t count) {
+    for_each_run(grid_.across(), blocks_of(box), [&](std::uint64_t first, std::uint64_t count) {
       for (const std::uint64_t end = first + count; first < end;) {
         const std::uint64_t stop = cyclic_ ? first + 1 : std::min(end, territory_of(first).end);
         visit(BlockSpan{first, stop - first}, home_of(first));
@@ -148,8 +141,6 @@ class Geometry {
     std::uint64_t end;
     int domain;
   };
-  /// A block's number and extent along one dimension.
-  using Cut = Piece;
 
   const Territory& territory_of(std::uint64_t block) const {
     // A binary search with no branch on the block, which scattered accesses would mispredict.
@@ -159,23 +150,14 @@ class Geometry {
     }
     return *first;
   }
-  Cut cut_first_at(std::uint64_t index) const {
-    const std::uint64_t share = shares_.part_of(index), first = shares_.begin(share);
-    const std::uint64_t number = (index - first) / by_block_rows_, begin = first + number * block_[0];
-    return {share * blocks_per_share_ + number, begin, std::min(shares_.begin(share + 1), begin + block_[0])};
-  }
   Piece piece_in_rows_at(std::uint64_t offset) const;
-  Cut cut_at(std::size_t dimension, std::uint64_t index) const;
   Bounds blocks_of(const Bounds& box) const;
 
-  Coordinates shape_, block_, grid_{};
+  BlockGrid grid_;
   std::size_t element_bytes_;
-  std::uint64_t elements_, blocks_ = 0;
-  EvenSplit shares_;
-  Divisor by_block_rows_;
-  std::uint64_t blocks_per_share_ = 0;  // along dimension 0
-  std::size_t last_cut_ = 0;            // blocks span the array in all later dimensions
-  std::uint64_t tail_ = 1;              // the elements in those dimensions
+  std::uint64_t elements_;
+  std::size_t last_cut_ = 0;  // blocks span the array in all later dimensions
+  std::uint64_t tail_ = 1;    // the elements in those dimensions
   std::vector<int> domains_;
   bool cyclic_;
   std::vector<Territory> territories_;

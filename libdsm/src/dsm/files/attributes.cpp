@@ -3,8 +3,8 @@
 namespace plenum::dsm::files {
 namespace {
 
-using trace::hdf5::check;
-using trace::hdf5::Id;
+using hdf5::check;
+using hdf5::Id;
 
 struct OpenAttribute {
   OpenAttribute(hid_t object, const char* name)
@@ -27,7 +27,7 @@ std::string text_attribute(hid_t object, const char* name) {
   if (H5Tis_variable_str(attribute.type) > 0) {
     const char* raw = nullptr;
     check(H5Aread(attribute.id, attribute.type, &raw), name);
-    return trace::hdf5::Mapping<std::string>::from_raw(raw);
+    return hdf5::Mapping<std::string>::from_raw(raw);
   }
   std::string text(H5Tget_size(attribute.type), '\0');
   check(H5Aread(attribute.id, attribute.type, text.data()), name);

@@ -2,7 +2,7 @@
 
 // Attributes that any program wrote. One that is absent or of another kind is empty, and a damaged one throws.
 
-#include "trace/store/hdf5.hpp"
+#include "base/hdf5.hpp"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/base/wire.hpp"
+#include "base/wire.hpp"
 
 #include <array>
 

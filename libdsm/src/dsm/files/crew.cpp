@@ -1,6 +1,6 @@
 #include "dsm/files/crew.hpp"
 
-#include "dsm/base/even_split.hpp"
+#include "base/even_split.hpp"
 
 #include <plenum/error.hpp>
 

@@ -39,7 +39,7 @@ Draft::Draft(Start /*tag*/, const std::string& file) : target_(final_target(file
 
 Draft::Draft(std::string path, const FileIdentity& identity) : path_(std::move(path)) {
   if (FileIdentity::of(path_) != identity) return;
-  trace::Descriptor file(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  base::Descriptor file(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   if (FileIdentity::of(file.get()) == identity) file_ = std::move(file);
 }
 
@@ -54,20 +54,20 @@ bool Draft::holds_path() const { return FileIdentity::of(path_).inode == FileIde
 void Draft::claim() {
   for (;;) {
     const mode_t mode = std::filesystem::exists(target_) ? 0600 : 0666;
-    file_ = trace::Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    file_ = base::Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     const bool is_new = is_open();
     if (!is_new && errno == EEXIST) {
-      file_ = trace::Descriptor(open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
+      file_ = base::Descriptor(open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
       if (!file_ && errno == ENOENT) continue;
     }
-    if (!file_) trace::throw_system_error("create", path_);
+    if (!file_) base::throw_system_error("create", path_);
     struct flock lock {};
     lock.l_type = F_WRLCK;
     if (fcntl(file_.get(), F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) throw_rival();
     if (!holds_path()) continue;  // its owner has just committed it
     if (is_new) return;
     // It is not reused, since some of the dead job's ranks may still be writing to it.
-    if (unlink(path_.c_str()) != 0) trace::throw_system_error("remove", path_);
+    if (unlink(path_.c_str()) != 0) base::throw_system_error("remove", path_);
   }
 }
 
@@ -80,18 +80,18 @@ void Draft::take_permissions(mode_t added) const {
 
 // Some file systems, such as NFS before 4.2, cannot set room aside. There a full disk shows in a write or in sync().
 void Draft::resize(std::uint64_t bytes) const {
-  trace::check_size_limit(bytes, path_);
+  base::check_size_limit(bytes, path_);
   const auto size = static_cast<off_t>(bytes);
   const bool is_full = fallocate(file_.get(), 0, 0, size) != 0 && (errno == ENOSPC || errno == EDQUOT);
   if (is_full || ftruncate(file_.get(), size) != 0) {
-    trace::throw_system_error("make room for " + std::to_string(bytes) + " bytes in", path_);
+    base::throw_system_error("make room for " + std::to_string(bytes) + " bytes in", path_);
   }
 }
 
-void Draft::read(std::uint64_t offset, std::span<std::byte> into) const { trace::read_at(file_, offset, into, path_); }
+void Draft::read(std::uint64_t offset, std::span<std::byte> into) const { base::read_at(file_, offset, into, path_); }
 
 void Draft::write(std::uint64_t offset, Bytes bytes) const {
-  trace::write_at(file_, offset, bytes, path_);
+  base::write_at(file_, offset, bytes, path_);
   // The disk starts on these bytes while the next are copied, but not on the page that those share with them.
   constexpr std::size_t worth_starting = 1 << 18, largest_page = 1 << 16;
   if (bytes.size() < worth_starting) return;
@@ -101,15 +101,15 @@ void Draft::write(std::uint64_t offset, Bytes bytes) const {
 }
 
 void Draft::sync() const {
-  if (fdatasync(file_.get()) != 0) trace::throw_system_error("write", path_);
+  if (fdatasync(file_.get()) != 0) base::throw_system_error("write", path_);
 }
 
 void Draft::commit() {
   take_permissions(0);
   if (!holds_path()) throw_rival();
-  if (std::rename(path_.c_str(), target_.c_str()) != 0) trace::throw_system_error("replace", target_);
+  if (std::rename(path_.c_str(), target_.c_str()) != 0) base::throw_system_error("replace", target_);
   const std::filesystem::path folder = std::filesystem::path(std::exchange(target_, {})).parent_path();
-  const trace::Descriptor directory(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const base::Descriptor directory(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (directory) fsync(directory.get());
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "dsm/base/wire.hpp"
+#include "base/file.hpp"
+#include "base/wire.hpp"
 #include "dsm/files/identity.hpp"
-#include "trace/store/file.hpp"
 
 #include <string>
 
@@ -41,7 +41,7 @@ class Draft {
   void take_permissions(mode_t added) const;
 
   std::string target_, path_;  // only the process that started the draft has a target
-  trace::Descriptor file_;
+  base::Descriptor file_;
 };
 
 }  // namespace plenum::dsm::files

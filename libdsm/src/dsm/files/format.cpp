@@ -3,8 +3,8 @@
 namespace plenum::dsm::files {
 
 using detail::Scalar;
-using trace::hdf5::check;
-using trace::hdf5::Id;
+using hdf5::check;
+using hdf5::Id;
 
 Id hdf5_complex(hid_t part, const std::string& real, const std::string& imaginary) {
   const char* what = "a complex type";

@@ -2,8 +2,8 @@
 
 // How arrays and variables are laid out in HDF5.
 
+#include "base/hdf5.hpp"
 #include "dsm/array/geometry.hpp"
-#include "trace/store/hdf5.hpp"
 
 #include <string>
 
@@ -15,8 +15,8 @@ inline constexpr const char* version_attribute = "plenum_format_version";
 inline constexpr const char* type_attribute = "plenum_type";
 
 /// The type as h5py maps it to NumPy's.
-trace::hdf5::Id hdf5_type(const detail::Type&);
+hdf5::Id hdf5_type(const detail::Type&);
 /// A compound of two `part`s.
-trace::hdf5::Id hdf5_complex(hid_t part, const std::string& real = "r", const std::string& imaginary = "i");
+hdf5::Id hdf5_complex(hid_t part, const std::string& real = "r", const std::string& imaginary = "i");
 
 }  // namespace plenum::dsm::files

@@ -12,8 +12,8 @@
 namespace plenum::dsm::files {
 namespace {
 
-using trace::hdf5::check;
-using trace::hdf5::Id;
+using hdf5::check;
+using hdf5::Id;
 
 /// Runs a step that reads the old file.
 template <class F>
@@ -193,7 +193,7 @@ hsize_t Heritage::user_block_bytes() const {
 }
 
 void Heritage::copy_user_block(const Draft& draft) const {
-  const trace::File old = trace::File::open(path_);
+  const base::File old = base::File::open(path_);
   const hsize_t bytes = user_block_bytes();
   std::vector<std::byte> piece(std::min<hsize_t>(bytes, 1 << 20));  // both are powers of two
   for (hsize_t done = 0; done < bytes; done += piece.size()) {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/hdf5_file.hpp"
 #include "dsm/files/draft.hpp"
 #include "dsm/files/format.hpp"
 #include "dsm/files/references.hpp"
-#include "trace/store/hdf5_file.hpp"
 
 #include <map>
 #include <set>
@@ -26,7 +26,7 @@ class Heritage {
   /// Lets the successor grow where the old dataset could, and order its attributes likewise.
   void shape_successor(const std::string& name, hid_t properties, std::vector<hsize_t>& limits) const;
 
-  trace::hdf5::Id file_properties() const;
+  hdf5::Id file_properties() const;
   /// Before the new datasets are made.
   void copy_objects(hid_t to, const Draft&);
   /// After that. It also copies the datasets that hold references, since those can name any object.
@@ -39,7 +39,7 @@ class Heritage {
   void copy_user_block(const Draft&) const;
 
   std::string path_;
-  trace::hdf5::File file_;
+  hdf5::File file_;
   std::set<std::pair<Address, std::string>> given_up_;  // links, by group and name
   std::map<std::string, Address> predecessors_;         // by the successor's name
   Paths paths_;                                         // of the objects that were copied

@@ -121,8 +121,8 @@ class Transfer {
 };
 
 /// Opens rank 0's file there, and on every other rank that sees the same one.
-std::optional<trace::hdf5::File> open_together(Crew& crew, const std::string& file) {
-  std::optional<trace::hdf5::File> opened;
+std::optional<hdf5::File> open_together(Crew& crew, const std::string& file) {
+  std::optional<hdf5::File> opened;
   std::string path;
   FileIdentity identity;
   crew.together([&] {
@@ -150,10 +150,10 @@ std::optional<trace::hdf5::File> open_together(Crew& crew, const std::string& fi
 
 void load(const Group& group, const std::string& file, const std::vector<Dataset>& datasets) {
   using namespace dsm::files;
-  const trace::hdf5::Silence silence;
+  const hdf5::Silence silence;
   const std::vector<Item> items = items_of(datasets);
   Crew crew(group, "load", file, items);
-  std::optional<trace::hdf5::File> opened = open_together(crew, file);
+  std::optional<hdf5::File> opened = open_together(crew, file);
   std::vector<Transfer> transfers;
   crew.together([&] {
     if (!opened) return;
@@ -169,13 +169,13 @@ void load(const Group& group, const std::string& file, const std::vector<Dataset
 
 std::vector<std::size_t> saved_shape(const Group& group, const std::string& file, const std::string& dataset) {
   using namespace dsm::files;
-  const trace::hdf5::DefaultArithmetic arithmetic;
+  const hdf5::DefaultArithmetic arithmetic;
   Crew crew(group, fmt::format("examine '{}' in", dataset), file, {});
   std::vector<std::size_t> shape;
   crew.together([&] {
     if (!crew.leads()) return;
-    const trace::hdf5::Silence silence;
-    const trace::hdf5::File opened = open_to_read(file);
+    const hdf5::Silence silence;
+    const hdf5::File opened = open_to_read(file);
     shape = Source(opened, dataset).shape();
   });
   crew.share(shape);

@@ -12,8 +12,8 @@ namespace plenum::dsm::files {
 namespace {
 
 namespace fs = std::filesystem;
-using trace::hdf5::check;
-using trace::hdf5::Id;
+using hdf5::check;
+using hdf5::Id;
 
 /// For the HDF5 calls that fill a buffer with text, and return its length.
 template <class F>
@@ -102,8 +102,8 @@ void check_parts_within(const Source& whole, int levels) {
       return fmt::format("{} takes data from '{}' in '{}': {}", whole.description(), *name, *file, error.what());
     };
     try {
-      const trace::hdf5::File opened = *file == "." ? trace::hdf5::File(Id(H5Iget_file_id(whole.id()), "the file"))
-                                                    : open_to_read(find_source_file(whole.id(), *file));
+      const hdf5::File opened = *file == "." ? hdf5::File(Id(H5Iget_file_id(whole.id()), "the file"))
+                                             : open_to_read(find_source_file(whole.id(), *file));
       const Source part(opened, *name);
       if (!holds_selection(part, properties, i)) throw UsageError(part.description() + " has not the shape for that");
       check_parts_within(part, levels - 1);

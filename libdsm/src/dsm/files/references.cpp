@@ -7,8 +7,8 @@
 
 namespace plenum::dsm::files {
 
-using trace::hdf5::check;
-using trace::hdf5::Id;
+using hdf5::check;
+using hdf5::Id;
 
 Address address_of(hid_t place, const char* name) {
   Address address = 0;
@@ -61,7 +61,7 @@ void Referee::redirect_one(hid_t type, std::byte* reference) const {
   const char* what = "a reference";
   const bool is_region = H5Tequal(type, H5T_STD_REF_DSETREG) > 0;
   if (!is_region && H5Tequal(type, H5T_STD_REF_OBJ) <= 0) {
-    throw trace::Corrupt("it has references of the kind that HDF5 1.12 added");
+    throw base::Corrupt("it has references of the kind that HDF5 1.12 added");
   }
   alignas(Address) std::array<std::byte, sizeof(hdset_reg_ref_t)> old{}, fresh{};
   const std::size_t size = is_region ? sizeof(hdset_reg_ref_t) : sizeof(Address);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/store/hdf5.hpp"
+#include "base/hdf5.hpp"
 
 #include <plenum/detail/core.hpp>
 

@@ -1,7 +1,7 @@
+#include "base/hdf5.hpp"
 #include "dsm/files/checksum.hpp"
 #include "dsm/files/crew.hpp"
 #include "dsm/files/skeleton.hpp"
-#include "trace/store/hdf5.hpp"
 
 #include <plenum/error.hpp>
 
@@ -97,7 +97,7 @@ void write_and_commit(Crew& crew, std::optional<Draft>& draft, const std::string
 
 void save(const Group& group, const std::string& file, const std::vector<Dataset>& datasets, Existing existing) {
   using namespace dsm::files;
-  const trace::hdf5::DefaultArithmetic arithmetic;
+  const hdf5::DefaultArithmetic arithmetic;
   const std::vector<Item> items = items_of(datasets);
   Crew crew(group, "save", file, items, existing == Existing::keep ? "" : " with Existing::replace");
   std::optional<Draft> draft;

@@ -13,11 +13,11 @@
 namespace plenum::dsm::files {
 namespace {
 
-using trace::hdf5::check;
-using trace::hdf5::Id;
+using hdf5::check;
+using hdf5::Id;
 
 /// Passes HDF5's writes on to a draft. After one has failed, metadata stays in memory, so that HDF5 can close the file.
-class DraftMedium final : public trace::hdf5::Medium {
+class DraftMedium final : public hdf5::Medium {
  public:
   explicit DraftMedium(const Draft& draft) : draft_(draft) {}
 
@@ -108,7 +108,7 @@ Id add_dataset(hid_t file, const Slot& slot, const Heritage& heritage) {
   }
   Id dataset(created, name);
   if (slot.type.scalar == detail::Scalar::serialised) {
-    trace::hdf5::write_attribute(dataset, type_attribute, slot.type.name);
+    hdf5::write_attribute(dataset, type_attribute, slot.type.name);
   }
   if (dimensions == 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, slot.value.data()), name);
   return dataset;
@@ -117,14 +117,14 @@ Id add_dataset(hid_t file, const Slot& slot, const Heritage& heritage) {
 }  // namespace
 
 Places write_skeleton(const Draft& draft, const std::vector<Slot>& slots, Existing existing) {
-  const trace::hdf5::Silence silence;
+  const hdf5::Silence silence;
   Heritage heritage = existing == Existing::keep ? Heritage(draft.target()) : Heritage();
   for (const Slot& slot : slots) heritage.give_up(slot.name);
   DraftMedium medium(draft);
   Places places;
   try {
-    trace::hdf5::File file(medium, heritage.file_properties());
-    trace::hdf5::write_attribute(file, version_attribute, format_version);
+    hdf5::File file(medium, heritage.file_properties());
+    hdf5::write_attribute(file, version_attribute, format_version);
     heritage.copy_objects(file, draft);
     for (const Slot& slot : slots) {
       const Id dataset = add_dataset(file, slot, heritage);

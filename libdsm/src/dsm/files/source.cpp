@@ -18,9 +18,9 @@ namespace plenum::dsm::files {
 namespace {
 
 using detail::Scalar;
-using trace::hdf5::check;
-using trace::hdf5::complaint;
-using trace::hdf5::Id;
+using hdf5::check;
+using hdf5::complaint;
+using hdf5::Id;
 
 std::string contents_of(hid_t file) {
   constexpr std::size_t most_named = 20;
@@ -110,23 +110,23 @@ std::optional<Reading> reading_of(hid_t stored) {
 
 }  // namespace
 
-trace::hdf5::File open_to_read(const std::string& path) {
+hdf5::File open_to_read(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || access(path.c_str(), R_OK) != 0) {
     throw UsageError(std::generic_category().message(errno));
   }
   if (!S_ISREG(status.st_mode)) throw UsageError("it is not a regular file");
-  trace::hdf5::File file(path);
+  hdf5::File file(path);
   if (!file.is_open()) {
-    if (trace::hdf5::failed_with(H5E_NOTHDF5)) throw UsageError("it is not an HDF5 file");
+    if (hdf5::failed_with(H5E_NOTHDF5)) throw UsageError("it is not an HDF5 file");
     const std::string cause = complaint();
     // If the writer is this process, HDF5's default driver shares the open file.
     const hid_t shared = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
     if (shared < 0) throw ResourceError("it is damaged, or still open for writing: " + cause);
-    file = trace::hdf5::File(Id(shared, "the file"));
+    file = hdf5::File(Id(shared, "the file"));
   }
   std::uint64_t version = format_version;
-  if (has_attribute(file, version_attribute)) trace::hdf5::read_attribute(file, version_attribute, version);
+  if (has_attribute(file, version_attribute)) hdf5::read_attribute(file, version_attribute, version);
   if (version > format_version) {
     throw UsageError(fmt::format("it has format version {}, and this Plenum reads up to {}; use a newer one", version,
                                  format_version));
@@ -157,7 +157,7 @@ Source::Source(hid_t file, std::string name) : name_(std::move(name)) {
 void Source::open(hid_t file) {
   const char* what = name_.c_str();
   const hid_t opened = name_.find('\0') == std::string::npos ? H5Dopen2(file, what, H5P_DEFAULT) : H5I_INVALID_HID;
-  if (opened < 0 && trace::hdf5::failed_with(H5E_CANTPROTECT)) {
+  if (opened < 0 && hdf5::failed_with(H5E_CANTPROTECT)) {
     throw ResourceError(fmt::format("dataset '{}' is damaged: {}", name_, complaint()));
   }
   if (opened < 0) throw UsageError(fmt::format("it has no dataset '{}'; it has {}", name_, contents_of(file)));
@@ -192,7 +192,7 @@ void Source::learn_type() {
   memory_type_ = std::move(reading->in_memory);
   if (type_->scalar == Scalar::u8 && has_attribute(dataset_, type_attribute)) {
     type_ = {0, 0, Scalar::serialised};
-    trace::hdf5::read_attribute(dataset_, type_attribute, type_->name);
+    hdf5::read_attribute(dataset_, type_attribute, type_->name);
   }
   type_name_ = kind == H5T_OPAQUE               ? fmt::format("{} opaque bytes", type_->size)
                : type_->scalar != Scalar::plain ? describe(*type_)
@@ -244,7 +244,7 @@ Bytes Source::read_within_chunk(const Bounds& box, std::vector<std::byte>& room)
   if (stored != checksummed_bytes_ + sizeof(Checksum)) return {};
   room.resize(stored);
   std::uint32_t skipped_filters = 0;
-  if (trace::hdf5::read_chunk(dataset_, corner.data(), skipped_filters, room) < 0) return {};
+  if (hdf5::read_chunk(dataset_, corner.data(), skipped_filters, room) < 0) return {};
   const Bytes chunk = Bytes(room).first(checksummed_bytes_);
   if (!std::ranges::equal(fletcher32(chunk), Bytes(room).last(sizeof(Checksum)))) return {};
   const std::size_t size = H5Tget_size(memory_type_);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/hdf5_file.hpp"
 #include "dsm/files/format.hpp"
-#include "trace/store/hdf5_file.hpp"
 
 #include <optional>
 #include <vector>
@@ -9,7 +9,7 @@
 namespace plenum::dsm::files {
 
 /// Opens any HDF5 file to read, or says why not.
-trace::hdf5::File open_to_read(const std::string& path);
+hdf5::File open_to_read(const std::string& path);
 
 /// Whether a dataset only stands for a netCDF dimension that has no variable.
 bool is_bare_dimension(hid_t dataset);
@@ -45,7 +45,7 @@ class Source {
   std::span<const std::byte> read_within_chunk(const Bounds&, std::vector<std::byte>& room) const;
 
   std::string name_, type_name_;
-  trace::hdf5::Id dataset_, space_, layout_, memory_type_;
+  hdf5::Id dataset_, space_, layout_, memory_type_;
   std::vector<std::size_t> shape_;
   std::optional<detail::Type> type_;
   Coordinates grain_{1, 1, 1, 1};

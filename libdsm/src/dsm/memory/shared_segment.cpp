@@ -1,7 +1,7 @@
 #include "dsm/memory/shared_segment.hpp"
 
-#include "dsm/base/even_split.hpp"
-#include "trace/system/memory_file.hpp"
+#include "base/even_split.hpp"
+#include "base/memory_file.hpp"
 
 #include <plenum/error.hpp>
 
@@ -32,12 +32,12 @@ struct flock lock_on(int number) {
 
 }  // namespace
 
-static_assert(Segment::boundless == trace::no_file_size_limit);
+static_assert(Segment::boundless == base::no_file_size_limit);
 
-SharedSegment::SharedSegment() : SharedSegment(trace::create_memory_file("plenum", "a domain's memory")) {}
+SharedSegment::SharedSegment() : SharedSegment(base::create_memory_file("plenum", "a domain's memory")) {}
 
-SharedSegment::SharedSegment(trace::Descriptor file)
-    : file_(std::move(file)), page_(sysconf(_SC_PAGESIZE)), capacity_(trace::file_size_limit()) {}
+SharedSegment::SharedSegment(base::Descriptor file)
+    : file_(std::move(file)), page_(sysconf(_SC_PAGESIZE)), capacity_(base::file_size_limit()) {}
 
 std::shared_ptr<std::byte> SharedSegment::map_range(std::uint64_t offset, std::uint64_t size) const {
   void* memory =
@@ -67,7 +67,7 @@ std::shared_ptr<std::byte> SharedSegment::map(std::uint64_t offset, std::uint64_
 void SharedSegment::extend(std::uint64_t end) {
   if (end <= size_) return;
   end = std::max(end, std::min(round_up(end, shared_window_limit), capacity_));
-  trace::resize_memory_file(file_, end, "a domain's memory");
+  base::resize_memory_file(file_, end, "a domain's memory");
   size_ = end;
 }
 

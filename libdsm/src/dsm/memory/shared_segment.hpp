@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/file.hpp"
 #include "dsm/memory/segment.hpp"
-#include "trace/store/file.hpp"
 
 #include <sys/types.h>
 
@@ -15,9 +15,9 @@ class SharedSegment final : public Segment {
  public:
   SharedSegment();
   /// Takes the file() of another.
-  explicit SharedSegment(trace::Descriptor file);
+  explicit SharedSegment(base::Descriptor file);
 
-  const trace::Descriptor& file() const { return file_; }
+  const base::Descriptor& file() const { return file_; }
 
   std::size_t page_bytes() const override { return page_; }
   std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t size) override;
@@ -33,7 +33,7 @@ class SharedSegment final : public Segment {
  private:
   std::shared_ptr<std::byte> map_range(std::uint64_t offset, std::uint64_t size) const;
 
-  trace::Descriptor file_;
+  base::Descriptor file_;
   std::size_t page_;
   std::uint64_t capacity_;
   std::uint64_t size_ = 0;

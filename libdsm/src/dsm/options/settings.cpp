@@ -1,7 +1,7 @@
 #include "dsm/options/settings.hpp"
 
+#include "dsm/options/trace_options.hpp"
 #include "dsm/server/sharers.hpp"
-#include "dsm/tracing/options.hpp"
 
 #include <plenum/error.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/options/parser.hpp"
+#include "base/options.hpp"
 #include "trace/model/settings.hpp"
 
 #include <optional>

@@ -3,8 +3,8 @@
 // The words in a domain's memory through which its ranks and its server agree without messages.
 // Fresh memory is zero, and that is each cell's first state.
 
-#include "dsm/base/even_split.hpp"
-#include "dsm/base/job.hpp"
+#include "base/even_split.hpp"
+#include "dsm/common/job.hpp"
 
 #include <array>
 #include <atomic>

@@ -2,7 +2,7 @@
 
 // Messages in a stream of bytes.
 
-#include "dsm/base/wire.hpp"
+#include "base/wire.hpp"
 #include "dsm/protocol/messages.hpp"
 
 #include <optional>

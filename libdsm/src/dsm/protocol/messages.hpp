@@ -2,10 +2,10 @@
 
 // Everything that ranks and servers say to each other. Messages between two peers keep their order.
 
+#include "base/buffer.hpp"
+#include "dsm/array/descriptor.hpp"
 #include "dsm/array/geometry.hpp"
-#include "dsm/base/buffer.hpp"
-#include "dsm/base/job.hpp"
-#include "dsm/protocol/descriptor.hpp"
+#include "dsm/common/job.hpp"
 #include "dsm/service/service.hpp"
 
 #include <plenum/detail/core.hpp>
@@ -376,3 +376,13 @@ using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attac
                        Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
 
 }  // namespace plenum::dsm::message
+
+namespace plenum::dsm {
+
+/// Returns the old value.
+inline std::uint64_t carry_out(const message::Atomic& atomic, const detail::Type& type, std::byte* element) {
+  return atomic.compare ? atomic_compare_exchange(type, element, atomic.expected, atomic.operand)
+                        : atomic_add(type, element, atomic.operand);
+}
+
+}  // namespace plenum::dsm

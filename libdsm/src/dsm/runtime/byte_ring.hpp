@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/base/buffer.hpp"
+#include "base/buffer.hpp"
 
 #include <array>
 #include <atomic>

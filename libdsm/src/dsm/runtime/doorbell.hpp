@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/base/job.hpp"
+#include "dsm/common/job.hpp"
 
 #include <plenum/detail/function_ref.hpp>
 

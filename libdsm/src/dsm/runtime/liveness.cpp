@@ -1,6 +1,6 @@
 #include "dsm/runtime/liveness.hpp"
 
-#include "dsm/runtime/background.hpp"
+#include "base/background.hpp"
 #include "dsm/server/membership.hpp"
 
 #include <fmt/format.h>

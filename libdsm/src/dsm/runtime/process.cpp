@@ -1,11 +1,11 @@
 #include "dsm/runtime/process.hpp"
 
-#include "dsm/runtime/background.hpp"
-#include "dsm/runtime/handover.hpp"
+#include "base/background.hpp"
+#include "dsm/port/guest.hpp"
 #include "dsm/runtime/launcher.hpp"
-#include "dsm/runtime/roles_table.hpp"
-#include "dsm/runtime/topology.hpp"
-#include "dsm/service/guest.hpp"
+#include "dsm/startup/handover.hpp"
+#include "dsm/startup/roles_table.hpp"
+#include "dsm/startup/topology.hpp"
 #include "dsm/tracing/trace_roles.hpp"
 
 #include <plenum/error.hpp>
@@ -132,8 +132,8 @@ void Process::open_domain(const Communicator& comm, const Placement& placement) 
   });
   std::optional<int> giver;
   if (role_.domain != Role::none && !role_.serves) giver = placement.servers[role_.domain];
-  const trace::Descriptor none;
-  trace::Descriptor file = hand_over(comm, giver, segment ? segment->file() : none);
+  const base::Descriptor none;
+  base::Descriptor file = hand_over(comm, giver, segment ? segment->file() : none);
   together(comm, [&] {
     if (role_.domain == Role::none) return;
     if (!segment) segment = std::make_shared<SharedSegment>(std::move(file));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "dsm/rank/objects/team.hpp"
-#include "dsm/runtime/placement.hpp"
 #include "dsm/runtime/shared_link.hpp"
+#include "dsm/startup/placement.hpp"
 
 namespace plenum::dsm {
 

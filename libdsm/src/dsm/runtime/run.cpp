@@ -1,7 +1,7 @@
-#include "dsm/runtime/background.hpp"
+#include "base/background.hpp"
+#include "dsm/port/guest.hpp"
 #include "dsm/runtime/endings.hpp"
 #include "dsm/runtime/launcher.hpp"
-#include "dsm/service/guest.hpp"
 
 #include <plenum/dsm/runtime.hpp>
 #include <plenum/error.hpp>
@@ -76,7 +76,7 @@ class LastResort {
     const itimerspec when{{}, {std::chrono::ceil<std::chrono::seconds>(patience).count() + 2, 0}};
     has_timer_ = timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
     if (has_timer_) timer_settime(timer_, 0, &when, nullptr);
-    thread_ = dsm::start_thread("plenum-finalize", [=](const std::stop_token& stop) {
+    thread_ = base::start_thread("plenum-finalize", [=](const std::stop_token& stop) {
       std::mutex mutex;
       std::unique_lock lock(mutex);
       std::condition_variable_any().wait_for(lock, stop, patience, [] { return false; });

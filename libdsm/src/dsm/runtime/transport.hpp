@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dsm/protocol/envelope.hpp"
-#include "dsm/runtime/communicator.hpp"
+#include "dsm/startup/communicator.hpp"
 
 #include <deque>
 #include <list>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dsm/array/storage.hpp"
-#include "dsm/base/unwatched.hpp"
+#include "dsm/common/unwatched.hpp"
+#include "dsm/protocol/storage.hpp"
 #include "dsm/server/context.hpp"
 #include "dsm/server/sharers.hpp"
 

@@ -39,6 +39,7 @@ struct Context {
   std::vector<int> ranks;                         ///< this domain's, by local number
   std::unordered_map<int, Departure> departures;  ///< of any rank
   std::unordered_set<int> departed_guests;
+  std::string remedies = "survivors()";  ///< what makes up for a lost rank, in users' words
 };
 
 /// The entry of a map with this key, or null. Messages about a freed object can still be under way.

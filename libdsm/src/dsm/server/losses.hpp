@@ -9,7 +9,7 @@ namespace plenum::dsm {
 
 /// Whether the job has made up for its lost ranks. It has for one if another rank passed a milestone that the lost one
 /// never did, in a group of both, or regrouped without it. Otherwise the rank may have had work that no one did.
-/// A server knows only what its own ranks did, so the servers pool that when they say goodbye.
+/// A server knows only what its own ranks did, so the servers share that when they say goodbye.
 class Losses {
  public:
   void on(Peer from, const message::Milestone&);

@@ -117,9 +117,8 @@ void Membership::judge_losses() {
   const message::Depart* loss = losses_.unmet();
   if (loss == nullptr || failure_ || context_.board.doomed) return;
   const std::string reason = fmt::format(
-      "rank {} {}, and no later pool run or survivors() made up for it, so what it had left to do may be missing; "
-      "run the job again",
-      loss->rank, loss->reason);
+      "rank {} {}, and no later {} made up for it, so what it had left to do may be missing; run the job again",
+      loss->rank, loss->reason, context_.remedies);
   if (context_.domain == 0) environment_.report(reason);
   unmet_loss_ = true;
   context_.board.status = 1;

@@ -1,7 +1,7 @@
 #include "dsm/server/services.hpp"
 
+#include "base/pages.hpp"
 #include "dsm/array/ops.hpp"
-#include "dsm/base/pages.hpp"
 
 namespace plenum::dsm {
 
@@ -77,6 +77,8 @@ Services::Services(Context& context, Environment& environment, Homes& homes, Cop
     const auto id = static_cast<ServiceId>(i);
     hosts_[i] = std::make_shared<Host>(id, context, environment, homes, copies);
     if (const ServiceFactory make = registered_service(id)) services_[i] = make(*hosts_[i]);
+    if (services_[i] && !services_[i]->milestone_name().empty())
+      context.remedies.insert(0, std::string(services_[i]->milestone_name()) + " or ");
   }
 }
 

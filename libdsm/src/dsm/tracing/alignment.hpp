@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dsm/runtime/communicator.hpp"
-#include "dsm/runtime/placement.hpp"
+#include "dsm/startup/communicator.hpp"
+#include "dsm/startup/placement.hpp"
 #include "trace/record/clock.hpp"
 
 namespace plenum::dsm {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/runtime/placement.hpp"
+#include "dsm/startup/placement.hpp"
 #include "trace/query/exchange.hpp"
 
 #include <string>

@@ -1,6 +1,6 @@
 #include "dsm/tracing/trace_roles.hpp"
 
-#include "dsm/runtime/handover.hpp"
+#include "dsm/startup/handover.hpp"
 #include "dsm/tracing/alignment.hpp"
 #include "trace/manage/post.hpp"
 #include "trace/store/layout.hpp"
@@ -63,8 +63,8 @@ TraceRoles::TraceRoles(const Communicator& comm, const trace::Settings& settings
     post_ = std::make_unique<trace::Post>(*hosted_memory_, hosted->producers, settings, plan_.supervision,
                                           static_cast<int>(hosted - posts.begin()), warn_of_trace);
   });
-  const trace::Descriptor none;
-  trace::Descriptor file = hand_over(comm, posts[post_number_].host, hosted_memory_ ? hosted_memory_->file() : none);
+  const base::Descriptor none;
+  base::Descriptor file = hand_over(comm, posts[post_number_].host, hosted_memory_ ? hosted_memory_->file() : none);
   together(comm, [&] { memory_.emplace(std::move(file)); });
 }
 

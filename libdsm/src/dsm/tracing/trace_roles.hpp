@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dsm/runtime/communicator.hpp"
 #include "dsm/service/service.hpp"
+#include "dsm/startup/communicator.hpp"
 #include "dsm/tracing/plan.hpp"
 #include "trace/record/recorder.hpp"
 #include "trace/record/ring_memory.hpp"

@@ -1,5 +1,7 @@
 #include "sched/broker/policy.hpp"
 
+#include "base/even_split.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -12,8 +14,6 @@ constexpr std::uint64_t first_chunk_divisor = 16;
 constexpr double shortest_chunk_seconds = 200e-6;
 /// Chunks grow towards that length by this factor, in case only the first tasks were quick.
 constexpr double chunk_growth = 8;
-
-std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 

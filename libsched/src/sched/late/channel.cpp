@@ -31,19 +31,19 @@ void Channel::close() {
 }
 
 /// A packet for an end that has gone counts as sent.
-bool Channel::try_to_send(dsm::Bytes packet) const {
+bool Channel::try_to_send(base::Bytes packet) const {
   return ::send(socket_, packet.data(), packet.size(), MSG_DONTWAIT | MSG_NOSIGNAL) >= 0 ||
          (errno != EAGAIN && errno != ENOBUFS && errno != ENOMEM);
 }
 
-void Channel::forward(dsm::Bytes packet) {
+void Channel::forward(base::Bytes packet) {
   if (!flushed() || !try_to_send(packet)) unsent_.emplace_back(packet);
 }
 
-void Channel::send_stream(dsm::Bytes stream) {
-  for (dsm::Buffer packet; !stream.empty(); packet.clear()) {
+void Channel::send_stream(base::Bytes stream) {
+  for (base::Buffer packet; !stream.empty(); packet.clear()) {
     const std::size_t size = std::min(stream.size(), largest_packet - 1);
-    dsm::pack(packet, Packet::data);
+    base::pack(packet, Packet::data);
     packet.append(std::exchange(stream, stream.subspan(size)).first(size));
     forward(packet);
   }
@@ -53,12 +53,12 @@ void Channel::flush() {
   while (!flushed() && try_to_send(unsent_.front())) unsent_.pop_front();
 }
 
-std::optional<dsm::Bytes> Channel::receive() {
+std::optional<base::Bytes> Channel::receive() {
   received_.resize(largest_packet);
   ssize_t size = recv(socket_, received_.data(), received_.size(), MSG_DONTWAIT);
   // An end that went with packets unread is reported once, ahead of the last that it sent.
   if (size < 0 && errno == ECONNRESET) size = recv(socket_, received_.data(), received_.size(), MSG_DONTWAIT);
-  if (size > 0) return dsm::Bytes(received_).first(size);
+  if (size > 0) return base::Bytes(received_).first(size);
   ended_ = size == 0 || errno != EAGAIN;
   return std::nullopt;
 }

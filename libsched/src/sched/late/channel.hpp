@@ -3,8 +3,8 @@
 // A late worker talks to its server in packets over a local socket: directly if it was spawned, and otherwise through
 // two bridge processes with MPI between them. Whatever MPI does when a peer dies, it does to a bridge.
 
-#include "dsm/base/buffer.hpp"
-#include "dsm/base/wire.hpp"
+#include "base/buffer.hpp"
+#include "base/wire.hpp"
 #include "sched/protocol/settings.hpp"
 
 #include <cstdint>
@@ -62,36 +62,36 @@ class Channel {
   bool flushed() const { return unsent_.empty(); }
 
   /// A whole packet: its kind, and then its contents.
-  void forward(dsm::Bytes packet);
-  void send_stream(dsm::Bytes stream);
+  void forward(base::Bytes packet);
+  void send_stream(base::Bytes stream);
   template <class... Contents>
   void send(Packet kind, const Contents&... contents) {
-    dsm::Buffer packet;
-    dsm::pack(packet, kind);
-    (dsm::pack(packet, contents), ...);
+    base::Buffer packet;
+    base::pack(packet, kind);
+    (base::pack(packet, contents), ...);
     forward(packet);
   }
   void flush();
 
   /// A whole packet, which lasts until the next call.
-  std::optional<dsm::Bytes> receive();
+  std::optional<base::Bytes> receive();
   /// Until something has come or what is kept can be sent, but for this long at most.
   void wait(Time most) const;
   void close();
 
  private:
-  bool try_to_send(dsm::Bytes packet) const;
+  bool try_to_send(base::Bytes packet) const;
 
   int socket_;
   bool ended_ = false;
-  std::deque<dsm::Buffer> unsent_;
+  std::deque<base::Buffer> unsent_;
   std::vector<std::byte> received_;
 };
 
-inline Packet kind_of(dsm::Bytes packet) { return static_cast<Packet>(packet.front()); }
+inline Packet kind_of(base::Bytes packet) { return static_cast<Packet>(packet.front()); }
 template <class Contents>
-Contents contents_of(dsm::Bytes packet) {
-  return dsm::unpacked<Contents>(packet.subspan(1));
+Contents contents_of(base::Bytes packet) {
+  return base::unpacked<Contents>(packet.subspan(1));
 }
 
 /// Waits for `events` on a descriptor, or for its other end to go. Returns whether that has gone.

@@ -1,7 +1,7 @@
 #include "sched/late/child.hpp"
 
+#include "base/file.hpp"
 #include "sched/late/channel.hpp"
-#include "trace/store/file.hpp"
 
 #include <plenum/error.hpp>
 
@@ -53,7 +53,7 @@ pid_t start_child(const std::string& program, const std::vector<std::string>& ar
   environment.push_back(nullptr);
 
   // Before glibc 2.29, a descriptor that has its number already would keep its close-on-exec flag.
-  const trace::Descriptor moved(socket == inherited_socket ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1);
+  const base::Descriptor moved(socket == inherited_socket ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   if (socket >= 0) posix_spawn_file_actions_adddup2(&files, moved ? moved.get() : socket, inherited_socket);

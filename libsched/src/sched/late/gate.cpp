@@ -1,7 +1,7 @@
 #include "sched/late/gate.hpp"
 
-#include "dsm/runtime/background.hpp"
-#include "dsm/service/guest.hpp"
+#include "base/background.hpp"
+#include "dsm/port/guest.hpp"
 #include "sched/late/channel.hpp"
 #include "sched/late/child.hpp"
 #include "sched/late/named_jobs.hpp"
@@ -57,7 +57,7 @@ class SocketWatch {
  public:
   explicit SocketWatch(dsm::ServiceHost& host) : epoll_(epoll_create1(EPOLL_CLOEXEC)), stop_(Channel::pair()) {
     add(stop_.first);
-    thread_ = dsm::start_thread("plenum-gate", [this, &host](const std::stop_token& stop) {
+    thread_ = base::start_thread("plenum-gate", [this, &host](const std::stop_token& stop) {
       for (epoll_event event{}; !stop.stop_requested(); epoll_wait(epoll_, &event, 1, -1)) {
         news = true;
         host.wake();
@@ -129,7 +129,7 @@ class ProcessGate final : public Gate {
     if (lines_.contains(guest)) end(guest, {reason, true});
   }
 
-  void deliver(Endpoint guest, dsm::Bytes stream) override {
+  void deliver(Endpoint guest, base::Bytes stream) override {
     if (const auto line = lines_.find(guest); line != lines_.end()) line->second.channel.send_stream(stream);
   }
 
@@ -196,7 +196,7 @@ class ProcessGate final : public Gate {
 
   void end(Endpoint guest, const Ending& ending) {
     if (ending.running != 0) {
-      dsm::Buffer message;
+      base::Buffer message;
       write(message, ToBroker(Crashed{ending.running - 1, ending.timed_out, ending.own_fault}));
       host_.guests()->speak_for(static_cast<int>(guest), message);
     }

@@ -16,7 +16,7 @@ class Gate : public Recruiter {
   /// Passes on what they have sent, and dismisses those that have gone or been silent for a lease.
   virtual void poll(Time now, Agency& agency) = 0;
   virtual Time deadline() const = 0;
-  virtual void deliver(Endpoint guest, dsm::Bytes stream) = 0;
+  virtual void deliver(Endpoint guest, base::Bytes stream) = 0;
 };
 
 /// It starts no thread and opens nothing until a worker is requested.

@@ -1,7 +1,7 @@
 #include "sched/late/late_worker.hpp"
 
-#include "dsm/service/guest.hpp"
-#include "dsm/service/port.hpp"
+#include "dsm/port/guest.hpp"
+#include "dsm/port/port.hpp"
 #include "sched/late/channel.hpp"
 #include "sched/late/named_jobs.hpp"
 #include "sched/protocol/wire.hpp"
@@ -51,7 +51,7 @@ void flush_fully(Channel& channel) {
 }
 
 /// Waits until a packet has come, or the deadline. A worker without a server has nothing left to do.
-std::optional<dsm::Bytes> next_packet(Channel& channel, Time deadline) {
+std::optional<base::Bytes> next_packet(Channel& channel, Time deadline) {
   for (;; wait_on(channel.socket(), POLLIN, deadline - steady_now())) {
     const auto packet = channel.receive();
     if (channel.ended()) quit();
@@ -62,11 +62,11 @@ std::optional<dsm::Bytes> next_packet(Channel& channel, Time deadline) {
 class SocketLine final : public dsm::GuestLine {
  public:
   explicit SocketLine(Channel& channel) : channel_(channel) {}
-  void send(dsm::Bytes bytes) override {
+  void send(base::Bytes bytes) override {
     channel_.send_stream(bytes);
     flush_fully(channel_);
   }
-  void receive(dsm::Buffer& out, dsm::Clock::time_point deadline) override {
+  void receive(base::Buffer& out, dsm::Clock::time_point deadline) override {
     if (const auto packet = next_packet(channel_, deadline.time_since_epoch())) out.append(packet->subspan(1));
   }
 
@@ -79,7 +79,7 @@ class NamedWork final : public detail::Workload {
  public:
   explicit NamedWork(const Spec& spec) : kind_(spec.kind), prefix_(spec.value_size == 0 ? sizeof(std::uint64_t) : 0) {}
 
-  void run(std::size_t index, dsm::Bytes, Blob& out) override {
+  void run(std::size_t index, base::Bytes, Blob& out) override {
     if (kind_ == RunKind::map) return task(index, out);
     result_.clear();
     task(index, result_);
@@ -123,13 +123,13 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
   SocketLine line(channel);
   const dsm::Job job{
       .seats = std::vector<dsm::Seat>(welcome.ranks), .domains = welcome.domains, .lease = welcome.lease};
-  dsm::Port port(dsm::open_guest_session(job, welcome.guest, line, scratch), dsm::ServiceId::pool);
-  dsm::Buffer available;
+  dsm::Port port(dsm::open_guest_session(job, welcome.guest, line, scratch), dsm::ServiceId::extension);
+  base::Buffer available;
   write(available, ToBroker(Available{}));
   for (;;) {
     port.send(available);
-    const dsm::Buffer message = port.receive();
-    dsm::Bytes bytes = message;
+    const base::Buffer message = port.receive();
+    base::Bytes bytes = message;
     take_part(port, std::get<Invitation>(read_to_worker(bytes)), welcome.worker);
   }
 }

@@ -1,8 +1,8 @@
 #include "sched/late/named_jobs.hpp"
 
-#include "dsm/service/port.hpp"
+#include "base/spelling.hpp"
+#include "dsm/port/port.hpp"
 #include "sched/late/registry.hpp"
-#include "trace/model/spelling.hpp"
 
 #include <plenum/error.hpp>
 
@@ -47,7 +47,7 @@ const NamedJob& find_job(const std::string& name) {
   for (const auto& known : named_jobs()) names.push_back(known.first);
   throw UsageError(
       fmt::format("unknown job '{}'{}", name,
-                  names.empty() ? ": register it, or load its plugin" : "; " + trace::spelling_advice(name, names)));
+                  names.empty() ? ": register it, or load its plugin" : "; " + base::spelling_advice(name, names)));
 }
 
 }  // namespace

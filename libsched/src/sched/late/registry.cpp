@@ -1,6 +1,6 @@
 #include "sched/late/registry.hpp"
 
-#include "trace/model/spelling.hpp"
+#include "base/spelling.hpp"
 
 #include <plenum/detail/type.hpp>
 #include <plenum/error.hpp>
@@ -113,7 +113,7 @@ std::optional<Record> read_record(const fs::path& file) {
     if (trimmed(line).empty()) continue;
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos) throw Error("it has a line that is not key=value");
-    record[trace::lower_case(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
+    record[base::lower_case(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
   }
   return record;
 }

@@ -1,7 +1,7 @@
 #include "sched/server/station.hpp"
 
-#include "dsm/base/pages.hpp"
-#include "dsm/base/wire.hpp"
+#include "base/pages.hpp"
+#include "base/wire.hpp"
 #include "sched/protocol/wire.hpp"
 
 #include <plenum/error.hpp>
@@ -20,10 +20,10 @@ namespace {
 enum class Route : std::uint8_t { to_broker, to_worker, outcome, more };
 
 template <class Workers>
-dsm::Buffer& addressed(dsm::Buffer& buffer, Route route, const Workers& workers) {
+base::Buffer& addressed(base::Buffer& buffer, Route route, const Workers& workers) {
   buffer.clear();
-  dsm::pack(buffer, route);
-  dsm::pack(buffer, workers);
+  base::pack(buffer, route);
+  base::pack(buffer, workers);
   return buffer;
 }
 
@@ -36,25 +36,25 @@ Station::Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<G
   if (gate_) agency_.emplace(broker_, static_cast<Outbox&>(*this), *gate_);
 }
 
-void Station::on_message(dsm::Peer from, dsm::Bytes message) {
+void Station::on_message(dsm::Peer from, base::Bytes message) {
   if (!is_piece(message))
     return from.is_server() ? from_station(from.domain, message) : from_worker(from.rank, message);
   Assembly& assembly = from.is_server() ? from_stations_[from.domain] : clients_[from.rank].sent;
   if (const auto whole = assembly.add(message)) on_message(from, *whole);
 }
 
-void Station::from_station(int domain, dsm::Bytes message) {
+void Station::from_station(int domain, base::Bytes message) {
   Route route{};
-  dsm::unpack(message, route);
+  base::unpack(message, route);
   if (route == Route::outcome) {
     std::vector<Endpoint> workers;
-    dsm::unpack(message, workers);
-    auto whole = is_piece(message) ? clients_.at(workers.front()).outcome.add(message) : dsm::Buffer(message);
+    base::unpack(message, workers);
+    auto whole = is_piece(message) ? clients_.at(workers.front()).outcome.add(message) : base::Buffer(message);
     if (!whole) return host_.send({domain}, addressed(buffer_, Route::more, workers.front()));
-    return deliver_outcome(workers, std::make_shared<dsm::Buffer>(std::move(*whole)), nullptr);
+    return deliver_outcome(workers, std::make_shared<base::Buffer>(std::move(*whole)), nullptr);
   }
   Endpoint worker = 0;
-  dsm::unpack(message, worker);
+  base::unpack(message, worker);
   if (route == Route::more) {
     // One that was sent before the last piece came may find the feed gone, or the next one, which then goes faster.
     feed(worker);
@@ -65,10 +65,10 @@ void Station::from_station(int domain, dsm::Bytes message) {
   }
 }
 
-void Station::from_worker(Endpoint worker, dsm::Bytes bytes) {
-  const dsm::Bytes whole = bytes;
+void Station::from_worker(Endpoint worker, base::Bytes bytes) {
+  const base::Bytes whole = bytes;
   ToBroker message = read_to_broker(bytes);
-  if (whole.size() > piece_bytes_) dsm::Wake(whole.data()).pass(bytes.data());
+  if (whole.size() > piece_bytes_) base::Wake(whole.data()).pass(bytes.data());
   if (std::holds_alternative<Available>(message)) return agency_->available(worker);
   if (std::holds_alternative<More>(message)) return feed(worker);
   Client& client = clients_[worker];
@@ -79,7 +79,7 @@ void Station::from_worker(Endpoint worker, dsm::Bytes bytes) {
   } else if (auto* report = std::get_if<Report>(&message); report != nullptr && !bytes.empty() && client.in_run) {
     report->stage = ++last_stage_;
     Stage& stage = stages_.emplace(report->stage, Stage{{}, client.broker, client.joins}).first->second;
-    dsm::consume(bytes, piece_bytes_, [&](dsm::Bytes piece) { stage.writes.append(piece); });
+    base::consume(bytes, piece_bytes_, [&](base::Bytes piece) { stage.writes.append(piece); });
   }
   if (client.in_run) to_broker(client.broker, worker, std::move(message));
 }
@@ -87,7 +87,7 @@ void Station::from_worker(Endpoint worker, dsm::Bytes bytes) {
 void Station::to_broker(int domain, Endpoint worker, ToBroker message) {
   if (domain == host_.domain()) return broker_.receive(worker, std::move(message), now_);
   write(addressed(buffer_, Route::to_broker, worker), ToBroker(std::move(message)));
-  send_in_pieces(buffer_, {}, piece_bytes_, [&](dsm::Bytes piece) { host_.send({domain}, piece); });
+  send_in_pieces(buffer_, {}, piece_bytes_, [&](base::Bytes piece) { host_.send({domain}, piece); });
   buffer_.clear();
 }
 
@@ -132,19 +132,19 @@ void Station::finish(std::span<const Endpoint> workers, const std::shared_ptr<co
       by_domain[peer_of(host_, worker).domain].push_back(worker);
     }
   }
-  const auto head = std::make_shared<dsm::Buffer>();
+  const auto head = std::make_shared<base::Buffer>();
   write_outcome(*head, *outcome);
   for (const auto& [domain, listeners] : by_domain) {
     if (domain == host_.domain()) {
       deliver_outcome(listeners, head, outcome);
     } else {
       start_feed(listeners.front(),
-                 {{domain}, dsm::Buffer(dsm::Bytes(addressed(buffer_, Route::outcome, listeners))), head, outcome});
+                 {{domain}, base::Buffer(base::Bytes(addressed(buffer_, Route::outcome, listeners))), head, outcome});
     }
   }
 }
 
-void Station::deliver_outcome(std::span<const Endpoint> workers, const std::shared_ptr<const dsm::Buffer>& head,
+void Station::deliver_outcome(std::span<const Endpoint> workers, const std::shared_ptr<const base::Buffer>& head,
                               const std::shared_ptr<const Outcome>& tail) {
   for (const Endpoint worker : workers) {
     Client& client = clients_.at(worker);
@@ -164,7 +164,7 @@ void Station::feed(Endpoint first_worker) {
   const auto entry = feeds_.find(first_worker);
   if (entry == feeds_.end()) return;
   Feed& feed = entry->second;
-  const dsm::Bytes head = *feed.head, tail = feed.tail ? dsm::Bytes(feed.tail->values) : dsm::Bytes();
+  const base::Bytes head = *feed.head, tail = feed.tail ? base::Bytes(feed.tail->values) : base::Bytes();
   const std::size_t total = head.size() + tail.size();
   buffer_.assign(feed.address);
   if (total <= piece_bytes_) {
@@ -172,8 +172,8 @@ void Station::feed(Endpoint first_worker) {
     buffer_.append(tail);
     feed.sent = total;
   } else {
-    const dsm::Bytes rest = feed.sent < head.size() ? head.subspan(feed.sent) : tail.subspan(feed.sent - head.size());
-    const dsm::Bytes piece = rest.first(std::min(rest.size(), piece_bytes_));
+    const base::Bytes rest = feed.sent < head.size() ? head.subspan(feed.sent) : tail.subspan(feed.sent - head.size());
+    const base::Bytes piece = rest.first(std::min(rest.size(), piece_bytes_));
     write_piece(buffer_, total, piece);
     feed.sent += piece.size();
   }

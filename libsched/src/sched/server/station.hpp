@@ -28,10 +28,11 @@ class Station final : public dsm::Service, private Outbox {
   /// Without a gate it takes no late workers.
   Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<Gate> gate = {});
 
-  void on_message(dsm::Peer from, dsm::Bytes message) override;
+  void on_message(dsm::Peer from, base::Bytes message) override;
   void on_departure(int rank, dsm::Departure how, const std::string& reason) override;
-  void to_guest(int guest, dsm::Bytes stream) override { gate_->deliver(guest, stream); }
+  void to_guest(int guest, base::Bytes stream) override { gate_->deliver(guest, stream); }
   dsm::Clock::time_point tick(dsm::Clock::time_point now) override;
+  std::string_view milestone_name() const override { return "pool run"; }
 
   /// Whether it keeps no run, outcome or writes.
   bool empty() const { return broker_.empty() && stages_.empty() && feeds_.empty(); }
@@ -47,13 +48,13 @@ class Station final : public dsm::Service, private Outbox {
   /// A long outcome on its way to a worker, or to the server of several. Each piece that is answered lets another go.
   struct Feed {
     dsm::Peer to;
-    dsm::Buffer address;
-    std::shared_ptr<const dsm::Buffer> head;
+    base::Buffer address;
+    std::shared_ptr<const base::Buffer> head;
     std::shared_ptr<const Outcome> tail;  // its values, if they are not in the head
     std::size_t sent = 0;
   };
   struct Stage {
-    dsm::Buffer writes;
+    base::Buffer writes;
     int broker;
     std::uint64_t joins;
   };
@@ -65,12 +66,12 @@ class Station final : public dsm::Service, private Outbox {
     bool expired = false;
   };
 
-  void from_worker(Endpoint worker, dsm::Bytes bytes);
-  void from_station(int domain, dsm::Bytes bytes);
+  void from_worker(Endpoint worker, base::Bytes bytes);
+  void from_station(int domain, base::Bytes bytes);
   void to_broker(int domain, Endpoint worker, ToBroker message);
   void send_buffer(dsm::Peer to);
   void to_local_worker(Endpoint worker, const ToWorker& message);
-  void deliver_outcome(std::span<const Endpoint> workers, const std::shared_ptr<const dsm::Buffer>& head,
+  void deliver_outcome(std::span<const Endpoint> workers, const std::shared_ptr<const base::Buffer>& head,
                        const std::shared_ptr<const Outcome>& tail);
   void start_feed(Endpoint first_worker, Feed);
   void feed(Endpoint first_worker);
@@ -97,7 +98,7 @@ class Station final : public dsm::Service, private Outbox {
   std::unordered_map<int, Assembly> from_stations_;
   std::uint64_t last_stage_ = 0;
   std::map<Endpoint, Timer> timers_;
-  dsm::Buffer buffer_;
+  base::Buffer buffer_;
 };
 
 }  // namespace plenum::sched

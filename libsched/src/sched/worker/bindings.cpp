@@ -1,6 +1,6 @@
 #include "sched/worker/bindings.hpp"
 
-#include "dsm/base/wire.hpp"
+#include "base/wire.hpp"
 
 #include <fmt/format.h>
 
@@ -48,8 +48,8 @@ void bind_tasks(Join& join, const std::function<Place(std::size_t)>& place, cons
     extend(join.bindings[position->second].tasks, {task, task + 1});
   }
   if (join.bindings.empty()) return;
-  dsm::Buffer bytes;
-  dsm::pack(bytes, join.bindings);
+  base::Buffer bytes;
+  base::pack(bytes, join.bindings);
   join.spec.bindings = detail::hash({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 

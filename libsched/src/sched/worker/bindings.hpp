@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/base/job.hpp"
+#include "dsm/common/job.hpp"
 #include "sched/protocol/messages.hpp"
 
 #include <plenum/sched/place.hpp>

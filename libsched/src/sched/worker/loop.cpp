@@ -21,7 +21,7 @@ class TaskScope {
 }  // namespace
 
 Workbench workbench_of(dsm::Port& port) {
-  return {port.scratch(), [&port](dsm::Bytes message) { port.send(message); }, port.recorder()};
+  return {port.scratch(), [&port](base::Bytes message) { port.send(message); }, port.recorder()};
 }
 
 void Loop::leave() {
@@ -78,11 +78,11 @@ void Loop::compute() {
                  {.offset = batch.begin, .bytes = serial_, .span = done, .peer = (copy ? 1 : 0) | (continues ? 2 : 0)});
 }
 
-dsm::Buffer Loop::wait() {
+base::Buffer Loop::wait() {
   if (arrived_) return *std::exchange(arrived_, {});
   if (recorder_ == nullptr) return port_.receive();
   const trace::Started started = recorder_->begin(trace::State::pool);
-  dsm::Buffer message = port_.receive();
+  base::Buffer message = port_.receive();
   recorder_->end(started, trace::Kind::pool_wait, pool_, {.bytes = serial_});
   return message;
 }

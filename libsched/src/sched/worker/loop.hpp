@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/service/port.hpp"
+#include "dsm/port/port.hpp"
 #include "sched/worker/worker.hpp"
 #include "trace/record/recorder.hpp"
 
@@ -30,7 +30,7 @@ class Loop {
  private:
   void work(const ProgressCallback& progress);
   void compute();
-  dsm::Buffer wait();
+  base::Buffer wait();
 
   dsm::Port& port_;
   Worker& worker_;
@@ -38,7 +38,7 @@ class Loop {
   trace::Handle pool_;
   std::uint64_t serial_;
   std::optional<std::uint64_t> traced_chunk_;
-  std::optional<dsm::Buffer> arrived_;
+  std::optional<base::Buffer> arrived_;
 };
 
 }  // namespace plenum::sched

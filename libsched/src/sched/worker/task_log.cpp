@@ -11,8 +11,8 @@ struct Entry {
   HeldOp held;
   WriteOp op;
 
-  static Entry at(const dsm::Buffer& log, std::size_t place) {
-    return dsm::unpacked<Entry>(dsm::Bytes(log).subspan(place));
+  static Entry at(const base::Buffer& log, std::size_t place) {
+    return base::unpacked<Entry>(base::Bytes(log).subspan(place));
   }
   std::size_t size() const { return sizeof held + held.bytes; }
 };
@@ -29,7 +29,7 @@ void TaskLog::drop_discarded() {
   if (discarded_.load(std::memory_order_relaxed) != 0 && discarded_.exchange(0) == writer_) log_.truncate(start_);
 }
 
-dsm::Bytes TaskLog::bytes() {
+base::Bytes TaskLog::bytes() {
   drop_discarded();
   return log_;
 }
@@ -78,7 +78,7 @@ void TaskLog::merge() {
   }
   if (!std::ranges::is_sorted(extents)) std::ranges::sort(extents);
 
-  dsm::Buffer merged;
+  base::Buffer merged;
   for (auto first = extents.begin(), last = first; first != extents.end(); first = last) {
     for (std::uint64_t end = first->offset + 1;
          last != extents.end() && last->array == first->array && last->offset < end; ++last) {

@@ -22,7 +22,7 @@ class TaskLog final : public dsm::Diversion {
 
   // Unlike those three, these must not be called while writes are diverted, since any thread may then write.
   /// For ServiceHost::apply.
-  dsm::Bytes bytes();
+  base::Bytes bytes();
   void clear();
 
   void write(dsm::ObjectId, const detail::Type&, int home, const dsm::WriteOp&, const std::byte* values) override;
@@ -42,7 +42,7 @@ class TaskLog final : public dsm::Diversion {
   const Overlay& overlay_of(dsm::ObjectId);
 
   const std::size_t least_merged_;
-  dsm::Buffer log_;
+  base::Buffer log_;
   std::atomic<std::size_t> size_ = 0;
   std::unordered_map<dsm::ObjectId, detail::Type> types_;
   dsm::ObjectId last_array_ = 0;

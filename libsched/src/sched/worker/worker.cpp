@@ -1,6 +1,6 @@
 #include "sched/worker/worker.hpp"
 
-#include "dsm/base/pages.hpp"
+#include "base/pages.hpp"
 #include "sched/protocol/value_list.hpp"
 #include "sched/protocol/wire.hpp"
 
@@ -23,13 +23,13 @@ Worker::Worker(Join join, detail::Workload& work, Workbench bench) : Worker(join
   send(std::move(join));
 }
 
-void Worker::send(ToBroker message, dsm::Bytes writes) {
+void Worker::send(ToBroker message, base::Bytes writes) {
   write(buffer_, ToBroker(std::move(message)));
   send_in_pieces(buffer_, writes, bench_.piece_bytes, bench_.send);
   buffer_.clear();
 }
 
-std::optional<Progress> Worker::receive(dsm::Bytes bytes) {
+std::optional<Progress> Worker::receive(base::Bytes bytes) {
   if (is_piece(bytes)) {
     if (const auto whole = arriving_.add(bytes)) return receive(*whole);
     send(More{});
@@ -55,10 +55,10 @@ std::optional<Progress> Worker::receive(dsm::Bytes bytes) {
   return {};
 }
 
-void Worker::take_outcome(Outcome outcome, dsm::Bytes values) {
+void Worker::take_outcome(Outcome outcome, base::Bytes values) {
   outcome.values.reserve(values.size());
-  dsm::consume(values, bench_.piece_bytes,
-               [&](dsm::Bytes piece) { outcome.values.insert(outcome.values.end(), piece.begin(), piece.end()); });
+  base::consume(values, bench_.piece_bytes,
+                [&](base::Bytes piece) { outcome.values.insert(outcome.values.end(), piece.begin(), piece.end()); });
   outcome_ = std::move(outcome);
   writes_.clear();
 }
@@ -83,7 +83,7 @@ std::uint64_t Worker::compute() {
     writes_.begin_task();
     if (bench_.recorder != nullptr) bench_.recorder->set_task(static_cast<std::int64_t>(task));
     try {
-      work_.run(task, items != nullptr ? (*items)[first_item + done] : dsm::Bytes(), values_);
+      work_.run(task, items != nullptr ? (*items)[first_item + done] : base::Bytes(), values_);
     } catch (const std::exception& error) {
       fail(task, values_before, error.what());
     } catch (...) {
@@ -159,9 +159,9 @@ void Worker::keep_results() {
 
   const ValueList results(std::move(outcome_->values), spec_.value_size);
   for (const auto& [tasks, first] : stretches) {
-    dsm::Wake wake(results[first].data());
+    base::Wake wake(results[first].data());
     for (std::uint64_t i = 0; i < tasks.size(); ++i) {
-      const dsm::Bytes result = results[first + i];
+      const base::Bytes result = results[first + i];
       wake.pass(result.data());
       work_.keep(tasks.begin + i, result);
     }

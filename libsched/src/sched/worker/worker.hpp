@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dsm/base/buffer.hpp"
+#include "base/buffer.hpp"
 #include "dsm/service/service.hpp"
 #include "sched/protocol/wire.hpp"
 #include "sched/worker/agenda.hpp"
@@ -18,7 +18,7 @@ namespace plenum::sched {
 /// What a worker's tasks touch beside the workload.
 struct Workbench {
   dsm::Scratch& scratch;  ///< see running_word and recalls_word
-  std::function<void(dsm::Bytes)> send;
+  std::function<void(base::Bytes)> send;
   trace::Recorder* recorder = nullptr;
   std::size_t piece_bytes = usual_piece_bytes;
 };
@@ -33,7 +33,7 @@ class Worker {
   Worker(Join join, detail::Workload& work, Workbench bench);
 
   /// Returns the progress, if that is what the message was.
-  std::optional<Progress> receive(dsm::Bytes message);
+  std::optional<Progress> receive(base::Bytes message);
   /// Asks for the next Progress.
   void watch() { send(Watch{}); }
   /// Stops computing. The outcome still comes, and may be empty.
@@ -63,13 +63,14 @@ class Worker {
 
  private:
   static constexpr std::uint64_t slice_bytes = std::uint64_t{4} << 20;
-  static constexpr std::uint64_t slice_values = std::uint64_t{256} << 10;  ///< the broker may get every worker's at once
+  static constexpr std::uint64_t slice_values = std::uint64_t{256}
+                                                << 10;  ///< the broker may get every worker's at once
   static constexpr std::uint64_t most_unsettled = std::uint64_t{32} << 20;
 
   bool slice_full() const { return values_.size() >= slice_values || writes_.size() >= slice_bytes; }
   bool is_recalled() const { return bench_.scratch.words[recalls_word].load() > recalls_read_; }
-  void send(ToBroker message, dsm::Bytes writes = {});
-  void take_outcome(Outcome outcome, dsm::Bytes values);
+  void send(ToBroker message, base::Bytes writes = {});
+  void take_outcome(Outcome outcome, base::Bytes values);
   void fail(std::uint64_t task, std::size_t values_before, const char* reason);
   void fold(Fold request);
   void keep_results();
@@ -85,7 +86,7 @@ class Worker {
   bool left_ = false, awaits_fold_ = false;
   Assembly arriving_;
   std::optional<Outcome> outcome_;
-  dsm::Buffer buffer_;
+  base::Buffer buffer_;
 };
 
 }  // namespace plenum::sched

@@ -9,7 +9,7 @@
 namespace plenum::trace {
 
 BlockAdvice::BlockAdvice(const ObjectInfo& array, std::size_t members)
-    : array_(array), shares_{array.shape[0], members}, cuts_(array.shape.size()) {}
+    : array_(array), members_(members), shares_(array.shape[0], members), cuts_(array.shape.size()) {}
 
 void BlockAdvice::separate(std::vector<Footprint> parts) {
   std::sort(parts.begin(), parts.end(), [](const Footprint& a, const Footprint& b) { return a.first < b.first; });
@@ -32,19 +32,19 @@ std::vector<std::uint64_t> BlockAdvice::block() const {
   double finer = 1;
   for (std::size_t d = 0; d < block.size(); ++d) {
     // An edge that the old blocks already had between two ranks must stay one.
-    const std::uint64_t share = array_.shape[d] / shares_.parts;
+    const std::uint64_t share = array_.shape[d] / members_;
     if (share > 0 && block[d] > 0 && block[d] % share == 0 && array_.block[d] < array_.shape[d]) block[d] = share;
     if (block[d] == 0) block[d] = array_.block[d];
     finer *= static_cast<double>(array_.block[d]) / static_cast<double>(block[d]);
   }
   // Parts of uneven size have only tiny blocks in common, whose upkeep would cost more than it saves.
-  return finer > 64.0 * static_cast<double>(shares_.parts) ? std::vector<std::uint64_t>{} : block;
+  return finer > 64.0 * static_cast<double>(members_) ? std::vector<std::uint64_t>{} : block;
 }
 
 void BlockAdvice::give(Finding& finding) const {
   const bool separable =
       !interleaved_ && std::any_of(cuts_.begin(), cuts_.end(), [](std::uint64_t cut) { return cut > 0; });
-  if (separable && along_shares_ && shares_.items % shares_.parts != 0) {
+  if (separable && along_shares_ && array_.shape[0] % members_ != 0) {
     finding.advice =
         fmt::format("Create {} without a `Layout`. Its blocks then end where each rank's `local_range()` does.",
                     quoted_path(array_));

@@ -21,7 +21,8 @@ class BlockAdvice {
   std::vector<std::uint64_t> block() const;
 
   const ObjectInfo& array_;
-  Shares shares_;
+  std::uint64_t members_;
+  EvenSplit shares_;
   std::vector<std::uint64_t> cuts_;  // by dimension, the greatest common divisor of the edges between parts
   bool interleaved_ = false;
   bool along_shares_ = true;  // every edge is one of local_range()

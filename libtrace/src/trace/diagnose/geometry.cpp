@@ -41,19 +41,16 @@ std::string to_string(const IndexBox& box) {
 Geometry::Geometry(const RunFacts& facts, const ObjectInfo& array) : array_(array) {
   constexpr std::uint64_t longest_extent = std::uint64_t{1} << 56U;
   const std::vector<std::int32_t>& members = facts.members(array);
-  if (array.element_bytes == 0 || array.shape.empty() || array.shape.size() > across_.size() ||
-      array.block.size() != array.shape.size() || members.empty() ||
-      *std::max_element(array.shape.begin(), array.shape.end()) > longest_extent) {
+  BlockGrid::Extents shape{1, 1, 1, 1}, block{1, 1, 1, 1};
+  if (array.element_bytes == 0 || array.shape.empty() || array.shape.size() > shape.size() ||
+      array.block.size() != array.shape.size() || members.empty() || std::ranges::max(array.shape) > longest_extent ||
+      std::ranges::min(array.block) == 0) {
     return;
   }
-  shares_ = {array.shape[0], array.home == HomePolicy::shares ? members.size() : 1};
-  blocks_ = 1;
-  for (std::size_t d = 0; d < array.shape.size(); ++d) {
-    const std::uint64_t length = d == 0 ? shares_.begin(1) : array.shape[d];
-    across_[d] =
-        array.block[d] == 0 || length == 0 ? 0 : ((length - 1) / array.block[d] + 1) * (d == 0 ? shares_.parts : 1);
-    blocks_ *= across_[d];
-  }
+  std::ranges::copy(array.shape, shape.begin());
+  std::ranges::transform(array.block, block.begin(),
+                         [&](std::uint64_t extent) { return std::min(extent, longest_extent); });
+  grid_ = BlockGrid(shape, block, array.home == HomePolicy::shares ? members.size() : 1);
   std::set<std::int32_t> seen;
   for (const std::int32_t member : members) {
     const std::int32_t party = facts.party(facts.slots().of(member));
@@ -100,19 +97,13 @@ Footprint Geometry::footprint(const Touch& touch) const {
   return print;
 }
 
-std::uint64_t Geometry::block_at(std::size_t d, std::uint64_t index) const {
-  if (d > 0 || shares_.parts == 1) return index / array_.block[d];
-  const std::uint64_t share = shares_.part_of(index);
-  return share * (across_[0] / shares_.parts) + (index - shares_.begin(share)) / array_.block[0];
-}
-
 void Geometry::blocks_under(const Footprint& footprint, std::vector<Sampled>& out) const {
   constexpr std::uint64_t edge = 2;
   constexpr std::uint64_t inner_samples = 8;
   out.assign(1, {0, 1});
   for (std::size_t d = 0; d < footprint.box.dimensions; ++d) {
-    const std::uint64_t low = block_at(d, footprint.box.begin[d]);
-    const std::uint64_t high = block_at(d, footprint.box.end[d] - 1) + 1;
+    const std::uint64_t low = grid_.cut_at(d, footprint.box.begin[d]).block;
+    const std::uint64_t high = grid_.cut_at(d, footprint.box.end[d] - 1).block + 1;
     // Multiples of a power of two, so that different accesses sample the same blocks.
     const std::uint64_t step = std::bit_ceil((high - low) / inner_samples);
     const std::size_t outer = out.size();
@@ -120,7 +111,8 @@ void Geometry::blocks_under(const Footprint& footprint, std::vector<Sampled>& ou
       const bool inside = index >= low + edge && index + edge < high;
       if (!inside || index % step == 0) {
         for (std::size_t i = 0; i < outer; ++i) {
-          out.push_back({out[i].block * across_[d] + index, out[i].weight * static_cast<double>(inside ? step : 1)});
+          out.push_back(
+              {out[i].block * grid_.across()[d] + index, out[i].weight * static_cast<double>(inside ? step : 1)});
         }
       }
       index = inside ? std::min((index / step + 1) * step, high - edge) : index + 1;
@@ -130,15 +122,8 @@ void Geometry::blocks_under(const Footprint& footprint, std::vector<Sampled>& ou
 }
 
 IndexBox Geometry::box_of_block(std::uint64_t block) const {
-  IndexBox box{.dimensions = array_.shape.size()};
-  for (std::size_t d = box.dimensions; d-- > 0; block /= across_[d]) {
-    const Shares shares = d == 0 ? shares_ : Shares{array_.shape[d], 1};
-    const std::uint64_t each = across_[d] / shares.parts;
-    const std::uint64_t share = block % across_[d] / each;
-    box.begin[d] = std::min(shares.begin(share) + block % each * array_.block[d], shares.begin(share + 1));
-    box.end[d] = box.begin[d] + std::min(array_.block[d], shares.begin(share + 1) - box.begin[d]);
-  }
-  return box;
+  const auto [begin, end] = grid_.box_of(block % blocks());
+  return {array_.shape.size(), begin, end};
 }
 
 double Geometry::bytes_within(const IndexBox& box, std::uint64_t block) const {
@@ -154,7 +139,7 @@ double Geometry::bytes_within(const IndexBox& box, std::uint64_t block) const {
 std::int32_t Geometry::home(std::uint64_t block) const {
   if (array_.home == HomePolicy::first) return homes_.front();
   if (array_.home == HomePolicy::cyclic) return homes_[block % homes_.size()];
-  return homes_[Shares{blocks_, homes_.size()}.part_of(block % blocks_)];
+  return homes_[EvenSplit(blocks(), homes_.size()).part_of(block % blocks())];
 }
 
 }  // namespace plenum::trace

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <map>
 
+#include "base/spelling.hpp"
 #include "plenum/error.hpp"
-#include "trace/model/spelling.hpp"
 
 namespace plenum::trace {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <iterator>
 
 namespace plenum::trace {
@@ -64,11 +63,6 @@ void append_visible(std::string& out, const Character& character) {
 
 bool is_plain_ascii(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
-}
-
-std::string with_three_digits(double value, std::string_view unit) {
-  const double size = std::abs(value);
-  return fmt::format("{:.{}f} {}", value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2, unit);
 }
 
 // Short code in backquotes and short indices in brackets count as one word.
@@ -138,22 +132,6 @@ void append_csv_field(std::string& out, std::string_view text) {
     }
   });
   if (quoted) out += '"';
-}
-
-std::string format_seconds(double seconds) {
-  const double size = std::abs(seconds);
-  if (size == 0) return "0 s";
-  if (size < 0.9995e-6) return fmt::format("{:.0f} ns", seconds * 1e9);
-  if (size < 0.9995e-3) return with_three_digits(seconds * 1e6, "us");
-  if (size < 0.9995) return with_three_digits(seconds * 1e3, "ms");
-  return with_three_digits(seconds, "s");
-}
-
-std::string format_bytes(double bytes) {
-  constexpr std::array<std::string_view, 7> units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  std::size_t unit = 0;
-  for (; std::abs(bytes) >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return unit == 0 ? fmt::format("{:.0f} B", bytes) : with_three_digits(bytes, units[unit]);
 }
 
 std::string format_count(std::uint64_t count) {

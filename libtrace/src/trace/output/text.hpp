@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/units.hpp"
+
 namespace plenum::trace {
 
 /// `text` for one line of a terminal: control characters, direction overrides and stray bytes become visible escapes.
@@ -22,10 +24,6 @@ void append_json_string(std::string& out, std::string_view text);
 
 /// Appends `text` as one RFC 4180 field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 void append_csv_field(std::string& out, std::string_view text);
-
-/// Three significant digits and a unit, as in "25.0 us", "1.20 s" or "4.00 KiB".
-std::string format_seconds(double seconds);
-std::string format_bytes(double bytes);
 
 /// "1,234,567".
 std::string format_count(std::uint64_t count);

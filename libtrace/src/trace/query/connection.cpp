@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "trace/system/local_socket.hpp"
+#include "base/local_socket.hpp"
 
 namespace plenum::trace {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "trace/model/spelling.hpp"
+#include "base/spelling.hpp"
 #include "trace/query/engine.hpp"
 
 namespace plenum::trace {
@@ -155,7 +155,7 @@ const ObjectSummary& TraceSummary::object(const std::string& path) const {
   for (const ObjectSummary& object : objects) paths.push_back(object.path);
   if (paths.empty()) throw UsageError(fmt::format("the summary has no object '{}', nor any other", path));
   throw UsageError(fmt::format("the summary has no object '{}'; the nearest are '{}'", path,
-                               fmt::join(trace::nearest_names(path, paths, 3), "', '")));
+                               fmt::join(base::nearest_names(path, paths, 3), "', '")));
 }
 
 TraceSummary read_trace_summary(const std::vector<std::string>& paths, const TraceQuery& query) {

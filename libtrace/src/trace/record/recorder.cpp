@@ -8,9 +8,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/pid_namespace.hpp"
 #include "trace/model/wire.hpp"
 #include "trace/record/thread_ring.hpp"
-#include "trace/system/pid_namespace.hpp"
 
 namespace plenum::trace {
 

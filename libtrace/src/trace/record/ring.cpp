@@ -12,8 +12,8 @@
 #include <new>
 #include <string>
 
+#include "base/pid_namespace.hpp"
 #include "plenum/error.hpp"
-#include "trace/system/pid_namespace.hpp"
 
 namespace plenum::trace {
 namespace {
@@ -26,7 +26,7 @@ bool Ring::server_ended() const {
   const int process = server_process.load();
   if (process == 0) return false;
   if (phase.load() >= RingPhase::closed) return true;
-  return kill(process, 0) != 0 && errno == ESRCH && pid_namespace.load() == trace::pid_namespace();
+  return kill(process, 0) != 0 && errno == ESRCH && pid_namespace.load() == base::pid_namespace();
 }
 
 std::uint32_t RingSet::capacity_for(std::size_t rings) {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "trace/system/memory_file.hpp"
+#include "base/memory_file.hpp"
 
 namespace plenum::trace {
 namespace {

@@ -10,7 +10,7 @@
 #include <ctime>
 #include <random>
 
-#include "trace/store/file.hpp"
+#include "base/file.hpp"
 
 namespace plenum::trace {
 namespace {

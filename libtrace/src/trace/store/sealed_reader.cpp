@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/file.hpp"
+#include "base/hdf5_file.hpp"
 #include "trace/model/tally.hpp"
-#include "trace/store/file.hpp"
-#include "trace/store/hdf5_file.hpp"
 #include "trace/store/schema.hpp"
 #include "trace/store/sealed_file.hpp"
 

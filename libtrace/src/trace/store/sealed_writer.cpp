@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "trace/store/hdf5.hpp"
+#include "base/hdf5.hpp"
 #include "trace/store/journal.hpp"
 #include "trace/store/schema.hpp"
 #include "trace/store/sealed_file.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dsm/base/buffer.hpp"
-#include "dsm/base/job.hpp"
+#include "base/buffer.hpp"
+#include "dsm/common/job.hpp"
 #include "dsm/memory/segment.hpp"
 #include "dsm/protocol/cells.hpp"
 #include "dsm/service/service.hpp"

@@ -1,5 +1,5 @@
+#include "base/pages.hpp"
 #include "dsm/array/changes.hpp"
-#include "dsm/base/pages.hpp"
 #include "dsm/rank/objects/array_views.hpp"
 #include "dsm/rank/region/writer.hpp"
 

@@ -1,6 +1,6 @@
 #include "dsm/rank/region/region.hpp"
 
-#include "dsm/array/storage.hpp"
+#include "dsm/protocol/storage.hpp"
 
 namespace plenum::dsm {
 

@@ -1,0 +1,116 @@
+#pragma once
+
+// How the libraries around libdsm run code in every domain's server. port/port.hpp is the compute ranks' side.
+
+#include "base/buffer.hpp"
+#include "dsm/common/job.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace plenum::trace {
+class Recorder;
+}
+
+namespace plenum::dsm {
+
+/// A server runs one service for the library above, and one for its trace.
+enum class ServiceId : std::uint8_t { extension, tracing };
+inline constexpr std::size_t service_count = 2;
+
+/// Words in the domain's memory, zero at first, that a rank and its server share. They outlive the rank.
+struct alignas(64) Scratch {
+  std::array<std::atomic<std::uint64_t>, 7> words{};
+  /// Under `survive`: the rank has died of a fault of its own, such as SIGSEGV or abort(), and was not killed.
+  std::atomic<bool> crashed = false;
+  /// The rank's writes are diverted, and it has taken all its mutexes since. So they guard nothing half written.
+  std::atomic<bool> locks_are_clean = false;
+};
+
+/// How a service brings a guest (port/guest.hpp) to its server. The calls take effect in order, once the service has
+/// returned.
+class GuestHost {
+ public:
+  /// The next bytes that the guest's session has sent.
+  virtual void pass_on(int guest, Bytes stream) = 0;
+  /// Delivers a message to the service as if from the guest's Port.
+  virtual void speak_for(int guest, Bytes message) = 0;
+  /// Drops the guest's handles. This service alone gets on_departure.
+  virtual void dismiss(int guest, Departure how, const std::string& reason) = 0;
+
+ protected:
+  ~GuestHost() = default;
+};
+
+/// What a server does for a service. No call blocks, and none calls the service back before it returns.
+class ServiceHost {
+ public:
+  virtual const Job& job() const = 0;
+  virtual int domain() const = 0;
+
+  /// Sends to this service in any domain, this one included, or to any rank's Port. Messages to one peer keep their
+  /// order, and those to a rank that has left are dropped. One to this domain comes before any more from its ranks.
+  virtual void send(Peer to, Bytes message) = 0;
+
+  /// Carries out a log (array/ops.hpp) of writes that were diverted on any rank. It calls `visible` once every rank of
+  /// the job would read them.
+  virtual void apply(Buffer held_writes, std::function<void()> visible) = 0;
+
+  /// Under `survive`, has any rank killed. on_departure follows once it is dead.
+  virtual void expel(int rank, std::string_view reason) = 0;
+
+  /// The scratch words of a rank of this domain.
+  virtual Scratch& scratch(int rank) = 0;
+
+  /// The server's recorder, or null if the job is not traced.
+  virtual trace::Recorder* recorder() = 0;
+
+  /// Makes the server tick soon. Unlike the other calls, it may come from any thread of the server's process.
+  virtual void wake() = 0;
+
+  /// Null if the server takes no guests.
+  virtual GuestHost* guests() { return nullptr; }
+
+ protected:
+  ~ServiceHost() = default;
+};
+
+/// One instance runs in each domain's server, one call at a time.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  /// A message from a Port of this domain, or from this service in any domain.
+  virtual void on_message(Peer from, Bytes message) = 0;
+
+  /// Any rank of the job has left. Its own server hears of it after the rank's last whole message, and the other
+  /// servers after all that the rank's server had sent them by the end of its own on_departure.
+  virtual void on_departure(int rank, Departure how, const std::string& reason) = 0;
+
+  /// The next bytes for the session of one of the service's guests. It must not call the host.
+  virtual void to_guest(int /*guest*/, Bytes /*stream*/) {}
+
+  /// Called before each batch of messages, and whenever the time that it last returned has come. It is called again
+  /// after the batch, so that the batch can change that time.
+  virtual Clock::time_point tick(Clock::time_point /*now*/) { return Clock::time_point::max(); }
+
+  /// What users call the work that ends in Port::pass_milestone(), for errors. Empty if the service has none.
+  virtual std::string_view milestone_name() const { return {}; }
+
+  /// Once every rank has left, the server goes on sending until this holds. It receives until all servers are done.
+  virtual bool finished() const { return true; }
+};
+
+using ServiceFactory = std::unique_ptr<Service> (*)(ServiceHost&);
+
+/// Makes every server that starts later run a service. Call it while the program loads, from an object file that is
+/// sure to be linked: server ranks run none of the program's code.
+bool register_service(ServiceId, ServiceFactory);
+ServiceFactory registered_service(ServiceId);
+
+}  // namespace plenum::dsm

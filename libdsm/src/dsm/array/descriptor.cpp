@@ -1,0 +1,67 @@
+#include "dsm/array/descriptor.hpp"
+
+#include "dsm/array/geometry.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <numeric>
+#include <unordered_set>
+
+namespace plenum::dsm {
+
+std::vector<Stretch> stretches_of(const Job& job, const std::vector<int>& members) {
+  std::vector<Stretch> stretches;
+  int end = 0;
+  for (const int rank : members) {
+    const int domain = job.seats[rank].domain;
+    if (stretches.empty() || stretches.back().domain != domain) stretches.push_back({0, domain});
+    stretches.back().end = ++end;
+  }
+  return stretches;
+}
+
+std::vector<int> all_ranks(const Job& job) {
+  std::vector<int> ranks(job.seats.size());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return ranks;
+}
+
+std::vector<int> domains_of(const std::vector<Stretch>& stretches) {
+  std::vector<int> domains;
+  std::unordered_set<int> seen;
+  for (const Stretch& stretch : stretches) {
+    if (seen.insert(stretch.domain).second) domains.push_back(stretch.domain);
+  }
+  return domains;
+}
+
+std::string describe(ObjectKind kind) {
+  return std::array{"array", "variable", "mutex"}[static_cast<std::size_t>(kind)];
+}
+
+std::string describe(const Descriptor& object) { return fmt::format("{} '{}'", describe(object.kind), object.path); }
+
+std::string describe(const detail::Coordinates& point, std::size_t dimensions) {
+  return fmt::format("{}", std::vector<std::int64_t>(point.begin(), point.begin() + dimensions));
+}
+
+trace::ObjectInfo trace_info(const Descriptor& object) {
+  using trace::ObjectType;
+  trace::ObjectInfo info{.type = std::array{ObjectType::array, ObjectType::variable,
+                                            ObjectType::mutex}[static_cast<std::size_t>(object.kind)],
+                         .id = object.id,
+                         .path = object.path,
+                         .group = object.group,
+                         .element_bytes = object.spec.type.size};
+  if (object.kind == ObjectKind::array) {
+    const detail::Coordinates block = block_shape(object.spec);
+    info.shape.assign(object.spec.shape.begin(), object.spec.shape.begin() + object.spec.dimensions);
+    info.block.assign(block.begin(), block.begin() + object.spec.dimensions);
+    info.home =
+        is_cut_by_shares(object.spec) ? trace::HomePolicy::shares : static_cast<trace::HomePolicy>(object.spec.home);
+  }
+  return info;
+}
+
+}  // namespace plenum::dsm
