@@ -2,7 +2,6 @@
 
 #include "dsm/startup/handover.hpp"
 #include "dsm/tracing/alignment.hpp"
-#include "trace/manage/post.hpp"
 #include "trace/store/layout.hpp"
 
 #include <fmt/format.h>
@@ -60,8 +59,8 @@ TraceRoles::TraceRoles(const Communicator& comm, const trace::Settings& settings
   together(comm, [&] {
     if (hosted == posts.end()) return;
     hosted_memory_.emplace(hosted->producers.size(), clock.calibration, clock.offset_ns);
-    post_ = std::make_unique<trace::Post>(*hosted_memory_, hosted->producers, settings, plan_.supervision,
-                                          static_cast<int>(hosted - posts.begin()), warn_of_trace);
+    post_ = trace::start_post(*hosted_memory_, hosted->producers, settings, plan_.supervision,
+                              static_cast<int>(hosted - posts.begin()), warn_of_trace);
   });
   const base::Descriptor none;
   base::Descriptor file = hand_over(comm, posts[post_number_].host, hosted_memory_ ? hosted_memory_->file() : none);

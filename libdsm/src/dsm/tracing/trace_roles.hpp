@@ -3,15 +3,12 @@
 #include "dsm/service/service.hpp"
 #include "dsm/startup/communicator.hpp"
 #include "dsm/tracing/plan.hpp"
+#include "trace/manage/running_post.hpp"
 #include "trace/record/recorder.hpp"
 #include "trace/record/ring_memory.hpp"
 
 #include <memory>
 #include <optional>
-
-namespace plenum::trace {
-class Post;
-}
 
 namespace plenum::dsm {
 
@@ -46,7 +43,7 @@ class TraceRoles {
   TracePlan plan_;
   int post_number_ = 0;
   std::optional<trace::RingMemory> hosted_memory_, memory_;
-  std::unique_ptr<trace::Post> post_;
+  std::unique_ptr<trace::RunningPost> post_;
 };
 
 }  // namespace plenum::dsm

@@ -226,4 +226,10 @@ void Post::reply(std::uint64_t client, const Summary& summary) {
   }
 }
 
+std::unique_ptr<RunningPost> start_post(const RingMemory& memory, const std::vector<RankInfo>& producers,
+                                        const Settings& settings, Supervision supervision, std::int32_t number,
+                                        std::function<void(const std::string&)> warn) {
+  return std::make_unique<Post>(memory, producers, settings, std::move(supervision), number, std::move(warn));
+}
+
 }  // namespace plenum::trace

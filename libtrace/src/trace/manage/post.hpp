@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "trace/manage/collector.hpp"
+#include "trace/manage/running_post.hpp"
 #include "trace/query/connection.hpp"
 #include "trace/query/exchange.hpp"
 #include "trace/store/store.hpp"
@@ -19,17 +20,13 @@ namespace plenum::trace {
 /// A thread that drains one set of rings and answers queries. As a manager it stores what it and its relays collect;
 /// as a relay, on a node without a manager, it sends that on. It reaches other posts through a server that connects
 /// to it as its link, and so never calls MPI.
-class Post final : Exchange::Host {
+class Post final : public RunningPost, Exchange::Host {
  public:
-  /// `producers` says who writes into each ring. A manager creates its folder here, or throws ResourceError.
-  /// `warn` is called from the thread.
   Post(const RingMemory& memory, const std::vector<RankInfo>& producers, const Settings& settings,
        Supervision supervision, std::int32_t number, std::function<void(const std::string&)> warn);
-  /// Without finish(), it takes what the rings hold and waits for no one.
-  ~Post();
+  ~Post() override;
 
-  /// Waits until its servers and relays have ended, or one has and the rest are silent. Then it seals the files.
-  void finish();
+  void finish() override;
 
  private:
   using Clock = std::chrono::steady_clock;
