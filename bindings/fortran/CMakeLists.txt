@@ -49,7 +49,7 @@ set_target_properties(plenum_fortran PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(plenum_fortran INTERFACE $<BUILD_INTERFACE:${modules}>)
 target_link_libraries(plenum_fortran PRIVATE Plenum::c)
-# Threads may have runtimes of their own, so no local variable may be static.
+# Threads call at once, so no local variable may be static.
 target_compile_options(plenum_fortran PRIVATE
   $<$<Fortran_COMPILER_ID:GNU>:-frecursive -fno-semantic-interposition -fno-plt>)
 # These hundreds of procedures only pass their arguments on, so optimising them just slows the build.

@@ -61,13 +61,49 @@ module plenum_base
     type(c_ptr) function c_last_error() bind(c, name='plenum_last_error')
       import
     end function
-    integer(c_size_t) function c_length(text) bind(c, name='strlen')
+    pure integer(c_size_t) function c_length(text) bind(c, name='strlen')
       import
-      type(c_ptr), value :: text
+      type(c_ptr), value, intent(in) :: text
     end function
   end interface
 
 contains
+
+  ! No function here or in the other modules returns character(:), since gfortran keeps the length of such a result in a
+  ! static variable, which threads would share.
+
+  ! Trailing blanks are padding.
+  function to_c(text)
+    character(*), intent(in) :: text
+    character(len_trim(text) + 1, c_char) :: to_c
+    to_c = trim(text) // c_null_char
+  end function
+
+  function from_c(text)
+    type(c_ptr), intent(in) :: text
+    character(c_length(text)) :: from_c
+    character(kind=c_char), pointer :: letters(:)
+    call c_f_pointer(text, letters, [len(from_c)])
+    from_c = transfer(letters, from_c)
+  end function
+
+  pure function padded_list(numbers)
+    integer(int64), intent(in) :: numbers(:)
+    character(22 * size(numbers) + 1) :: padded_list
+    write (padded_list, '(*(i0, :, ", "))') numbers
+  end function
+
+  pure integer function listed_length(numbers)
+    integer(int64), intent(in) :: numbers(:)
+    listed_length = len_trim(padded_list(numbers))
+  end function
+
+  ! Such as "3, 4".
+  function listed(numbers)
+    integer(int64), intent(in) :: numbers(:)
+    character(listed_length(numbers)) :: listed
+    listed = padded_list(numbers)
+  end function
 
   ! Hands a call's outcome to the caller. Without `stat` an error ends the job or, in a task, fails the task.
   subroutine finish(status, stat, errmsg)
@@ -83,32 +119,6 @@ contains
   integer(c_int) function refuse(problem)
     character(*), intent(in) :: problem
     refuse = c_set_error(PLENUM_ERROR_USAGE, to_c(problem))
-  end function
-
-  ! Trailing blanks are padding, and an absent string is empty.
-  function to_c(text)
-    character(*), intent(in), optional :: text
-    character(:, c_char), allocatable :: to_c
-    to_c = c_null_char
-    if (present(text)) to_c = trim(text) // c_null_char
-  end function
-
-  function from_c(text)
-    type(c_ptr), value :: text
-    character(:), allocatable :: from_c
-    character(kind=c_char), pointer :: letters(:)
-    call c_f_pointer(text, letters, [c_length(text)])
-    allocate (character(size(letters)) :: from_c)
-    from_c = transfer(letters, from_c)
-  end function
-
-  ! Such as "3, 4".
-  function listed(numbers)
-    integer(int64), intent(in) :: numbers(:)
-    character(:), allocatable :: listed
-    character(22 * size(numbers) + 1) :: line
-    write (line, '(*(i0, :, ", "))') numbers
-    listed = trim(line)
   end function
 
   pure integer(c_int) function or_else(given, default)

@@ -14,7 +14,7 @@ contains
 
   function subject(array)
     type(plenum_array), intent(in) :: array
-    character(:), allocatable :: subject
+    character(len("array '' of shape ()") + len_trim(array%name) + listed_length(array%shape(:array%rank))) :: subject
     subject = "array '" // trim(array%name) // "' of shape (" // listed(array%shape(:array%rank)) // ")"
   end function
 

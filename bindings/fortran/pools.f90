@@ -39,7 +39,11 @@ contains
     character(*), intent(in), optional :: options
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_pool_create(group%handle, to_c(options), pool%handle), stat, errmsg)
+    if (present(options)) then
+      call finish(c_pool_create(group%handle, to_c(options), pool%handle), stat, errmsg)
+    else
+      call finish(c_pool_create(group%handle, c_null_char, pool%handle), stat, errmsg)
+    end if
   end subroutine
 
   subroutine free_pool(pool, stat, errmsg)

@@ -34,7 +34,11 @@ contains
     character(*), intent(in), optional :: options
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_open_f(comm, to_c(options), runtime), stat, errmsg)
+    if (present(options)) then
+      call finish(c_open_f(comm, to_c(options), runtime), stat, errmsg)
+    else
+      call finish(c_open_f(comm, c_null_char, runtime), stat, errmsg)
+    end if
   end subroutine
 
   subroutine open_f08(comm, runtime, options, stat, errmsg)

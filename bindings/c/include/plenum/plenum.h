@@ -1,6 +1,8 @@
 /* Plenum's C interface: shared arrays, variables and mutexes, a task pool and trace regions, for MPI programs.
    Each call has the meaning of its C++ namesake. It returns PLENUM_OK or an error, which plenum_last_error() explains.
-   A handle is a plain value that may be copied. One that is all zeros, or was freed, gives an error. */
+   A handle is a plain value that may be copied. One that is all zeros, or was freed, gives an error.
+   Any threads may call at once, but collective calls and pool runs take one at a time, and no thread may free a handle
+   while another is in a call with it. */
 #ifndef PLENUM_PLENUM_H
 #define PLENUM_PLENUM_H
 
@@ -67,8 +69,8 @@ enum { PLENUM_EXISTING_KEEP = 601, PLENUM_EXISTING_REPLACE };
 const char* plenum_last_error(void);
 /* Sets that message, and returns `status`: a task fails with `return plenum_set_error(PLENUM_ERROR, "why");`. */
 int plenum_set_error(int status, const char* message);
-/* If `status` is an error, prints the message and exits, which ends the job. In a task it fails just that task, and
-   returns `status`. */
+/* If `status` is an error, prints the message and exits, which ends the job. In any thread of a task it fails just
+   that task, and returns `status`. */
 int plenum_check(int status);
 
 /* The runtime. Options may be NULL. */
@@ -84,7 +86,7 @@ int plenum_computes(plenum_runtime runtime, int* computes);
 /* Call these before and after the program's own MPI synchronisation. */
 int plenum_release(plenum_runtime runtime);
 int plenum_acquire(plenum_runtime runtime);
-/* Names a stretch of this rank's time in the trace. Regions nest, and do nothing in an untraced job. */
+/* Names a stretch of this thread's time in the trace. Regions nest, and do nothing in an untraced job. */
 int plenum_region_begin(plenum_runtime runtime, const char* name);
 int plenum_region_end(plenum_runtime runtime);
 
@@ -148,7 +150,8 @@ int plenum_scatter_accumulate(plenum_array array, const int64_t* indices, plenum
                               int64_t count, int op);
 
 /* Opens a box in place, to PLENUM_READ, PLENUM_WRITE or PLENUM_UPDATE. `*data` is its first element, and `strides`,
-   unless NULL, gets each dimension's stride in elements. A view that a task leaves open closes when the task ends. */
+   unless NULL, gets each dimension's stride in elements. A view that a task leaves open closes when the task ends,
+   unless another thread opened it to read. */
 int plenum_view_open(plenum_array array, const int64_t* begin, const int64_t* end, int mode, plenum_type type,
                      void** data, int64_t* strides, plenum_view* view);
 int plenum_view_close(plenum_view* view);
@@ -218,6 +221,7 @@ int plenum_reduce_with(plenum_pool pool, int64_t n, plenum_result_task task, voi
 /* Runs a task for each of `count` roots, and for each item that a task pushes. */
 int plenum_explore(plenum_pool pool, int64_t count, plenum_item_task task, void* context, plenum_type type,
                    const void* roots);
+/* Any of the task's threads may push. */
 int plenum_push(plenum_type type, const void* item);
 /* These two tell of the last run. Failures count from 0, and a reason lasts until the next run. */
 int plenum_pool_inquire(plenum_pool pool, plenum_pool_stats* stats);

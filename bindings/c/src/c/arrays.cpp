@@ -1,6 +1,5 @@
 #include "c/arguments.hpp"
-#include "c/handles.hpp"
-#include "c/task.hpp"
+#include "c/runtime.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -232,8 +231,13 @@ int plenum_view_open(plenum_array array, const int64_t* begin, const int64_t* en
     const int use = choice_from(mode, PLENUM_READ, PLENUM_UPDATE, "PLENUM_READ, PLENUM_WRITE or PLENUM_UPDATE");
     const std::shared_ptr<detail::OpenView> open =
         core.view(box_from(core, begin, end), static_cast<detail::ViewMode>(use));
-    handle.id = handles.add(Kind::view, open, handles.at(array.id, Kind::array).runtime);
-    if (Task* task = Task::current()) task->opened(handle);
+    const std::uint64_t runtime = handles.at(array.id, Kind::array).runtime;
+    handle.id = handles.add(Kind::view, open, runtime);
+    if (TaskEffects* task = Task::of_this_thread()) {
+      task->opened(handle);
+    } else if (mode != PLENUM_READ) {  // a thread that only reads may have nothing to do with the task
+      runtime_at(runtime).door.visit([&](TaskEffects& theirs) { theirs.opened(handle); });
+    }
     *data = open->data;
     if (strides != nullptr) std::copy_n(open->strides.begin(), core.dimensions, strides);
   });

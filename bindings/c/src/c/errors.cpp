@@ -8,6 +8,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <new>
 
 namespace plenum::c {
@@ -76,10 +77,17 @@ int plenum_set_error(int status, const char* message) {
 
 int plenum_check(int status) {
   if (status == PLENUM_OK) return status;
-  if (plenum::c::Task* task = plenum::c::Task::current()) {
-    plenum::c::guarded(__func__, [&] { task->fail(plenum_last_error()); });
-    return status;
-  }
+  bool in_task = false;
+  plenum::c::guarded(__func__, [&] {
+    plenum::c::with_current_task([&](plenum::c::TaskEffects& task) {
+      in_task = true;
+      task.fail(plenum_last_error());
+    });
+  });
+  if (in_task) return status;
+  // Only one thread may call exit(), and a loop's threads tend to fail together. An exit handler may come here again.
+  static std::recursive_mutex& exiting = *new std::recursive_mutex;
+  exiting.lock();
   std::fprintf(stderr, "plenum: %s\n", plenum_last_error());
   std::exit(status == PLENUM_ERROR_USAGE ? 2 : 1);
 }

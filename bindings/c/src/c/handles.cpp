@@ -25,7 +25,11 @@ std::uint64_t Handles::add(Kind kind, std::shared_ptr<void> object, std::uint64_
   entry.runtime = runtime != 0 ? runtime : id;
   entry.object = std::move(object);
   entry.type = type;
-  entry.id.store(id, std::memory_order_relaxed);
+  entry.id.store(id, std::memory_order_release);
+  if (kind == Kind::runtime) {
+    runtimes_ ^= id;
+    ++runtime_count_;
+  }
   return id;
 }
 
@@ -37,6 +41,15 @@ void Handles::remove(std::uint64_t id) {
   object = std::move(entry->object);
   entry->id.store(0, std::memory_order_relaxed);
   entry->next_free = std::exchange(first_free_, static_cast<std::uint32_t>(id % capacity) + 1);
+  if (kind_of(id) == Kind::runtime) {
+    runtimes_ ^= id;
+    --runtime_count_;
+  }
+}
+
+std::shared_ptr<void> Handles::only_runtime() {
+  const std::scoped_lock lock(mutex_);
+  return runtime_count_ == 1 ? place(runtimes_ % capacity).object : nullptr;
 }
 
 void Handles::remove_all(std::uint64_t runtime, std::optional<Kind> kind) {

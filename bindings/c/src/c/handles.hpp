@@ -25,7 +25,7 @@ struct Entry {
 };
 
 /// Maps ids to objects. An id holds a place, a kind and a serial number, so no bits, however stale or wild, lead to
-/// the wrong object. Threads that have runtimes of their own may use it at once, and look-ups take no lock.
+/// the wrong object. Any threads may use it at once, and look-ups take no lock.
 class Handles {
  public:
   /// Never found, but refused in words of its own.
@@ -50,6 +50,8 @@ class Handles {
   void remove(std::uint64_t id);
   /// Removes a runtime's handles of one kind, or of all.
   void remove_all(std::uint64_t runtime, std::optional<Kind> = {});
+  /// Null unless the process has exactly one.
+  std::shared_ptr<void> only_runtime();
 
  private:
   static constexpr std::uint64_t page_size = 1 << 12, capacity = 1 << 24;
@@ -57,7 +59,7 @@ class Handles {
   static Kind kind_of(std::uint64_t id) { return static_cast<Kind>(id / capacity % 8); }
   Entry* find(std::uint64_t id) const {
     Entry* page = pages_[id % capacity / page_size].load(std::memory_order_acquire);
-    return page != nullptr && page[id % page_size].id.load(std::memory_order_relaxed) == id ? page + id % page_size
+    return page != nullptr && page[id % page_size].id.load(std::memory_order_acquire) == id ? page + id % page_size
                                                                                             : nullptr;
   }
   Entry& place(std::uint64_t number) const { return pages_[number / page_size].load()[number % page_size]; }
@@ -68,6 +70,8 @@ class Handles {
   std::mutex mutex_;
   std::uint32_t used_ = 0, first_free_ = 0;  // links are places plus one
   std::uint64_t serial_ = 0;
+  std::uint64_t runtimes_ = 0;  // their ids' exclusive or, which is the id if there is one
+  std::uint32_t runtime_count_ = 0;
 };
 
 /// A handle that outlives its object can be told from a live one only by a table that outlives both.

@@ -1,6 +1,5 @@
 #include "c/arguments.hpp"
-#include "c/handles.hpp"
-#include "c/task.hpp"
+#include "c/runtime.hpp"
 #include "dsm/array/arithmetic.hpp"
 
 #include <plenum/sched/pool.hpp>
@@ -12,20 +11,30 @@ namespace plenum::c {
 /// A pool whose results and items have types that are known only at run time.
 class UntypedPool {
  public:
-  UntypedPool(const Group& group, std::string_view options) : pool_(group, options) {}
+  UntypedPool(const Group& group, std::string_view options, TaskDoor& door) : pool_(group, options), door_(door) {}
 
   void run(detail::RunKind kind, std::int64_t n, const detail::Type& type, detail::Workload& work,
            detail::Blob roots = {}) {
-    failures_ = {};
-    failures_ = pool_.run(kind, static_cast<std::size_t>(n), type, work, nullptr, std::move(roots));
-    Pool::check(failures_);
+    keep({});
+    const Failures failures = pool_.run(kind, static_cast<std::size_t>(n), type, work, nullptr, std::move(roots));
+    keep(failures);
+    Pool::check(failures);
   }
 
   PoolStats stats() const { return pool_.stats(); }
   const Failures& failures() const { return failures_; }
+  TaskDoor& door() const { return door_; }
 
  private:
+  /// Two threads may start runs at once, though one is then refused.
+  void keep(const Failures& failures) {
+    const std::scoped_lock lock(mutex_);
+    failures_ = failures;
+  }
+
   Pool pool_;
+  TaskDoor& door_;
+  std::mutex mutex_;
   Failures failures_;
 };
 
@@ -37,18 +46,18 @@ using detail::RunKind;
 /// Shared, since a task might free the handle.
 std::shared_ptr<UntypedPool> pool_of(plenum_pool pool) { return share<UntypedPool>(pool.id, Kind::pool); }
 
-void compute(plenum_result_task task, std::size_t i, void* result, void* context) {
-  const Task scope;
+void compute(TaskDoor& door, plenum_result_task task, std::size_t i, void* result, void* context) {
+  Task scope(door);
   scope.finish(task(static_cast<std::int64_t>(i), result, context));
 }
 
 class UntypedMapping final : public detail::Workload {
  public:
-  UntypedMapping(plenum_result_task task, void* context, std::size_t size, void* results)
-      : task_(task), context_(context), result_(size), results_(static_cast<std::byte*>(results)) {}
+  UntypedMapping(TaskDoor& door, plenum_result_task task, void* context, std::size_t size, void* results)
+      : door_(door), task_(task), context_(context), result_(size), results_(static_cast<std::byte*>(results)) {}
 
   void run(std::size_t i, std::span<const std::byte>, Blob& out) override {
-    compute(task_, i, result_.data(), context_);
+    compute(door_, task_, i, result_.data(), context_);
     out.insert(out.end(), result_.begin(), result_.end());
   }
   void keep(std::size_t i, std::span<const std::byte> result) override {
@@ -56,6 +65,7 @@ class UntypedMapping final : public detail::Workload {
   }
 
  private:
+  TaskDoor& door_;
   plenum_result_task task_;
   void* context_;
   Blob result_;  // aligned for any type, as a place in `out` is not
@@ -73,7 +83,7 @@ void reduce_in(UntypedPool& pool, std::int64_t n, plenum_result_task task, void*
   };
   auto value_of = [&](std::size_t i) {
     Value value;
-    compute(task, i, &value, context);
+    compute(pool.door(), task, i, &value, context);
     return value;
   };
   auto combined = [&](Value left, const Value& right) {
@@ -109,26 +119,29 @@ int plenum_pool_create(plenum_group group, const char* options, plenum_pool* poo
   return guarded(__func__, [&] {
     plenum_pool& handle = cleared(pool);
     const auto members = detail::Access::make<Group>(share<detail::GroupCore>(group.id, Kind::group));
-    handle.id = add_to(group, Kind::pool, std::make_shared<UntypedPool>(members, options_from(options)));
+    TaskDoor& door = runtime_at(handles.at(group.id, Kind::group).runtime).door;
+    handle.id = add_to(group, Kind::pool, std::make_shared<UntypedPool>(members, options_from(options), door));
   });
 }
 
 int plenum_for_each(plenum_pool pool, int64_t n, plenum_task task, void* context) {
   return guarded(__func__, [&] {
     need(task, "task");
+    const auto state = pool_of(pool);
     detail::Tasks work([&](std::size_t i, auto, auto&) {
-      const Task scope;
+      Task scope(state->door());
       scope.finish(task(static_cast<int64_t>(i), context));
     });
-    pool_of(pool)->run(RunKind::for_each, n, {}, work);
+    state->run(RunKind::for_each, n, {}, work);
   });
 }
 
 int plenum_map(plenum_pool pool, int64_t n, plenum_result_task task, void* context, plenum_type type, void* results) {
   return guarded(__func__, [&] {
     count_from(n, results, "results");
-    UntypedMapping work(need(task, "task"), context, type_from(type).size, results);
-    pool_of(pool)->run(RunKind::map, n, type_from(type), work);
+    const auto state = pool_of(pool);
+    UntypedMapping work(state->door(), need(task, "task"), context, type_from(type).size, results);
+    state->run(RunKind::map, n, type_from(type), work);
   });
 }
 
@@ -160,19 +173,22 @@ int plenum_explore(plenum_pool pool, int64_t count, plenum_item_task task, void*
     const detail::Type known = type_from(type);
     const auto* first = static_cast<const std::byte*>(roots);
     Blob items(first, first + count_from(count, roots, "roots") * known.size), aligned;
+    const auto state = pool_of(pool);
     detail::Tasks work([&](std::size_t, std::span<const std::byte> item, Blob& out) {
       aligned.assign(item.begin(), item.end());
-      const Task scope(&out, type);
+      Task scope(state->door(), &out, type);
       scope.finish(task(aligned.data(), context));
     });
-    pool_of(pool)->run(RunKind::explore, count, known, work, std::move(items));
+    state->run(RunKind::explore, count, known, work, std::move(items));
   });
 }
 
 int plenum_push(plenum_type type, const void* item) {
   return guarded(__func__, [&] {
-    if (Task::current() == nullptr) refuse("no task is running");
-    Task::current()->push(type, item);
+    if (with_current_task([&](TaskEffects& task) { task.push(type, item); })) return;
+    refuse(handles.only_runtime()
+               ? "no task is running"
+               : "no task is running in this thread; a task's other threads can push only if just one runtime is open");
   });
 }
 

@@ -1,20 +1,32 @@
-#include "c/arguments.hpp"
-#include "c/handles.hpp"
-#include "c/task.hpp"
+#include "c/runtime.hpp"
 
-#include <plenum/dsm/runtime.hpp>
+#include "c/arguments.hpp"
+
 #include <plenum/dsm/tracing.hpp>
+
+#include <map>
 
 namespace plenum::c {
 namespace {
 
-struct OpenRuntime {
-  std::unique_ptr<Runtime> owned;  // null under plenum_run
-  Runtime* runtime = nullptr;
-  std::vector<Region> regions{};
-};
+OpenRuntime& state_of(plenum_runtime runtime) { return runtime_at(runtime.id); }
 
-OpenRuntime& state_of(plenum_runtime runtime) { return object_at<OpenRuntime>(runtime.id, Kind::runtime); }
+/// Those that the calling thread has begun. An exit handler may ask after the thread's destructors have run.
+std::vector<Region>& regions_of(plenum_runtime runtime) {
+  using Regions = std::map<std::uint64_t, std::vector<Region>>;
+  thread_local Regions* regions = nullptr;
+  if (regions == nullptr) {
+    struct AtEnd {
+      ~AtEnd() { delete std::exchange(regions, nullptr); }
+    };
+    thread_local const AtEnd at_end;
+    regions = new Regions;
+  }
+  Regions& by_runtime = *regions;
+  const auto [place, is_new] = by_runtime.try_emplace(handles.at(runtime.id, Kind::runtime).runtime);
+  if (is_new) std::erase_if(by_runtime, [](const auto& old) { return !handles.find(old.first, Kind::runtime); });
+  return place->second;
+}
 
 plenum_runtime add_runtime(const std::shared_ptr<OpenRuntime>& state) {
   const std::uint64_t id = handles.add(Kind::runtime, state, 0);
@@ -25,7 +37,7 @@ plenum_runtime add_runtime(const std::shared_ptr<OpenRuntime>& state) {
 /// Does what the end of a scope does in C++.
 void end_views_and_regions(plenum_runtime runtime) {
   handles.remove_all(runtime.id, Kind::view);
-  for (auto& regions = state_of(runtime).regions; !regions.empty();) regions.pop_back();
+  for (auto& regions = regions_of(runtime); !regions.empty();) regions.pop_back();
 }
 
 bool mpi_is_running() {
@@ -59,7 +71,7 @@ int plenum_open_f(MPI_Fint comm, const char* options, plenum_runtime* runtime) {
 int plenum_close(plenum_runtime* runtime) {
   return guarded(__func__, [&] {
     OpenRuntime& state = state_of(*need(runtime, "runtime"));
-    if (Task::current() != nullptr) refuse("a task cannot close the runtime");
+    if (Task::of_this_thread() != nullptr || state.door.is_open()) refuse("a task cannot close the runtime");
     if (!state.owned) refuse("plenum_run closes its own runtime");
     end_views_and_regions(*runtime);
     const std::unique_ptr<Runtime> closing = std::move(state.owned);
@@ -73,7 +85,9 @@ int plenum_run(int argc, char** argv, const char* options, int (*body)(plenum_ru
   const int failure = guarded(__func__, [&] {
     status = run(argc, argv, options_from(options), [&](Runtime& runtime) {
       need(body, "plenum_run's body");
-      const plenum_runtime handle = add_runtime(std::make_shared<OpenRuntime>(OpenRuntime{nullptr, &runtime}));
+      const auto state = std::make_shared<OpenRuntime>();
+      state->runtime = &runtime;
+      const plenum_runtime handle = add_runtime(state);
       // Groups that are dropped while an exception unwinds tell the other ranks that this one failed.
       const auto drop = [](const plenum_runtime* ended) {
         end_views_and_regions(*ended);
@@ -101,15 +115,15 @@ int plenum_acquire(plenum_runtime runtime) {
 
 int plenum_region_begin(plenum_runtime runtime, const char* name) {
   return guarded(__func__, [&] {
-    OpenRuntime& state = state_of(runtime);
-    state.regions.push_back(Tracing(*state.runtime).region(need(name, "name")));
+    Region region = Tracing(*state_of(runtime).runtime).region(need(name, "name"));
+    regions_of(runtime).push_back(std::move(region));
   });
 }
 
 int plenum_region_end(plenum_runtime runtime) {
   return guarded(__func__, [&] {
-    std::vector<Region>& regions = state_of(runtime).regions;
-    if (regions.empty()) refuse("no region has begun");
+    std::vector<Region>& regions = regions_of(runtime);
+    if (regions.empty()) refuse("no region has begun in this thread");
     regions.pop_back();
   });
 }
