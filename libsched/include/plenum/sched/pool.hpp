@@ -10,9 +10,11 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <thread>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -30,14 +32,27 @@ class UntypedPool;
 template <class Item>
 class Frontier {
  public:
-  /// The item becomes a task if, and when, the task that pushed it commits.
-  void push(Item item) { detail::append_value(items_, item); }  // NOLINT(performance-unnecessary-value-param)
+  /// The item becomes a task if, and when, the task that pushed it commits. Any of the task's threads may push.
+  void push(Item item) {  // NOLINT(performance-unnecessary-value-param)
+    if (std::this_thread::get_id() == items_.runner) return detail::append_value(items_.own, item);
+    const std::scoped_lock lock(items_.mutex);
+    detail::append_value(items_.others, item);
+  }
 
  private:
   friend class Pool;
-  explicit Frontier(detail::Blob& items) : items_(items) {}
 
-  detail::Blob& items_;
+  /// The thread that runs the task takes no lock.
+  struct Items {
+    detail::Blob& own;
+    std::thread::id runner = std::this_thread::get_id();
+    std::mutex mutex{};
+    detail::Blob others{};
+  };
+
+  explicit Frontier(Items& items) : items_(items) {}
+
+  Items& items_;
 };
 
 /// Shares tasks among a group's ranks. Every member makes the same calls in the same order, and every survivor gets
@@ -104,12 +119,14 @@ class Pool {
     for (const auto& root : roots) detail::append_value<Item>(items, root);
     detail::Tasks work([&task](std::size_t, std::span<const std::byte> bytes, detail::Blob& out) {
       Item item = detail::decode<Item>(bytes);
-      Frontier<Item> frontier(out);
+      typename Frontier<Item>::Items pushed{out};
+      Frontier<Item> frontier(pushed);
       if constexpr (std::is_invocable_v<F&, Item&, Frontier<Item>&>) {
         task(item, frontier);
       } else {
         task(std::move(item), frontier);
       }
+      if (!pushed.others.empty()) out.insert(out.end(), pushed.others.begin(), pushed.others.end());
     });
     check(run(detail::RunKind::explore, roots.size(), detail::type_of<Item>(), work, nullptr, std::move(items)));
   }
