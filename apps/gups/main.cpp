@@ -6,6 +6,7 @@
 
 #include "common/command_line.hpp"
 #include "common/progress.hpp"
+#include "common/threads.hpp"
 #include "common/verdict.hpp"
 #include "gups/stream.hpp"
 
@@ -14,19 +15,23 @@ namespace {
 
 using Table = Array<std::uint64_t>;
 
-void number_elements(const Table& table) {
+void number_elements(const Table& table, app::Threads& threads) {
   const Range mine = table.local_range();
-  const auto part = table.write(mine);
-  std::iota(part.data(), part.data() + mine.size(), mine.begin);
+  threads.share(mine.begin, mine.end, [&](std::size_t begin, std::size_t end) {
+    const auto part = table.write({begin, end});
+    std::iota(part.data(), part.data() + (end - begin), begin);
+  });
 }
 
-void update(const Table& table, bool show_progress) {
+void update(const Table& table, app::Threads& threads, bool show_progress) {
   const Range mine = table.local_range();
-  app::Progress progress("updating", updates_per_element * mine.size(), show_progress);
-  std::uint64_t done = 0;
-  for_each_batch(mine.begin, mine.end, table.shape(), [&](auto indices, auto values) {
-    table.scatter_accumulate(indices, values, Op::bit_xor);
-    progress.update(done += indices.size());
+  threads.share(mine.begin, mine.end, [&](std::size_t begin, std::size_t end) {
+    app::Progress progress("updating", updates_per_element * (end - begin), show_progress && begin == mine.begin);
+    std::uint64_t done = 0;
+    for_each_batch(begin, end, table.shape(), [&](auto indices, auto values) {
+      table.scatter_accumulate(indices, values, Op::bit_xor);
+      progress.update(done += indices.size());
+    });
   });
 }
 
@@ -36,13 +41,14 @@ std::uint64_t replay(const Table& table) {
   return count_errors({part.data(), mine.size()}, mine.begin, table.shape());
 }
 
-void measure(const Group& world, std::size_t size, bool as_json) {
+void measure(const Group& world, std::size_t size, std::uint64_t thread_count, bool as_json) {
+  app::Threads threads(thread_count);
   const Table table = world.array<std::uint64_t>("table", size);
-  number_elements(table);
+  number_elements(table, threads);
   world.barrier();
 
   const app::Stopwatch stopwatch;
-  update(table, world.leads());
+  update(table, threads, world.leads());
   world.barrier();
   const double seconds = stopwatch.seconds();
 
@@ -57,23 +63,25 @@ void measure(const Group& world, std::size_t size, bool as_json) {
                          {"size", size},
                          {"updates", updates},
                          {"ranks", world.size()},
+                         {"threads", thread_count},
                          {"seconds", seconds},
                          {"gups", gups}}),
-      fmt::format("RandomAccess, {} updates of {} words on {} compute rank(s): {:.3f} s\n{:.4f} GUPS, {} errors",
-                  updates, size, world.size(), seconds, gups, errors));
+      fmt::format("RandomAccess, {} updates of {} words on {} compute rank(s){}: {:.3f} s\n{:.4f} GUPS, {} errors",
+                  updates, size, world.size(), app::of_threads(thread_count), seconds, gups, errors));
 }
 
 }  // namespace
 }  // namespace plenum::gups
 
 int main(int argc, char** argv) {
-  std::uint64_t log_size = 22;
+  std::uint64_t log_size = 22, threads = 1;
   plenum::app::CommandLine command("plenum-gups",
                                    "The HPC Challenge's RandomAccess on a shared table, with no errors allowed.");
   command.count("--log-size", log_size, "The table has 2 to this power words of 8 bytes", 0, 48);
+  plenum::app::add_threads_option(command, threads);
   return command.run(argc, argv, [&] {
     return plenum::run(argc, argv, [&](plenum::Runtime& runtime) {
-      plenum::gups::measure(runtime.world(), std::size_t{1} << log_size, command.json());
+      plenum::gups::measure(runtime.world(), std::size_t{1} << log_size, threads, command.json());
     });
   });
 }

@@ -6,6 +6,7 @@
 
 #include "common/command_line.hpp"
 #include "common/progress.hpp"
+#include "common/threads.hpp"
 #include "common/verdict.hpp"
 #include "jacobi/solver.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 struct Problem {
   std::uint64_t size = 1024;
   std::uint64_t iterations = 100;
+  std::uint64_t threads = 1;
   std::string checkpoint, restart;
   std::uint64_t checkpoint_every = 100;
   bool size_given = false;
@@ -39,7 +41,7 @@ void solve(const Group& world, Problem problem, bool as_json) {
     const auto shape = saved_shape(world, problem.restart, "grid");
     if (shape.size() == 2 && shape[0] == shape[1] && shape[0] > 0) problem.size = shape[0];
   }
-  Solver solver(world, problem.size);
+  Solver solver(world, problem.size, problem.threads);
   const std::uint64_t first = problem.restart.empty() ? 0 : restart(world, problem, solver);
   // The first one shows at once whether the file can be written.
   if (!problem.checkpoint.empty()) checkpoint(world, problem, solver, first);
@@ -58,16 +60,18 @@ void solve(const Group& world, Problem problem, bool as_json) {
   const bool verified = solver.verify(problem.iterations);
   if (!world.leads()) return;
 
-  app::report(as_json,
-              app::Json::object({{"verified", verified},
-                                 {"checksum", checksum},
-                                 {"size", problem.size},
-                                 {"iterations", problem.iterations},
-                                 {"restarted_at", first},
-                                 {"ranks", world.size()},
-                                 {"seconds", seconds}}),
-              fmt::format("Jacobi {0} x {0}, {1} iterations on {2} compute rank(s): {3:.3f} s\nchecksum {4}",
-                          problem.size, problem.iterations, world.size(), seconds, checksum));
+  app::report(
+      as_json,
+      app::Json::object({{"verified", verified},
+                         {"checksum", checksum},
+                         {"size", problem.size},
+                         {"iterations", problem.iterations},
+                         {"restarted_at", first},
+                         {"ranks", world.size()},
+                         {"threads", problem.threads},
+                         {"seconds", seconds}}),
+      fmt::format("Jacobi {0} x {0}, {1} iterations on {2} compute rank(s){3}: {4:.3f} s\nchecksum {5}", problem.size,
+                  problem.iterations, world.size(), app::of_threads(problem.threads), seconds, checksum));
 }
 
 }  // namespace
@@ -78,6 +82,7 @@ int main(int argc, char** argv) {
   plenum::app::CommandLine command("plenum-jacobi", "Relaxes a shared grid, and checks it against a serial sweep.");
   const auto size = command.count("--size", problem.size, "Points along each side of the grid", 1, 1U << 24U);
   command.count("--iterations", problem.iterations, "Sweeps over the grid, those before a restart included");
+  plenum::app::add_threads_option(command, problem.threads);
   const auto checkpoint =
       command.text("--checkpoint", problem.checkpoint, "Keep the latest state in this HDF5 file").value_name("FILE");
   command.count("--checkpoint-every", problem.checkpoint_every, "Sweeps between checkpoints", 1).needs(checkpoint);

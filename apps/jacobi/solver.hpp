@@ -6,33 +6,36 @@
 #include <plenum/dsm.hpp>
 #include <utility>
 
+#include "common/threads.hpp"
 #include "jacobi/stencil.hpp"
 
 namespace plenum::jacobi {
 
-/// Jacobi's iteration on two shared grids, of which each rank computes its share of rows. Every call is collective.
+/// Jacobi's iteration on two shared grids, of which each thread of each rank computes its share of rows. Every call is
+/// collective.
 class Solver {
  public:
-  Solver(Group group, std::size_t size)
+  Solver(Group group, std::size_t size, std::size_t threads = 1)
       : group_(std::move(group)),
+        threads_(threads),
         size_(size),
         current_(group_.array<double, 2>("even", {size, size})),
         next_(group_.array<double, 2>("odd", {size, size})),
         mine_(current_.local_range()) {
-    {
-      const auto start = current_.write(box(mine_));
-      initialise(rows(start, mine_), mine_.begin, mine_.end, size_);
-    }
+    threads_.share(mine_.begin, mine_.end, [this](std::size_t begin, std::size_t end) {
+      const auto start = current_.write(box({begin, end}));
+      initialise(rows(start, {begin, end}), begin, end, size_);
+    });
     group_.barrier();
   }
 
   void step() {
-    if (mine_.size() > 0) {
-      const Range with_neighbours(std::max<std::size_t>(mine_.begin, 1) - 1, std::min(mine_.end + 1, size_));
+    threads_.share(mine_.begin, mine_.end, [this](std::size_t begin, std::size_t end) {
+      const Range with_neighbours(std::max<std::size_t>(begin, 1) - 1, std::min(end + 1, size_));
       const auto from = current_.read(box(with_neighbours));
-      const auto to = next_.write(box(mine_));
-      relax(rows(from, with_neighbours), rows(to, mine_), mine_.begin, mine_.end, size_);
-    }
+      const auto to = next_.write(box({begin, end}));
+      relax(rows(from, with_neighbours), rows(to, {begin, end}), begin, end, size_);
+    });
     group_.barrier();
     std::swap(current_, next_);
   }
@@ -69,6 +72,7 @@ class Solver {
   }
 
   Group group_;
+  app::Threads threads_;
   std::size_t size_;
   Array<double, 2> current_;
   Array<double, 2> next_;

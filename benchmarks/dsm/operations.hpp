@@ -63,6 +63,24 @@ void time_rereads(const Harness& harness, Store& store, Rewriter<Store>& rewrite
   time_on_rank_0(harness, name, [&](std::size_t k) { return store.get(k % 512) == rewrite.expected(k % 512); });
 }
 
+// Each is far from the one before. They fit in the processor's cache, so that the memory's latency hides nothing.
+template <class Store>
+void time_scattered_rereads(const Harness& harness, Store& store, Rewriter<Store>& rewrite) {
+  const std::string name = "scattered re-read 8 B";
+  if (!harness.wants(name)) return;
+  constexpr std::size_t words = 1 << 17, count = 1024;
+  std::mt19937 random(1);
+  std::vector<std::size_t> indices(count);
+  for (std::size_t& index : indices) index = random() % words;
+  rewrite();
+  std::vector<Word> all(words);
+  if (harness.rank() == 0) store.get(0, all);
+  time_on_rank_0(harness, name, [&](std::size_t k) {
+    const std::size_t index = indices[k % count];
+    return store.get(index) == rewrite.expected(index);
+  });
+}
+
 // The pieces are far apart and read in no order, so that neither large blocks nor read-ahead make one a hit.
 template <class Store>
 void time_first_reads(const Harness& harness, Store& store, Rewriter<Store>& rewrite, const std::string& size,
@@ -162,6 +180,7 @@ template <class Store>
 void time_operations(const Harness& harness, Store& store) {
   Rewriter rewrite(store);
   time_rereads(harness, store, rewrite);
+  time_scattered_rereads(harness, store, rewrite);
   time_all_first_reads(harness, store, rewrite);
   time_writes(harness, store, rewrite);
   time_synchronisation(harness, store);

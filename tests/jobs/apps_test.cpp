@@ -70,6 +70,24 @@ TEST(Jacobi, HasOneChecksumInEveryLayout) {
   EXPECT_EQ(jacobi_of(50, 30, 7, "servers=2")["checksum"].number(), checksum);
 }
 
+TEST(Apps, VerifyWithSeveralThreadsInARank) {
+  const app::Json serial = jacobi_of(50, 30, 0);
+  EXPECT_EQ(serial["threads"], 1);
+  for (const char* options : {"", "servers=2,embed=true"}) {
+    const auto result_of = [&](std::vector<std::string> command, int threads) {
+      command.insert(command.end(), {"--threads", std::to_string(threads), "--json"});
+      app::Json result = json_of({.command = command, .ranks = 2, .options = options});
+      EXPECT_TRUE(result["verified"].boolean());
+      EXPECT_EQ(result["threads"], threads);
+      return result;
+    };
+    const std::vector<std::string> jacobi{program("plenum-jacobi"), "--size", "50", "--iterations", "30"};
+    for (const int threads : {3, 26})  // a rank has 25 rows
+      EXPECT_EQ(result_of(jacobi, threads)["checksum"].number(), serial["checksum"].number());
+    EXPECT_EQ(result_of({program("plenum-gups"), "--log-size", "14"}, 3)["errors"], 0);
+  }
+}
+
 TEST(Jacobi, VerifiesWithMoreRanksThanRowsAndWithNoIterations) {
   EXPECT_TRUE(jacobi_of(1, 3, 2)["verified"].boolean());
   EXPECT_TRUE(jacobi_of(3, 3, 5, "servers=3,embed=true")["verified"].boolean());

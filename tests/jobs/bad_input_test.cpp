@@ -49,6 +49,13 @@ TEST(BadInput, BadGridSize) {
   }
 }
 
+TEST(BadInput, BadThreadCount) {
+  for (const char* app : {"plenum-jacobi", "plenum-gups"}) {
+    for (const char* count : {"0", "-2", "all", "1025"})
+      expect_refusal({.command = {program(app), "--threads", count}}, 2, {"--threads", count});
+  }
+}
+
 TEST(BadInput, UnknownClass) {
   expect_refusal({.command = {program("plenum-ep"), "--class", "Q"}, .ranks = 3}, 2, {"'Q'", "S, W, A, B"});
 }
