@@ -15,4 +15,10 @@ plenum_mpi_test(dsm_on_ranks
           ranks/view_test.cpp
   LIBRARIES Plenum::dsm)
 
+plenum_mpi_test(dsm_threads SOURCES ranks/threads_test.cpp LIBRARIES Plenum::sched
+                ARGUMENTS --gtest_filter=Threads.* LABELS threads)
+plenum_mpi_test(dsm_threads_funneled COMMAND dsm_threads --funneled --gtest_filter=Threads.*
+                LAYOUTS one_domain servers LABELS threads)
+plenum_mpi_test(dsm_threads_funneled COMMAND dsm_threads --funneled --gtest_filter=Funneled.* LAYOUTS tcp nodes)
+
 plenum_mpi_test(memory_model_guide COMMAND example-memory-model LAYOUTS one_domain tcp)

@@ -1,10 +1,12 @@
 // The main() of tests that every rank runs. Rank 0 reports, and a test fails there if it failed anywhere.
+// With --funneled as its first argument, it asks MPI only for MPI_THREAD_FUNNELED.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <mpi.h>
 
 #include <chrono>
 #include <cstdio>
+#include <string_view>
 #include <thread>
 
 namespace {
@@ -46,7 +48,8 @@ class RankListener : public testing::EmptyTestEventListener {
 
 int main(int argc, char** argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  const bool funneled = argc > 1 && std::string_view(argv[1]) == "--funneled";
+  MPI_Init_thread(&argc, &argv, funneled ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE, &provided);
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
   int rank = 0;
