@@ -7,6 +7,8 @@ function(plenum_compile_options target)
   if(PLENUM_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PLENUM_SANITIZE} -fno-sanitize-recover=all
                                              -fno-omit-frame-pointer)
+    # ThreadSanitizer ignores fences, which can only make it report more.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
     target_link_options(${target} PRIVATE -fsanitize=${PLENUM_SANITIZE})
   endif()
 endfunction()
