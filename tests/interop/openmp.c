@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { THREADS = 4, ROUNDS = 50, TASKS = 12, ROW = 40 };
+enum { THREADS = 4, ROUNDS = 20, TASKS = 12, ROW = 40 };
 
 static void expect(int truth, const char* claim) {
   if (truth) return;

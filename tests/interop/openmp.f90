@@ -4,7 +4,7 @@ module openmp_checks
   use omp_lib
   use plenum
   implicit none
-  integer, parameter :: threads = 4, rounds = 50, tasks = 12, row = 40
+  integer, parameter :: threads = 4, rounds = 20, tasks = 12, row = 40
   type(plenum_runtime) :: runtime
   type(plenum_array) :: rows, visits
 

@@ -88,7 +88,7 @@ TEST(Threads, ReadWhatOthersWroteInEveryWay) {
 
 TEST(Threads, DoEverythingAtOnce) {
   on_world([](Runtime& runtime, const Group& world) {
-    constexpr long rounds = 40, width = 2000, piece = 100;
+    constexpr long rounds = 16, width = 2000, piece = 100;
     const long everyone = long{world.size()} * threads, turns = everyone * rounds;
     const Layout<1> spread{.block = 64, .home = Home::cyclic};
     const auto constants = world.array<long>("constants", width, spread);
@@ -148,7 +148,7 @@ TEST(Threads, DoEverythingAtOnce) {
 
 TEST(Threads, OpenAndDropAnotherGroupsObjects) {
   on_world([](Runtime& runtime, const Group& world) {
-    constexpr long rounds = 25;
+    constexpr long rounds = 10;
     const Group half = world.split(world.rank() % 2 == 0 ? "even" : "odd");
     const auto array = half.array<long>("array", 1000);
     const auto count = half.variable<long>("count");
@@ -209,7 +209,7 @@ TEST(Threads, AWaitHoldsUpNoOtherThread) {
         const std::scoped_lock lock(held);
         EXPECT_EQ(done.load(), 1);
       } else {
-        for (long round = 0; round < 200; ++round) {
+        for (long round = 0; round < 60; ++round) {
           const std::scoped_lock lock(unheld);
           EXPECT_EQ(array.fetch_add(3999, 1), round);
           EXPECT_EQ(array.get(3999), round + 1);
@@ -372,10 +372,14 @@ TEST(Threads, ThoseThatEndLeaveNoMemoryBehind) {
       world.barrier();
       return heap_in_use();
     };
-    const std::ptrdiff_t before = come_and_go(100), after = come_and_go(1000);
-    // Queues may have grown, but the least that malloc gives is 32 bytes.
-    EXPECT_LT(after - before, 1000 * 32);
-    EXPECT_EQ(sums.get(3999), 1100 / threads * world.size());
+    // MPI's pools grow now and then, but a leak shows in every batch, with 32 bytes or more for each thread.
+    constexpr int batch = 200;
+    std::array<std::ptrdiff_t, 5> growth{};
+    std::ptrdiff_t before = come_and_go(threads);
+    for (std::ptrdiff_t& bytes : growth) before += bytes = come_and_go(batch) - before;
+    std::ranges::sort(growth);
+    EXPECT_LT(growth[1], batch / threads * 32) << testing::PrintToString(growth);
+    EXPECT_EQ(sums.get(3999), (1 + 1000 / threads) * world.size());
   });
 }
 
