@@ -9,7 +9,9 @@ namespace plenum::uts {
 /// Twenty bytes, as five big-endian words.
 using Digest = std::array<std::uint32_t, 5>;
 
-/// SHA-1 of up to 13 big-endian words, which fit in one block.
+inline constexpr std::size_t most_hashed_words = 6;
+
+/// SHA-1 of big-endian words.
 Digest sha1(std::span<const std::uint32_t> words);
 
 }  // namespace plenum::uts
