@@ -17,7 +17,10 @@ plenum_library(sched
   src/sched/late/gate.cpp
   src/sched/late/late_worker.cpp
   src/sched/late/named_jobs.cpp
+  src/sched/late/recruits.cpp
   src/sched/late/registry.cpp
+  src/sched/late/scout.cpp
+  src/sched/late/socket_watch.cpp
   src/sched/pool.cpp
   src/sched/protocol/failure_log.cpp
   src/sched/protocol/settings.cpp

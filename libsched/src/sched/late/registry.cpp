@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+#include <boost/property_tree/ini_parser.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -27,12 +28,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_record = 64 << 10;
-
-std::string trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r");
-  return first == std::string_view::npos ? ""
-                                         : std::string(text.substr(first, text.find_last_not_of(" \t\r") + 1 - first));
-}
 
 std::optional<std::string> read_whole(const fs::path& file) {
   std::ifstream in(file, std::ios::binary);
@@ -107,25 +102,27 @@ std::optional<Record> read_record(const fs::path& file) {
   if (error || size > largest_record) throw Error("it is not a small file");
   const std::optional<std::string> text = read_whole(file);
   if (!text) return std::nullopt;
-  Record record;
   std::istringstream lines(*text);
-  for (std::string line; std::getline(lines, line);) {
-    if (trimmed(line).empty()) continue;
-    const std::size_t equals = line.find('=');
-    if (equals == std::string::npos) throw Error("it has a line that is not key=value");
-    record[base::lower_case(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
+  boost::property_tree::iptree entries;
+  try {
+    boost::property_tree::read_ini(lines, entries);
+  } catch (const boost::property_tree::ini_parser_error& fault) {
+    throw Error(fmt::format("it is not key=value lines: in line {}, {}", fault.line(), fault.message()));
   }
+  Record record;
+  for (const auto& [key, value] : entries) record[base::lower_case(key)] = value.data();
   return record;
 }
 
 void write_record(const fs::path& file, const Record& record) {
-  std::string text;
-  for (const auto& [key, value] : record) {
-    std::string line = fmt::format("{}={}", key, value);
-    std::ranges::replace(line, '\n', ' ');
-    text += line + '\n';
+  boost::property_tree::iptree entries;
+  for (auto [key, value] : record) {
+    std::ranges::replace(value, '\n', ' ');
+    entries.put(key, value);
   }
-  write_whole(file, text);
+  std::ostringstream lines;
+  boost::property_tree::write_ini(lines, entries);
+  write_whole(file, lines.str());
 }
 
 std::string build_name() {

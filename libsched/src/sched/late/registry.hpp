@@ -16,7 +16,7 @@
 
 namespace plenum::sched {
 
-/// A file of key=value lines.
+/// An INI file without sections.
 using Record = std::map<std::string, std::string, std::less<>>;
 
 /// Nothing if the file is not there. Throws Error if it is no record.
