@@ -2,10 +2,12 @@ plenum_library(base
   src/base/file.cpp
   src/base/hdf5.cpp
   src/base/hdf5_file.cpp
-  src/base/local_socket.cpp
   src/base/mailbox.cpp
   src/base/memory_file.cpp
   src/base/options.cpp
+  src/base/process.cpp
+  src/base/replacement.cpp
+  src/base/socket.cpp
   src/base/spelling.cpp
   src/base/units.cpp
 )

@@ -1,5 +1,9 @@
 #include "process.hpp"
 
+#include "base/process.hpp"
+
+#include <plenum/error.hpp>
+
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -10,7 +14,6 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -39,6 +42,16 @@ bool can_run(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path, ignored);
 }
 
+bool is_on_path(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  if (path == nullptr || name.find('/') != std::string::npos) return false;
+  std::istringstream folders(path);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (can_run(fmt::format("{}/{}", folder, name))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 sigset_t block_signals(std::span<const int> signals) {
@@ -53,25 +66,20 @@ sigset_t block_signals(std::span<const int> signals) {
 pid_t start(const Words& command, int orphan_signal, int out, int err) {
   // If it was left ignored, children could not be waited for.
   std::signal(SIGCHLD, SIG_DFL);
-  const pid_t parent = getpid(), child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + command[0]);
-  if (child > 0) return child;
-
-  prctl(PR_SET_PDEATHSIG, orphan_signal);
-  if (getppid() != parent) _exit(127);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  if (out >= 0) dup2(out, STDOUT_FILENO);
-  if (err >= 0) dup2(err, STDERR_FILENO);
-  std::vector<char*> argv;
-  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
-  execvp(argv[0], argv.data());
   // mpirun also looks in the working directory.
-  if (errno == ENOENT) execv(argv[0], argv.data());
-  fmt::print(stderr, "plenum-run: cannot start {}: {}\n", command[0], std::strerror(errno));
-  _exit(127);
+  const bool is_only_here = command[0].find('/') == std::string::npos && !is_on_path(command[0]) && can_run(command[0]);
+  base::Launch launch{
+      .program = (is_only_here ? "./" : "") + command[0], .arguments = command, .orphan_signal = orphan_signal};
+  if (out >= 0) launch.files[STDOUT_FILENO] = out;
+  if (err >= 0) launch.files[STDERR_FILENO] = err;
+  try {
+    return base::start_process(launch);
+  } catch (const ResourceError& error) {
+    fmt::print(stderr, "plenum-run: {}\n", error.what());
+  }
+  const pid_t stand_in = base::fork_process();
+  if (stand_in == 0) _exit(127);
+  return stand_in;
 }
 
 std::optional<std::string> output_of(const Words& command) {
@@ -88,16 +96,7 @@ std::optional<std::string> output_of(const Words& command) {
   return status == 0 ? std::optional(text) : std::nullopt;
 }
 
-bool is_program(const std::string& name) {
-  if (can_run(name)) return true;
-  const char* path = std::getenv("PATH");
-  if (path == nullptr || name.find('/') != std::string::npos) return false;
-  std::istringstream folders(path);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (can_run(fmt::format("{}/{}", folder, name))) return true;
-  }
-  return false;
-}
+bool is_program(const std::string& name) { return can_run(name) || is_on_path(name); }
 
 void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 

@@ -1,6 +1,7 @@
 // plenum-sim: the pool's broker with thousands of simulated workers.
 
 #include "base/options.hpp"
+#include "base/process.hpp"
 #include "common/command_line.hpp"
 #include "common/json.hpp"
 #include "simulation.hpp"
@@ -9,7 +10,6 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,11 +35,8 @@ Measurements measure(const Experiment& experiment) {
   const auto unmap = [](Reply* mapped) { munmap(mapped, sizeof *mapped); };
   const std::unique_ptr<Reply, decltype(unmap)> reply(static_cast<Reply*>(page));
 
-  std::fflush(stdout);
-  const pid_t child = fork();
-  if (child < 0) throw ResourceError("cannot start a process for the simulation");
+  const pid_t child = base::fork_process();
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     try {
       simulate(experiment, [&](const Measurements& measurements) {
         reply->measurements = measurements;

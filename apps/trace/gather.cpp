@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/replacement.hpp"
 #include "commands.hpp"
 #include "readers.hpp"
 #include "trace/output/json_writer.hpp"

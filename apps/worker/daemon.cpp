@@ -72,9 +72,9 @@ class Daemon {
     registry_.withdraw(terms_.name);
     for (const pid_t agent : agents_) kill(agent, SIGTERM);
     for (const auto end = Clock::now() + 2s; !agents_.empty() && Clock::now() < end; std::this_thread::sleep_for(5ms)) {
-      std::erase_if(agents_, sched::has_ended);
+      std::erase_if(agents_, base::has_ended);
     }
-    std::ranges::for_each(agents_, sched::end_child);
+    std::ranges::for_each(agents_, base::end_group);
   }
 
   void run(const sigset_t& signals) {
@@ -82,7 +82,7 @@ class Daemon {
     say(fmt::format("offers {} workers in {}", terms_.workers, registry_.path().string()));
     for (int signal = SIGCHLD; signal == SIGCHLD || signal < 0;
          signal = sigtimedwait(&signals, nullptr, &look_period)) {
-      if (std::erase_if(agents_, sched::has_ended) > 0) say("a worker has finished");
+      if (std::erase_if(agents_, base::has_ended) > 0) say("a worker has finished");
       try {
         look();
       } catch (const std::exception& error) {  // a shared disk may be away for a while

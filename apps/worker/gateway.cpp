@@ -1,4 +1,5 @@
 #include "base/background.hpp"
+#include "base/process.hpp"
 #include "bridge.hpp"
 #include "sched/late/registry.hpp"
 
@@ -6,7 +7,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <array>
@@ -24,18 +24,15 @@ namespace fs = std::filesystem;
 /// address.
 std::string start_name_server() {
   std::array<int, 2> ends{};
-  const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    dup2(ends[1], STDOUT_FILENO);
-    for (const char* program : {PLENUM_MPI_PROGRAMS "/ompi-server", "ompi-server"}) {
-      execlp(program, program, "--no-daemonize", "-r", "/dev/stdout", nullptr);
-    }
-    _exit(1);
-  }
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) base::throw_system_error("create", "a pipe");
+  const char* const beside_mpi = PLENUM_MPI_PROGRAMS "/ompi-server";
+  base::start_process({.program = access(beside_mpi, X_OK) == 0 ? beside_mpi : "ompi-server",
+                       .arguments = {"ompi-server", "--no-daemonize", "-r", "/dev/stdout"},
+                       .files = {{STDOUT_FILENO, ends[1]}},
+                       .orphan_signal = SIGTERM});
+  close(ends[1]);
   std::string address;
-  if (child > 0) close(ends[1]);
-  for (char c = 0; child > 0 && read(ends[0], &c, 1) == 1 && c != '\n';) address += c;
+  for (char c = 0; read(ends[0], &c, 1) == 1 && c != '\n';) address += c;
   if (address.empty()) throw Error("could not be asked: ompi-server did not start");
   return address;
 }
@@ -71,7 +68,7 @@ void connect_worker(sched::Channel& channel, const sched::Registry& registry, co
   start_mpi();
   // Once the server has hung up, nothing that MPI or the daemon does may keep this process.
   base::start_thread("plenum-hangup", [ticket] {
-    while (!sched::wait_on(sched::inherited_socket, 0, 1h)) continue;
+    while (!base::wait_on(sched::inherited_socket, 0, 1h)) continue;
     ticket.remove();
     std::this_thread::sleep_for(300ms);
     _exit(0);
@@ -98,8 +95,7 @@ void connect_worker(sched::Channel& channel, const sched::Registry& registry, co
 }  // namespace
 
 void be_gateway(const std::string& registry, const std::string& machine) {
-  fcntl(sched::inherited_socket, F_SETFD, FD_CLOEXEC);
-  sched::Channel channel(sched::inherited_socket);
+  sched::Channel channel = sched::Channel::inherited();
   try {
     connect_worker(channel, sched::Registry(registry), machine);
   } catch (const std::exception& error) {

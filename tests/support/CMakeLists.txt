@@ -1,7 +1,7 @@
 add_library(plenum_test_support STATIC job.cpp scratch.cpp)
 plenum_compile_options(plenum_test_support)
 target_include_directories(plenum_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(plenum_test_support PUBLIC plenum_app_common GTest::gtest GTest::gmock)
+target_link_libraries(plenum_test_support PUBLIC plenum_app_common GTest::gtest GTest::gmock PRIVATE plenum_base_internal)
 string(FIND "${MPI_C_LIBRARIES}" mpich mpich_at)
 target_compile_definitions(plenum_test_support PRIVATE
   PLENUM_MPI_SURVIVES=$<EQUAL:${mpich_at},-1>

@@ -1,8 +1,10 @@
 #include "support/job.hpp"
 
+#include "base/file.hpp"
+#include "base/process.hpp"
+
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,7 +13,6 @@
 #include <ostream>
 #include <sstream>
 #include <stdexcept>
-#include <system_error>
 #include <thread>
 
 namespace plenum::test {
@@ -28,27 +29,17 @@ std::vector<std::string> launch_words(const Job& job) {
   return words;
 }
 
-pid_t spawn_session(std::vector<std::string> words, const std::string& out, const std::string& err) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-
-  pid_t pid = 0;
-  const int error = posix_spawnp(&pid, arguments[0], &files, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start the job");
-  return pid;
+pid_t spawn_session(const std::vector<std::string>& words, const std::string& out, const std::string& err) {
+  const auto appending = [](const std::string& file) {
+    return base::Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  };
+  const base::Descriptor input(open("/dev/null", O_RDONLY | O_CLOEXEC)), output = appending(out),
+                                                                         errors = appending(err);
+  return base::start_process(
+      {.program = words.front(),
+       .arguments = words,
+       .files = {{STDIN_FILENO, input.get()}, {STDOUT_FILENO, output.get()}, {STDERR_FILENO, errors.get()}},
+       .apart = base::Launch::Apart::session});
 }
 
 struct LiveProcess {

@@ -45,8 +45,9 @@ class File {
  public:
   static File open(const std::filesystem::path& path);
   /// Empties the file if it exists.
-  static File create(const std::filesystem::path& path);
+  static File create(const std::filesystem::path& path, unsigned mode = 0666);
 
+  int descriptor() const { return fd_.get(); }
   std::uint64_t size() const;
   std::size_t read(std::uint64_t offset, std::span<std::byte> into) const { return read_at(fd_, offset, into, path_); }
   void write(std::uint64_t offset, Bytes bytes) const { write_at(fd_, offset, bytes, path_); }
@@ -54,18 +55,14 @@ class File {
   /// Sets disk space aside.
   void allocate(std::uint64_t size) const;
   void sync() const;
-  void rename(const std::filesystem::path& to);
+  /// For errors, once it has been renamed.
+  void note_name(const std::filesystem::path& path) { path_ = path; }
 
  private:
-  File(std::filesystem::path path, int flags, std::string_view verb);
+  File(std::filesystem::path path, int flags, unsigned mode, std::string_view verb);
 
   std::filesystem::path path_;
   Descriptor fd_;
 };
-
-enum class Durability { process, machine };  // whose crash the file must survive
-
-/// Makes `bytes` appear at `path` whole or not at all, and returns the open file.
-File publish_file(const std::filesystem::path& path, Bytes bytes, Durability durability);
 
 }  // namespace plenum::inline base

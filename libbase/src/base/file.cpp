@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <system_error>
 
 namespace plenum::inline base {
@@ -49,14 +48,16 @@ void write_at(const Descriptor& file, std::uint64_t offset, Bytes bytes, const s
   }
 }
 
-File::File(std::filesystem::path path, int flags, std::string_view verb)
-    : path_(std::move(path)), fd_(::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0666)) {
+File::File(std::filesystem::path path, int flags, unsigned mode, std::string_view verb)
+    : path_(std::move(path)), fd_(::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, mode)) {
   if (!fd_) throw_system_error(verb, path_);
 }
 
-File File::open(const std::filesystem::path& path) { return {path, O_RDONLY, "open"}; }
+File File::open(const std::filesystem::path& path) { return {path, O_RDONLY, 0, "open"}; }
 
-File File::create(const std::filesystem::path& path) { return {path, O_RDWR | O_CREAT | O_TRUNC, "create"}; }
+File File::create(const std::filesystem::path& path, unsigned mode) {
+  return {path, O_RDWR | O_CREAT | O_TRUNC, mode, "create"};
+}
 
 std::uint64_t File::size() const {
   struct stat status {};
@@ -76,25 +77,6 @@ void File::allocate(std::uint64_t size) const {
 
 void File::sync() const {
   if (fdatasync(fd_.get()) != 0) throw_system_error("write", path_);
-}
-
-void File::rename(const std::filesystem::path& to) {
-  if (std::rename(path_.c_str(), to.c_str()) != 0) throw_system_error("create", to);
-  path_ = to;
-}
-
-File publish_file(const std::filesystem::path& path, Bytes bytes, Durability durability) {
-  const std::filesystem::path partial = path.string() + ".part";
-  try {
-    File file = File::create(partial);
-    file.write(0, bytes);
-    if (durability == Durability::machine) file.sync();
-    file.rename(path);
-    return file;
-  } catch (const ResourceError&) {
-    unlink(partial.c_str());
-    throw;
-  }
 }
 
 }  // namespace plenum::inline base

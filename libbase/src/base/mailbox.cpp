@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/local_socket.hpp"
+#include "base/socket.hpp"
 
 namespace plenum::inline base {
 namespace {

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <tuple>
 
@@ -34,6 +33,7 @@ std::filesystem::path final_target(std::filesystem::path path) {
 
 Draft::Draft(Start /*tag*/, const std::string& file) : target_(final_target(file)), path_(target_ + ".part") {
   claim();
+  replacement_.emplace(target_, path_);
   take_permissions(S_IRUSR | S_IWUSR);
 }
 
@@ -44,7 +44,7 @@ Draft::Draft(std::string path, const FileIdentity& identity) : path_(std::move(p
 }
 
 Draft::~Draft() {
-  if (!target_.empty() && holds_path()) unlink(path_.c_str());
+  if (replacement_ && !holds_path()) replacement_->disown();
 }
 
 bool Draft::holds_path() const { return FileIdentity::of(path_).inode == FileIdentity::of(file_.get()).inode; }
@@ -107,10 +107,7 @@ void Draft::sync() const {
 void Draft::commit() {
   take_permissions(0);
   if (!holds_path()) throw_rival();
-  if (std::rename(path_.c_str(), target_.c_str()) != 0) base::throw_system_error("replace", target_);
-  const std::filesystem::path folder = std::filesystem::path(std::exchange(target_, {})).parent_path();
-  const base::Descriptor directory(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (directory) fsync(directory.get());
+  replacement_->commit(base::Durability::machine);
 }
 
 }  // namespace plenum::dsm::files

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "base/file.hpp"
+#include "base/replacement.hpp"
 #include "base/wire.hpp"
 #include "dsm/files/identity.hpp"
 
+#include <optional>
 #include <string>
 
 namespace plenum::dsm::files {
@@ -42,6 +43,7 @@ class Draft {
 
   std::string target_, path_;  // only the process that started the draft has a target
   base::Descriptor file_;
+  std::optional<base::Replacement> replacement_;
 };
 
 }  // namespace plenum::dsm::files

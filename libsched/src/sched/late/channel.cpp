@@ -1,40 +1,29 @@
 #include "sched/late/channel.hpp"
 
-#include <plenum/error.hpp>
-
-#include <fmt/format.h>
+#include <fcntl.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-#include <array>
-#include <cerrno>
-#include <cstring>
 #include <utility>
 
 namespace plenum::sched {
 
-Channel::Channel(Channel&& other) noexcept
-    : socket_(std::exchange(other.socket_, -1)), ended_(other.ended_), unsent_(std::move(other.unsent_)) {}
-
 std::pair<Channel, Channel> Channel::pair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw ResourceError(fmt::format("cannot open a socket: {}", std::strerror(errno)));
-  }
-  return {Channel(ends[0]), Channel(ends[1])};
+  auto [first, second] = base::packet_socket_pair();
+  return {Channel(std::move(first)), Channel(std::move(second))};
+}
+
+Channel Channel::inherited() {
+  fcntl(inherited_socket, F_SETFD, FD_CLOEXEC);
+  return Channel(base::Descriptor(inherited_socket));
 }
 
 void Channel::close() {
-  if (socket_ >= 0) ::close(std::exchange(socket_, -1));
+  socket_ = base::Descriptor();
   unsent_.clear();
 }
 
 /// A packet for an end that has gone counts as sent.
-bool Channel::try_to_send(base::Bytes packet) const {
-  return ::send(socket_, packet.data(), packet.size(), MSG_DONTWAIT | MSG_NOSIGNAL) >= 0 ||
-         (errno != EAGAIN && errno != ENOBUFS && errno != ENOMEM);
-}
+bool Channel::try_to_send(base::Bytes packet) const { return base::send_some(socket_, packet).value_or(1) > 0; }
 
 void Channel::forward(base::Bytes packet) {
   if (!flushed() || !try_to_send(packet)) unsent_.emplace_back(packet);
@@ -55,22 +44,12 @@ void Channel::flush() {
 
 std::optional<base::Bytes> Channel::receive() {
   received_.resize(largest_packet);
-  ssize_t size = recv(socket_, received_.data(), received_.size(), MSG_DONTWAIT);
-  // An end that went with packets unread is reported once, ahead of the last that it sent.
-  if (size < 0 && errno == ECONNRESET) size = recv(socket_, received_.data(), received_.size(), MSG_DONTWAIT);
-  if (size > 0) return base::Bytes(received_).first(size);
-  ended_ = size == 0 || errno != EAGAIN;
-  return std::nullopt;
+  const auto size = base::receive_some(socket_, received_);
+  ended_ = !size;
+  if (size.value_or(0) == 0) return std::nullopt;
+  return base::Bytes(received_).first(*size);
 }
 
-void Channel::wait(Time most) const { wait_on(socket_, flushed() ? POLLIN : POLLIN | POLLOUT, most); }
-
-bool wait_on(int descriptor, short events, Time most) {
-  pollfd source{descriptor, events, 0};
-  const Time::rep nanoseconds = std::max<Time::rep>(most.count(), 0);
-  const timespec limit{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
-  ppoll(&source, 1, &limit, nullptr);
-  return (source.revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
-}
+void Channel::wait(Time most) const { base::wait_on(socket(), flushed() ? POLLIN : POLLIN | POLLOUT, most); }
 
 }  // namespace plenum::sched

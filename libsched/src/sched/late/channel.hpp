@@ -4,6 +4,7 @@
 // two bridge processes with MPI between them. Whatever MPI does when a peer dies, it does to a bridge.
 
 #include "base/buffer.hpp"
+#include "base/socket.hpp"
 #include "base/wire.hpp"
 #include "sched/protocol/settings.hpp"
 
@@ -48,15 +49,14 @@ class Channel {
  public:
   static constexpr std::size_t largest_packet = std::size_t{32} << 10;
 
-  explicit Channel(int socket) : socket_(socket) {}
-  Channel(Channel&& other) noexcept;
-  Channel& operator=(Channel&&) = delete;
-  ~Channel() { close(); }
+  explicit Channel(base::Descriptor socket) : socket_(std::move(socket)) {}
 
   /// Two ends of a new socket. Throws ResourceError.
   static std::pair<Channel, Channel> pair();
+  /// The end at inherited_socket, which this process's own children do not get.
+  static Channel inherited();
 
-  int socket() const { return socket_; }
+  int socket() const { return socket_.get(); }
   /// Whether the other end has gone, and all that it sent has been received.
   bool ended() const { return ended_; }
   bool flushed() const { return unsent_.empty(); }
@@ -82,7 +82,7 @@ class Channel {
  private:
   bool try_to_send(base::Bytes packet) const;
 
-  int socket_;
+  base::Descriptor socket_;
   bool ended_ = false;
   std::deque<base::Buffer> unsent_;
   std::vector<std::byte> received_;
@@ -93,8 +93,5 @@ template <class Contents>
 Contents contents_of(base::Bytes packet) {
   return base::unpacked<Contents>(packet.subspan(1));
 }
-
-/// Waits for `events` on a descriptor, or for its other end to go. Returns whether that has gone.
-bool wait_on(int descriptor, short events, Time most);
 
 }  // namespace plenum::sched

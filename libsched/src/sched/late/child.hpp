@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include "base/process.hpp"
 
 #include <string>
 #include <vector>
@@ -12,10 +12,5 @@ namespace plenum::sched {
 /// inherited_socket. Throws ResourceError.
 pid_t start_child(const std::string& program, const std::vector<std::string>& arguments,
                   const std::vector<std::string>& variables = {}, int socket = -1);
-
-/// Whether the child has ended. If so, this was the wait for it.
-bool has_ended(pid_t child);
-/// Kills the child's process group, and waits for the child.
-void end_child(pid_t child);
 
 }  // namespace plenum::sched

@@ -1,5 +1,6 @@
 #include "sched/late/late_worker.hpp"
 
+#include "base/process.hpp"
 #include "dsm/port/guest.hpp"
 #include "dsm/port/port.hpp"
 #include "sched/late/channel.hpp"
@@ -7,12 +8,10 @@
 #include "sched/protocol/wire.hpp"
 #include "sched/worker/loop.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,7 +39,7 @@ Time steady_now() { return dsm::Clock::now().time_since_epoch(); }
 }
 
 void flush_fully(Channel& channel) {
-  for (channel.flush(); !channel.flushed(); channel.flush()) wait_on(channel.socket(), POLLOUT, 1s);
+  for (channel.flush(); !channel.flushed(); channel.flush()) base::wait_on(channel.socket(), POLLOUT, 1s);
 }
 
 [[noreturn]] void end_with(Channel& channel, Ending ending) {
@@ -52,7 +51,7 @@ void flush_fully(Channel& channel) {
 
 /// Waits until a packet has come, or the deadline. A worker without a server has nothing left to do.
 std::optional<base::Bytes> next_packet(Channel& channel, Time deadline) {
-  for (;; wait_on(channel.socket(), POLLIN, deadline - steady_now())) {
+  for (;; base::wait_on(channel.socket(), POLLIN, deadline - steady_now())) {
     const auto packet = channel.receive();
     if (channel.ended()) quit();
     if (packet || deadline <= steady_now()) return packet;
@@ -141,7 +140,7 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
   bool stopped = false;
   int status = 0;
   for (;;) {
-    if (wait_on(channel.socket(), 0, watch_period)) {
+    if (base::wait_on(channel.socket(), 0, watch_period)) {
       // An idle child ends by itself, with its output flushed. A busy one dies with this process.
       for (int i = 0; i < 50 && waitpid(child, nullptr, WNOHANG) == 0; ++i) std::this_thread::sleep_for(2ms);
       _exit(0);
@@ -182,19 +181,20 @@ void use_any_core() {
 void be_late_worker(const std::vector<std::string>& plugins) {
   const bool spawned = std::getenv(dsm::guest_variable) != nullptr;
   unsetenv(dsm::guest_variable);
-  fcntl(inherited_socket, F_SETFD, FD_CLOEXEC);
-  Channel channel(inherited_socket);
+  Channel channel = Channel::inherited();
   const auto welcome = contents_of<Welcome>(*next_packet(channel, never));
   if (spawned) use_any_core();
 
   void* page = mmap(nullptr, sizeof(dsm::Scratch), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  std::signal(SIGCHLD, SIG_DFL);
-  std::fflush(nullptr);
-  const pid_t child = page != MAP_FAILED ? fork() : -1;
-  if (child < 0) end_with(channel, {fmt::format("could not start: {}", std::strerror(errno))});
+  pid_t child = 0;
+  try {
+    if (page == MAP_FAILED) throw std::bad_alloc();
+    child = base::fork_process();
+  } catch (const std::exception& error) {
+    end_with(channel, {fmt::format("could not start: {}", error.what())});
+  }
   auto& scratch = *static_cast<dsm::Scratch*>(page);
   if (child > 0) keep_watch(channel, child, scratch, welcome.lease);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   serve_runs(channel, welcome, spawned && !welcome.plugin.empty() ? std::vector{welcome.plugin} : plugins, scratch);
 }
 

@@ -62,8 +62,8 @@ void Leavers::add(pid_t child, Time now) {
 void Leavers::reap(Time now) {
   now_ = now;
   std::erase_if(deadlines_, [now](const auto& entry) {
-    if (has_ended(entry.first)) return true;
-    if (now >= entry.second) end_child(entry.first);
+    if (base::has_ended(entry.first)) return true;
+    if (now >= entry.second) base::end_group(entry.first);
     return now >= entry.second;
   });
 }

@@ -1,5 +1,6 @@
 #include "sched/late/registry.hpp"
 
+#include "base/replacement.hpp"
 #include "base/spelling.hpp"
 
 #include <plenum/detail/type.hpp>
@@ -19,7 +20,6 @@
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
-#include <random>
 #include <sstream>
 
 namespace plenum::sched {
@@ -38,16 +38,7 @@ std::optional<std::string> read_whole(const fs::path& file) {
 }
 
 void write_whole(const fs::path& file, const std::string& bytes) {
-  const fs::path draft = fmt::format("{}.{:x}.draft", file.string(), std::random_device()());
-  std::ofstream out(draft, std::ios::binary);
-  std::error_code error;
-  fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write, error);
-  out << bytes;
-  out.close();
-  if (out) fs::rename(draft, file, error);
-  if (out && !error) return;
-  fs::remove(draft, error);
-  throw ResourceError(fmt::format("cannot write '{}'", file.string()));
+  base::publish_private_file(file, std::as_bytes(std::span(bytes)));
 }
 
 double number_in(const Record& record, const char* key) {

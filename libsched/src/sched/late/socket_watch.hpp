@@ -20,7 +20,7 @@ class SocketWatch {
   bool take_news() { return news_.exchange(false); }
 
  private:
-  int epoll_;
+  base::Descriptor epoll_;
   std::pair<Channel, Channel> stop_;
   std::atomic<bool> news_ = false;
   std::jthread thread_;

@@ -1,12 +1,13 @@
 #include "trace/output/sink.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
+
+#include "base/replacement.hpp"
 
 namespace plenum::trace {
 namespace {
@@ -49,14 +50,9 @@ void write_output(const std::filesystem::path& path, const std::function<void(co
   const std::filesystem::file_status status = std::filesystem::symlink_status(path, ignored);
   if (exists(status) && !is_regular_file(status)) return produce_into(path, path.string(), produce);
 
-  const std::filesystem::path draft = fmt::format("{}.{}.part", path.string(), getpid());
-  try {
-    produce_into(draft, path.string(), produce);
-    if (std::rename(draft.c_str(), path.c_str()) != 0) fail_to_write(path.string());
-  } catch (...) {
-    std::filesystem::remove(draft, ignored);
-    throw;
-  }
+  base::Replacement replacement(path);
+  produce_into(replacement.draft(), path.string(), produce);
+  replacement.commit(base::Durability::process);
 }
 
 }  // namespace plenum::trace

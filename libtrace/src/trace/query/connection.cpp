@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 
-#include "base/local_socket.hpp"
+#include "base/socket.hpp"
 
 namespace plenum::trace {
 namespace {
@@ -18,8 +16,6 @@ using LengthPrefix = std::uint64_t;
 std::string post_address(const std::string& run, std::int32_t post) {
   return fmt::format("plenum-trace/{}/{}", post, run);
 }
-
-bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
@@ -41,14 +37,14 @@ void Connection::send(const Message& message) {
 
 void Connection::write_queued() {
   while (written_ < out_.size()) {
-    const ssize_t sent = ::send(socket_.get(), out_.data() + written_, out_.size() - written_, MSG_NOSIGNAL);
-    if (sent < 0 && would_block()) {
+    const auto sent = base::send_some(socket_, ByteView(out_).subspan(written_));
+    if (!sent) break;  // the peer has gone, as the next read will find
+    if (*sent == 0) {
       if (written_ > out_.size() / 2)
         out_.erase(out_.begin(), out_.begin() + static_cast<std::ptrdiff_t>(std::exchange(written_, 0)));
       return;
     }
-    if (sent < 0) break;  // the peer has gone, as the next read will find
-    written_ += static_cast<std::size_t>(sent);
+    written_ += *sent;
   }
   out_.clear();
   written_ = 0;
@@ -59,11 +55,10 @@ bool Connection::read_up_to(std::size_t size) {
   while (open_ && in_.size() < size) {
     const std::size_t had = in_.size();
     in_.resize(had + std::min<std::size_t>(size - had, std::size_t{1} << 18));
-    const ssize_t got = recv(socket_.get(), in_.data() + had, in_.size() - had, 0);
-    const bool nothing_yet = got < 0 && would_block();
-    in_.resize(had + static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
-    if (nothing_yet) return false;
-    open_ = got > 0;
+    const auto got = base::receive_some(socket_, std::span(in_).subspan(had));
+    in_.resize(had + got.value_or(0));
+    open_ = got.has_value();
+    if (in_.size() == had) return false;
   }
   return open_;
 }
@@ -80,8 +75,7 @@ std::optional<Message> Connection::receive() {
 }
 
 void Connection::wait(std::chrono::milliseconds at_most) const {
-  pollfd wanted{socket_.get(), static_cast<short>(POLLIN | (sending() ? POLLOUT : 0)), 0};
-  poll(&wanted, 1, static_cast<int>(at_most.count()));
+  base::wait_on(socket_.get(), sending() ? POLLIN | POLLOUT : POLLIN, at_most);
 }
 
 Listener::Listener(const std::string& run, std::int32_t post) : socket_(listen_locally(post_address(run, post))) {}

@@ -1,5 +1,7 @@
 #include "trace/store/journal.hpp"
 
+#include "base/replacement.hpp"
+
 #include <fmt/core.h>
 #include <libdeflate.h>
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/hdf5.hpp"
+#include "base/replacement.hpp"
 #include "trace/store/journal.hpp"
 #include "trace/store/schema.hpp"
 #include "trace/store/sealed_file.hpp"

@@ -1,10 +1,13 @@
-#include "base/local_socket.hpp"
+#include "base/socket.hpp"
 
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <cerrno>
 #include <cstddef>
 
 namespace plenum::inline base {
@@ -35,6 +38,8 @@ bool peer_is_same_user(const Descriptor& socket) {
   return getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
+bool must_wait() { return errno == EAGAIN || errno == EINTR || errno == ENOBUFS || errno == ENOMEM; }
+
 }  // namespace
 
 Descriptor listen_locally(std::string_view name) {
@@ -60,6 +65,35 @@ Descriptor accept_locally(const Descriptor& listener) {
     if (!socket || peer_is_same_user(socket)) return socket;
   }
   return Descriptor();
+}
+
+std::pair<Descriptor, Descriptor> packet_socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw_system_error("create", "a Unix socket");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::optional<std::size_t> send_some(const Descriptor& socket, Bytes bytes) {
+  const ssize_t sent = send(socket.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (sent < 0 && !must_wait()) return std::nullopt;
+  return std::max<ssize_t>(sent, 0);
+}
+
+std::optional<std::size_t> receive_some(const Descriptor& socket, std::span<std::byte> into) {
+  ssize_t got = recv(socket.get(), into.data(), into.size(), MSG_DONTWAIT);
+  // An end that went with packets unread is reported once, ahead of the last that it sent.
+  if (got < 0 && errno == ECONNRESET) got = recv(socket.get(), into.data(), into.size(), MSG_DONTWAIT);
+  if (got == 0 || (got < 0 && !must_wait())) return std::nullopt;
+  return std::max<ssize_t>(got, 0);
+}
+
+bool wait_on(int descriptor, short events, std::chrono::nanoseconds most) {
+  pollfd source{descriptor, events, 0};
+  const auto nanoseconds = std::max<std::chrono::nanoseconds::rep>(most.count(), 0);
+  const timespec limit{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+  ppoll(&source, 1, &limit, nullptr);
+  return (source.revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
 }
 
 }  // namespace plenum::inline base
