@@ -59,6 +59,7 @@ plenum_library(dsm
   src/dsm/runtime/transport.cpp
   src/dsm/server/cache.cpp
   src/dsm/server/copies.cpp
+  src/dsm/server/customs.cpp
   src/dsm/server/fence.cpp
   src/dsm/server/homes.cpp
   src/dsm/server/losses.cpp

@@ -8,7 +8,6 @@ plenum_library(trace
   src/trace/model/settings.cpp
   src/trace/model/summary.cpp
   src/trace/model/tally.cpp
-  src/trace/model/wire.cpp
   src/trace/output/json_writer.cpp
   src/trace/output/sink.cpp
   src/trace/output/table.cpp

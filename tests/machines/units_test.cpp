@@ -138,6 +138,10 @@ TEST(Mailboxes, OfAnotherUserGetNothing) {
   EXPECT_FALSE(ours.collect());
 }
 
+TEST(Children, ThatCannotStartAreAnError) {
+  EXPECT_THROW(base::start_process({"/no/such/program", {"program"}}), ResourceError);
+}
+
 TEST(Children, InheritNoFileButTheirSocket) {
   const base::Descriptor socket(open("/dev/null", O_RDONLY | O_CLOEXEC)), other(fcntl(socket.get(), F_DUPFD, 50));
   const std::string check = "test -e /proc/self/fd/3 && test ! -e /proc/self/fd/" + std::to_string(other.get());

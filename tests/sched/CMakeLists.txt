@@ -1,5 +1,5 @@
 plenum_test(sched_test
-  SOURCES agency_test.cpp broker_test.cpp layouts_test.cpp protocol_test.cpp task_log_test.cpp model/network.cpp
+  SOURCES agency_test.cpp broker_test.cpp layouts_test.cpp nonsense_test.cpp protocol_test.cpp task_log_test.cpp model/network.cpp
           model/world.cpp
   LIBRARIES plenum_sched_internal plenum_test_simulation)
 target_include_directories(sched_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

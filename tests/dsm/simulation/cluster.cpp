@@ -193,7 +193,12 @@ class Cluster::State {
     const auto next = [&] {
       domain.depth = std::max(domain.depth, channel.depths.front());
       channel.depths.pop_front();
-      return *channel.inbox.next();
+      Envelope envelope = *channel.inbox.next();
+      if (!tamper) return envelope;
+      tampered.assign(envelope.body);
+      tamper(channel.to, envelope.header.tag, tampered);
+      envelope.header.size = tampered.size();
+      return Envelope{envelope.header, tampered};
     };
     if (channel.to.is_server()) {
       batch(channel.to.domain, [&](Server& server) {
@@ -225,7 +230,12 @@ class Cluster::State {
     Actor& actor = *std::exchange(ready[pick], ready.back());
     ready.pop_back();
     actor.is_ready = false;
-    if (actor.act()) make_ready(actor);
+    try {
+      if (actor.act()) make_ready(actor);
+    } catch (const std::exception& error) {
+      if (failure.empty()) failure = fmt::format("a server stopped: {}", error.what());
+      stopped = true;
+    }
     if (const auto victim = victims.find(steps++); victim != victims.end()) kill(victim->second);
   }
 
@@ -297,6 +307,8 @@ class Cluster::State {
   std::map<std::pair<int, int>, std::uint64_t> traffic;
   std::string failure;
   std::vector<std::string> said;
+  std::function<void(Peer, std::uint8_t, Buffer&)> tamper;
+  Buffer tampered;
   bool stopped = false;
 };
 
@@ -331,6 +343,10 @@ void Cluster::kill_now(const Rank& rank) {
 }
 
 const std::map<std::pair<int, int>, std::uint64_t>& Cluster::traffic() const { return state_->traffic; }
+
+void Cluster::tamper_with(std::function<void(Peer, std::uint8_t, Buffer&)> tamper) {
+  state_->tamper = std::move(tamper);
+}
 
 bool Cluster::is_dead(int rank) const { return state_->processes[rank]->dead; }
 

@@ -90,6 +90,9 @@ class Cluster {
   /// Like kill_now(), but ends the whole simulation. In a real ending every server writes to every other.
   [[noreturn]] void stop(const Rank&);
 
+  /// Shows each message to `tamper` as it arrives, which may change its body. What a server then throws ends the run.
+  void tamper_with(std::function<void(dsm::Peer to, std::uint8_t tag, base::Buffer& body)> tamper);
+
   /// What the servers have told the user, and the status that each gives the job.
   const std::vector<std::string>& said() const;
   std::vector<int> statuses() const;

@@ -54,11 +54,15 @@ struct Scene {
 };
 
 /// The numbers are of spawned workers, daemons' workers, victims among them, and the seed.
-void mixed(const Scene& scene, const std::vector<std::uint64_t>& numbers) {
+void mixed(const Scene& scene, const std::vector<std::uint64_t>& numbers, bool babbles) {
   Pool pool(scene.world, "attempts=20");
   pool.grow({.spawned = numbers.at(0), .from_daemons = numbers.at(1)});
-  const Wave wave{scene.world.size() + static_cast<int>(numbers[0] + numbers[1]), static_cast<int>(numbers.at(2)),
-                  numbers.at(3)};
+  const Wave wave{scene.world.size() + static_cast<int>(numbers[0] + numbers[1]),
+                  static_cast<int>(numbers.at(2)),
+                  numbers.at(3),
+                  -1,
+                  -1,
+                  babbles};
   const double sum = pool.reduce(wave_tasks, 0.0, NamedTask<double>("wave", wave), std::plus());
   scene.say(fmt::format("{} joined", pool.stats().workers_joined));
   const std::vector<double> terms = pool.map(wave_tasks, NamedTask<double>("wave", Wave{}));
@@ -90,7 +94,7 @@ void greet(const Scene& scene, bool from_daemon) {
 
 void play(const Scene& scene, const std::string& scenario, const std::vector<std::uint64_t>& numbers) {
   load_jobs(WAVE_PLUGIN);
-  if (scenario == "mixed") mixed(scene, numbers);
+  if (scenario == "mixed" || scenario == "babble") mixed(scene, numbers, scenario == "babble");
   if (scenario == "labelled") labelled(scene, "", {});
   if (scenario == "crash") labelled(scene, "attempts=2", {.crashing = 555});
   if (scenario == "hang") labelled(scene, "attempts=2 task_timeout=1s", {.hanging = 555});

@@ -37,6 +37,7 @@ class LateWorkers : public testing::Test {
     RunningJob running(job);
     const Outcome outcome = running.wait();
     EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("nonsense")));
     while (!running.processes().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
     return outcome.out;
   }
@@ -75,6 +76,14 @@ TEST_F(LateWorkers, SpawnedOnesGiveTheSameBitsThoughSomeAreLost) {
   const std::string bits = bits_alone();
   EXPECT_EQ(output_of(job({"sched_grower", "mixed", "3", "0", "2", "1"})), "3 joined\n" + bits);
   EXPECT_EQ(output_of(job({"sched_grower", "mixed", "3", "0", "3", "2"}, 4, "servers=2")), "3 joined\n" + bits);
+}
+
+TEST_F(LateWorkers, ThatSendNonsenseAreDroppedAndTheJobGoesOn) {
+  const Outcome outcome = run(job({"sched_grower", "babble", "2", "0", "2", "0"}, 2));
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_EQ(outcome.out, "2 joined\n" + bits_alone());
+  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("a spawned worker sent nonsense: a message is not for its server"),
+                                          HasSubstr("a spawned worker sent nonsense: a flag or a choice")));
 }
 
 TEST_F(LateWorkers, MayBeAskedForInMidRunAndKnowTheProgramsJobs) {

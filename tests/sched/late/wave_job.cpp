@@ -21,6 +21,15 @@ void suffer(std::uint64_t choice, bool has_agent) {
   kill(target, choice % 2 == 0 ? SIGKILL : SIGSTOP);
 }
 
+/// Sends the server a packet of noise: as a piece of the session's stream, or of no known kind.
+void babble(int order) {
+  constexpr int socket = 3;
+  std::string packet(64, '\xa5');
+  if (order % 2 == 0) packet.front() = 0;
+  if (write(socket, packet.data(), packet.size()) < 0) throw Error("it has no socket");
+  pause();
+}
+
 class WaveTask {
  public:
   WaveTask(const JobContext& context, const Wave& wave)
@@ -34,7 +43,7 @@ class WaveTask {
   double operator()(std::size_t i) {
     if (done_ == 0) meet();
     output_.accumulate(i, input_.get(i));
-    if (done_++ == fatal_task_) suffer(choice_, name_.starts_with("worker"));
+    if (done_++ == fatal_task_) wave_.babbles ? babble(order_) : suffer(choice_, name_.starts_with("worker"));
     if (is_late() && std::cmp_equal(i, wave_.crashing)) raise(SIGKILL);
     while (is_late() && std::cmp_equal(i, wave_.hanging)) pause();
     usleep(300);
@@ -47,7 +56,8 @@ class WaveTask {
   void meet() {
     if (const int order = is_late() ? doomed_.fetch_add(1) : wave_.victims; order < wave_.victims) {
       std::mt19937_64 random(wave_.seed * 16 + order);
-      fatal_task_ = static_cast<int>(random() % 20);
+      fatal_task_ = wave_.babbles ? 0 : static_cast<int>(random() % 20);
+      order_ = order;
       choice_ = random();
     }
     for (int count = arrived_.fetch_add(1) + 1; count < wave_.meeting;) count = arrived_.wait(count);
@@ -57,7 +67,7 @@ class WaveTask {
   std::string name_;
   Array<double> input_, output_;
   Variable<int> arrived_, doomed_;
-  int done_ = 0, fatal_task_ = -1;
+  int done_ = 0, fatal_task_ = -1, order_ = 0;
   std::uint64_t choice_ = 0;
 };
 

@@ -10,6 +10,7 @@ struct Wave {
   int victims = 0;                           ///< late workers that then suffer a fault, soon
   std::uint64_t seed = 0;                    ///< decides the faults
   std::int64_t crashing = -1, hanging = -1;  ///< tasks that do so on late workers
+  bool babbles = false;                      ///< a victim's fault is to send nonsense
 };
 
 }  // namespace plenum::test

@@ -47,14 +47,15 @@ inline void append_op(Buffer& out, const WriteOp& op, const std::byte* values, s
   std::memcpy(room + sizeof op, values, size);
 }
 
-/// Calls visit(op, values) for each op.
+/// Calls visit(op, values) for each op. It throws Corrupt at one that is not whole, but does not know where ops may
+/// lie.
 template <class F>
 void for_each_op(Bytes ops, std::size_t element_bytes, F visit) {
   while (!ops.empty()) {
     WriteOp op{};
     unpack(ops, op);
-    visit(op, ops.data());
-    ops = ops.subspan(op.value_bytes(element_bytes));
+    require(op.action <= Action::fill, "a write has no such action");
+    visit(op, take(ops, op.value_bytes(element_bytes)).data());
   }
 }
 
@@ -77,8 +78,7 @@ void for_each_held_op(Bytes log, F visit) {
   while (!log.empty()) {
     HeldOp held{};
     unpack(log, held);
-    visit(held, log.first(held.bytes));
-    log = log.subspan(held.bytes);
+    visit(held, take(log, held.bytes));
   }
 }
 

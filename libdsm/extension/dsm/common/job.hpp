@@ -24,6 +24,7 @@ struct Peer {
 
 /// How a compute rank left: by closing, by an exception, or by dying or falling silent under `survive`.
 enum class Departure : std::uint8_t { none, closed, failed, lost };
+constexpr Departure last_of(Departure /*tag*/) { return Departure::lost; }
 
 /// Where a compute rank runs. Nodes, NUMA nodes and domains are numbered over the whole job.
 struct Seat {

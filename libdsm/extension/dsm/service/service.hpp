@@ -21,6 +21,7 @@ namespace plenum::dsm {
 
 /// A server runs one service for the library above, and one for its trace.
 enum class ServiceId : std::uint8_t { extension, tracing };
+constexpr ServiceId last_of(ServiceId /*tag*/) { return ServiceId::tracing; }
 inline constexpr std::size_t service_count = 2;
 
 /// Words in the domain's memory, zero at first, that a rank and its server share. They outlive the rank.
@@ -36,8 +37,10 @@ struct alignas(64) Scratch {
 /// returned.
 class GuestHost {
  public:
-  /// The next bytes that the guest's session has sent.
+  /// The next bytes that the guest's session has sent. Throws Corrupt at nonsense, after which it must be dismissed.
   virtual void pass_on(int guest, Bytes stream) = 0;
+  /// Throws Corrupt unless ServiceHost::apply can take this log, which has all that the guest held back since its last.
+  virtual void check_log(int guest, Bytes held_writes) = 0;
   /// Delivers a message to the service as if from the guest's Port.
   virtual void speak_for(int guest, Bytes message) = 0;
   /// Drops the guest's handles. This service alone gets on_departure.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <plenum/detail/type.hpp>
+#include <plenum/error.hpp>
 
 #include <boost/archive/binary_iarchive.hpp>
 #include <boost/archive/binary_oarchive.hpp>
@@ -58,6 +59,7 @@ std::span<const std::byte> encode(const T& value, std::vector<std::byte>& store)
 template <class T>
 T decode(std::span<const std::byte> bytes) {
   if constexpr (std::is_trivially_copyable_v<T>) {
+    if (bytes.size() < sizeof(T)) throw Error("a value has come cut short");
     Uninitialised<T> result;
     std::memcpy(static_cast<void*>(std::addressof(result.value)), bytes.data(), sizeof(T));
     return result.value;

@@ -1,5 +1,6 @@
 #include "dsm/array/descriptor.hpp"
 
+#include "base/corrupt.hpp"
 #include "dsm/array/geometry.hpp"
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 
 #include <numeric>
 #include <unordered_set>
+#include <utility>
 
 namespace plenum::dsm {
 
@@ -14,7 +16,7 @@ std::vector<Stretch> stretches_of(const Job& job, const std::vector<int>& member
   std::vector<Stretch> stretches;
   int end = 0;
   for (const int rank : members) {
-    const int domain = job.seats[rank].domain;
+    const int domain = job.seats.at(rank).domain;
     if (stretches.empty() || stretches.back().domain != domain) stretches.push_back({0, domain});
     stretches.back().end = ++end;
   }
@@ -34,6 +36,17 @@ std::vector<int> domains_of(const std::vector<Stretch>& stretches) {
     if (seen.insert(stretch.domain).second) domains.push_back(stretch.domain);
   }
   return domains;
+}
+
+void Descriptor::check() const {
+  if (id == 0) return;
+  require(spec.type.scalar <= detail::Scalar::serialised && spec.dimensions <= spec.shape.size() &&
+              spec.home >= Home::blocked && spec.home <= Home::first,
+          "an object has no such type or layout");
+  int end = 0;
+  for (const Stretch& stretch : stretches)
+    require(std::exchange(end, stretch.end) < stretch.end, "a group is out of order");
+  require(end > 0, "an object has no group");
 }
 
 std::string describe(ObjectKind kind) {

@@ -17,6 +17,7 @@ using GroupId = std::uint64_t;
 inline constexpr GroupId world_group = ~GroupId{0};
 
 enum class ObjectKind : std::uint8_t { array, variable, mutex };
+constexpr ObjectKind last_of(ObjectKind /*tag*/) { return ObjectKind::mutex; }
 
 /// A group's consecutive ranks, up to `end`, that sit in one domain.
 struct Stretch {
@@ -40,6 +41,8 @@ struct Descriptor {
   std::vector<Stretch> stretches{};
 
   auto fields() { return std::tie(id, stamp, kind, spec, path, group, stretches); }
+  /// Throws Corrupt unless it is empty, or could be an object's.
+  void check() const;
 
   int link() const { return stretches.front().domain; }
   int group_size() const { return stretches.back().end; }

@@ -99,6 +99,35 @@ class Geometry {
   std::uint64_t home_bytes(int domain) const;
   const std::vector<int>& domains() const { return domains_; }
 
+  // For what a message names. These throw Corrupt unless the array has it.
+  void check(Run run) const {
+    require(run.offset < elements_ && run.count <= elements_ - run.offset,
+            "a message names elements that its array lacks");
+  }
+  void check(const std::vector<BlockSpan>& spans) const {
+    for (const BlockSpan& span : spans) {
+      require(span.first < blocks() && span.count - 1 < blocks() - span.first,
+              "a message names blocks that its array lacks");
+    }
+  }
+  /// It must also lie in one block, which this returns.
+  std::uint64_t checked_block(Run run) const {
+    check(run);
+    const Piece piece = piece_at(run.offset);
+    require(run.count <= piece.end - run.offset, "a write goes beyond its block");
+    return piece.block;
+  }
+  /// Returns the size of their values, for a reader that stops adding runs at `batch_bytes`.
+  std::uint64_t checked_bytes(const std::vector<Run>& runs, std::uint64_t batch_bytes) const {
+    std::uint64_t bytes = 0;
+    for (const Run& run : runs) {
+      check(run);
+      require((bytes += run.count * element_bytes_) <= 2 * batch_bytes + element_bytes_,
+              "a read asks for too much at once");
+    }
+    return bytes;
+  }
+
   Piece piece_at(std::uint64_t offset) const {
     if (last_cut_ != 0 || tail_ != 1) return piece_in_rows_at(offset);
     return grid_.cut_at(0, offset);

@@ -52,13 +52,14 @@ std::byte* seal(Buffer& out, const M& message, Route route = {}, std::size_t tai
   return room;
 }
 
+/// Throws Corrupt.
 template <class M>
 M unseal(const Envelope& envelope) {
-  if constexpr (std::is_empty_v<M>) {
-    return {};
-  } else {
-    return unpacked<M>(envelope.body);
-  }
+  M message{};
+  Bytes body = envelope.body;
+  if constexpr (!std::is_empty_v<M>) unpack(body, message);
+  require(envelope.header.tag == tag_of<M>() && body.empty(), "a message is not of the kind that it should be");
+  return message;
 }
 
 /// Cuts a stream into messages, whatever pieces it arrives in.
@@ -85,6 +86,12 @@ class Inbox {
     if (rest.size() - sizeof(Header) < size) return std::nullopt;
     taken_ += sizeof(Header) + size;
     return Envelope{header, rest.subspan(sizeof(Header), size)};
+  }
+
+  /// The header of the next message, which need not be whole yet.
+  std::optional<Header> coming() const {
+    const Bytes rest = Bytes(buffer_).subspan(taken_);
+    return rest.size() < sizeof(Header) ? std::nullopt : std::optional(unpacked<Header>(rest));
   }
 
   bool empty() const { return taken_ == buffer_.size(); }

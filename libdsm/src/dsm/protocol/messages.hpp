@@ -14,6 +14,10 @@
 #include <tuple>
 #include <vector>
 
+namespace plenum::detail {
+constexpr LockMode last_of(LockMode /*tag*/) { return LockMode::exclusive; }
+}  // namespace plenum::detail
+
 namespace plenum::dsm::message {
 
 // Ordering.
@@ -21,6 +25,7 @@ namespace plenum::dsm::message {
 /// Answered by Done once the server has read all that came before or, with `fence`, once that is visible everywhere.
 struct Sync {
   bool fence;
+  auto fields() { return std::tie(fence); }
 };
 struct Done {};
 /// Acknowledges the oldest Write, Drop or Refer.
@@ -110,6 +115,7 @@ struct Dirty {
 /// A rank wants copies. All but a prefetch are answered by Done. It may store into those for `update`.
 struct Open {
   enum Purpose : std::uint8_t { read, update, prefetch };
+  friend constexpr Purpose last_of(Purpose /*tag*/) { return prefetch; }
   ObjectId object;
   Purpose purpose;
   std::vector<BlockSpan> blocks;
@@ -161,6 +167,8 @@ struct Unshare {
 };
 /// Reads at the home, and leaves no copy.
 struct Read {
+  /// A rank asks for no more runs once they and their values take this much.
+  static constexpr std::uint64_t batch_bytes = std::uint64_t{2} << 20;
   ObjectId object;
   int home;
   std::vector<Run> runs;
@@ -176,6 +184,7 @@ struct Atomic {
   std::uint64_t offset, operand, expected;
   int home;
   bool compare;
+  auto fields() { return std::tie(object, offset, operand, expected, home, compare); }
 };
 struct AtomicReply {
   std::uint64_t old;
@@ -186,6 +195,7 @@ struct AtomicReply {
 struct VariableOp {
   /// `stall` is a `watch` from a rank that can write nothing until it is answered.
   enum Kind : std::uint8_t { load, watch, stall, store, add, replace };
+  friend constexpr Kind last_of(Kind /*tag*/) { return replace; }
   ObjectId object;
   int home;
   Kind kind;
@@ -194,9 +204,15 @@ struct VariableOp {
   Bytes value;
   auto fields() { return std::tie(object, home, kind, member, version, value); }
   bool writes() const { return kind >= store; }
+  /// Throws Corrupt.
+  void check_against(const detail::Type& type) const {
+    require(!writes() || type.size == 0 || value.size() == type.size, "a value does not fit its variable");
+    require(kind != add || (type.size > 0 && type.size <= sizeof(std::uint64_t)), "a variable cannot be added to");
+  }
 };
 /// Why a variable will never change: each rank has closed or waits too, or else has been lost or has failed.
 enum class DeadEnd : std::uint8_t { none, no_writer, after_loss };
+constexpr DeadEnd last_of(DeadEnd /*tag*/) { return DeadEnd::after_loss; }
 /// The value that was read or, after an add, the old one.
 struct VariableReply {
   ObjectId object;
@@ -230,11 +246,13 @@ struct Recount {
 };
 struct Recounted {
   bool holds;
+  auto fields() { return std::tie(holds); }
 };
 /// The stalls that began by `epoch` can never end.
 struct Hopeless {
   std::uint64_t epoch;
   DeadEnd why;
+  auto fields() { return std::tie(epoch, why); }
 };
 
 // Mutexes. A domain's ranks may lock while it has the token, which moves along a tree of the group's domains.
@@ -245,11 +263,14 @@ struct Lock {
   ObjectId object;
   detail::LockMode mode;
   std::uint64_t attempt;
+  auto fields() { return std::tie(object, mode, attempt); }
 };
 struct Locked {
   enum Outcome : std::uint8_t { granted, busy, owner_lost };
+  friend constexpr Outcome last_of(Outcome /*tag*/) { return owner_lost; }
   Outcome outcome;
   int lost_rank;
+  auto fields() { return std::tie(outcome, lost_rank); }
 };
 struct Unlocked {
   ObjectId object;
@@ -259,11 +280,13 @@ struct TokenGrant {
   ObjectId object;
   detail::LockMode mode;
   int lost_rank;
+  auto fields() { return std::tie(object, mode, lost_rank); }
 };
 struct TokenReturn {
   ObjectId object;
   detail::LockMode kept;
   int lost_rank, lost_reader;
+  auto fields() { return std::tie(object, kept, lost_rank, lost_reader); }
 };
 struct TokenRefusal {
   ObjectId object;
@@ -282,6 +305,7 @@ struct Join {
 struct Quit {
   GroupId group;
   Departure how;
+  auto fields() { return std::tie(group, how); }
 };
 
 /// What some of a group's members brought to one collective call.
@@ -294,6 +318,7 @@ struct Tally {
   struct Absence {
     int rank;
     Departure how;
+    auto fields() { return std::tie(rank, how); }
   };
 
   std::uint64_t stamp = 0;

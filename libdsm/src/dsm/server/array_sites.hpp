@@ -25,6 +25,14 @@ class ArraySites {
     Entry* entry = find_in(entries_, id);
     return entry == nullptr ? nullptr : &site_of(*entry);
   }
+  /// For a message about copies. Throws Corrupt unless the array can have copies of these blocks.
+  ArraySite* find(ObjectId id, const std::vector<BlockSpan>& blocks) {
+    Entry* entry = find_in(entries_, id);
+    if (entry == nullptr) return nullptr;
+    require(!entry->array->in_one_domain(), "a message is about copies of an array that has none");
+    site_of(*entry).geometry.check(blocks);
+    return entry->site.get();
+  }
   ArraySite& at(ObjectId id) { return site_of(entries_.at(id)); }
 
   /// Null also if no message has been about the array's contents, so that it has neither copies nor sharers.

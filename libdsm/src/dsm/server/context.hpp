@@ -33,7 +33,7 @@ struct Context {
   const Limits limits;
   Board& board;
   Heap heap;
-  Post post{domain};
+  Post post{job, domain};
   Fence fence{post, domain, job.domains};
   trace::Recorder recorder;
   std::vector<int> ranks;                         ///< this domain's, by local number

@@ -19,7 +19,7 @@ void Copies::write(const message::Write& write) {
     Activity& activity = activity_of(*site);
     std::vector<BlockSpan> written;
     for_each_op(write.ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
-      const std::uint64_t block = site->geometry.piece_at(op.offset).block;
+      const std::uint64_t block = site->geometry.checked_block({op.offset, op.count});
       if (has_lent) add_block(written, block);
       if (!has(site->words[block], copy_word::resident)) return;
       activity.twins.apply(block, op, values);
@@ -32,6 +32,7 @@ void Copies::write(const message::Write& write) {
 }
 
 void Copies::on(Peer from, const message::Open& open) {
+  if (sites_.find(open.object, open.blocks) == nullptr) return;
   requests_.push_back(std::make_shared<Request>(Request{from, open}));
   pump();
 }
@@ -94,7 +95,7 @@ void Copies::ask_for(const ArraySite& site, BlocksByDomain& wanted) {
 
 /// A child does not queue behind this domain's own requests, which may be waiting for that very child.
 void Copies::on(Peer from, const message::Borrow& borrow) {
-  ArraySite* site = sites_.find(borrow.object);
+  ArraySite* site = sites_.find(borrow.object, borrow.blocks);
   if (site == nullptr) return;
   BlocksByDomain wanted;
   for_each_block(borrow.blocks, [&](std::uint64_t block) {
@@ -139,11 +140,13 @@ void Copies::write_back(const ArraySite& site, int rank, const std::vector<Block
 }
 
 void Copies::on(Peer from, const message::WriteBack& back) {
-  write_back(sites_.at(back.object), from.rank, back.blocks, back.closes);
+  const ArraySite* site = sites_.find(back.object, back.blocks);
+  require(site != nullptr, "a view is of no array");
+  write_back(*site, from.rank, back.blocks, back.closes);
 }
 
 void Copies::on(Peer from, const message::Data& data) {
-  const ArraySite* site = sites_.find(data.object);
+  const ArraySite* site = sites_.find(data.object, data.blocks);
   if (site == nullptr) return;
   Activity& activity = activity_of(*site);
   Bytes contents = data.bytes;
@@ -152,7 +155,7 @@ void Copies::on(Peer from, const message::Data& data) {
     if (from.domain != home && !activity.fetching.at(block).unseen.empty()) {
       // There is no telling whether a relay's copy has those writes, but the home has them by now.
       activity.fetching.at(block).unseen.clear();
-      contents = contents.subspan(site->geometry.bytes_of(block));
+      take(contents, site->geometry.bytes_of(block));
       context_.post.send({home}, message::Fetch{site->id, {{block, 1}}});
       return;
     }
@@ -162,6 +165,7 @@ void Copies::on(Peer from, const message::Data& data) {
       activity.borrowed.erase(block);
     }
     const auto fetched = activity.fetching.extract(block);
+    require(!fetched.empty(), "a block has come unasked");
     activity.twins.refresh(block, contents, fetched.mapped().unseen);
     site->words[block] += copy_word::valid + copy_word::version_step - 1;
     bytes_under_way_ -= site->geometry.largest_block_bytes();
@@ -180,14 +184,14 @@ void Copies::invalidate(const ArraySite& site, std::uint64_t block, int writer) 
 }
 
 void Copies::on(Peer from, const message::Invalidate& stale) {
-  if (const ArraySite* site = sites_.find(stale.object)) {
+  if (const ArraySite* site = sites_.find(stale.object, stale.blocks)) {
     for_each_block(stale.blocks, [&](std::uint64_t block) { invalidate(*site, block, stale.writer); });
   }
   relays_.pass_on(from, stale.ticket, stale.object, stale.writer, stale.blocks);
 }
 
 void Copies::on(Peer from, const message::Push& push) {
-  if (const ArraySite* site = sites_.find(push.object)) {
+  if (const ArraySite* site = sites_.find(push.object, push.blocks)) {
     Activity& activity = activity_of(*site);
     // There is no telling which unacknowledged writes the contents include.
     const bool usable = !context_.fence.awaits_write(from.domain);
@@ -204,7 +208,7 @@ void Copies::on(Peer from, const message::Push& push) {
         record_copy(context_, trace::Kind::copy_fetch, *site, block, from.domain);
         return;
       }
-      contents = contents.subspan(site->geometry.bytes_of(block));
+      take(contents, site->geometry.bytes_of(block));
       invalidate(*site, block, from.domain);
       // A Fetch under way makes this domain a sharer again, and an Unshare would arrive after it.
       if (!activity.fetching.contains(block)) add_block(declined.blocks, block);

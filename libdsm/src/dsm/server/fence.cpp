@@ -11,8 +11,10 @@ std::uint64_t Ledger::open(int domain) {
 
 void Ledger::close(int domain, std::uint64_t ticket) {
   auto& queue = open_.at(domain);
+  const auto entry = std::ranges::lower_bound(queue, ticket);
+  require(entry != queue.end() && *entry == ticket, "a message is acknowledged that was never sent");
   oldest_.erase({queue.front(), domain});
-  queue.erase(std::ranges::lower_bound(queue, ticket));
+  queue.erase(entry);
   if (!queue.empty()) oldest_.emplace(queue.front(), domain);
 }
 

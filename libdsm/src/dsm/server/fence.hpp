@@ -18,7 +18,7 @@ class Ledger {
   /// Returns the message's ticket.
   std::uint64_t open(int domain);
   void close(int domain, std::uint64_t ticket);
-  void close_oldest(int domain) { close(domain, open_.at(domain).front()); }
+  void close_oldest(int domain) { close(domain, open_.at(domain).at(0)); }
   /// Stands for all messages so far.
   std::uint64_t mark() const { return next_; }
   /// Whether every message before the mark is acknowledged, but for those to one domain.

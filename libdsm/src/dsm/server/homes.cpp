@@ -52,6 +52,7 @@ void Homes::write(int writer, ObjectId object, Bytes ops) {
   BlocksByDomain stale;
   ElementBatch singles(site->type);
   for_each_op(ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
+    site->geometry.check(Run{op.offset, op.count});
     if (op.count == 1) {
       singles.add(op.action, site->element(op.offset), values);
     } else {
@@ -65,7 +66,7 @@ void Homes::write(int writer, ObjectId object, Bytes ops) {
 }
 
 void Homes::on(Peer, const message::Dirty& dirty) {
-  ArraySite* site = sites_.find(dirty.object);
+  ArraySite* site = sites_.find(dirty.object, dirty.blocks);
   if (site == nullptr) return;
   BlocksByDomain stale, pushed;
   std::uint64_t room = dirty.push ? most_pushed_bytes : 0;
@@ -84,7 +85,7 @@ void Homes::on(Peer, const message::Dirty& dirty) {
 }
 
 void Homes::on(Peer from, const message::Fetch& fetch) {
-  ArraySite* site = sites_.find(fetch.object);
+  ArraySite* site = sites_.find(fetch.object, fetch.blocks);
   if (site == nullptr) return;
   for_each_block(fetch.blocks, [&](std::uint64_t block) { site->sharers.add(block, from.domain); });
   // A releasing rank has the opposite order, so either it sees the sharer or the copy has its writes.
@@ -93,7 +94,7 @@ void Homes::on(Peer from, const message::Fetch& fetch) {
 }
 
 void Homes::on(Peer from, const message::Unshare& unshare) {
-  if (ArraySite* site = sites_.find(unshare.object)) {
+  if (ArraySite* site = sites_.find(unshare.object, unshare.blocks)) {
     for_each_block(unshare.blocks, [&](std::uint64_t block) { site->sharers.remove(block, from.domain); });
   }
 }
@@ -102,9 +103,8 @@ void Homes::on(Peer from, const message::Read& read) {
   if (read.home != context_.domain) return context_.post.forward(from, read.home, read);
   const ArraySite* site = sites_.find(read.object);
   if (site == nullptr) return;
-  std::uint64_t count = 0;
-  for (const Run& run : read.runs) count += run.count;
-  std::byte* out = context_.post.send(from, message::ReadReply{read.home, {}}, count * site->type.size);
+  const std::uint64_t bytes = site->geometry.checked_bytes(read.runs, message::Read::batch_bytes);
+  std::byte* out = context_.post.send(from, message::ReadReply{read.home, {}}, bytes);
   for (const Run& run : read.runs) out = site->copy_out(run, out);
 }
 
@@ -112,6 +112,7 @@ void Homes::on(Peer from, const message::Atomic& atomic) {
   if (atomic.home != context_.domain) return context_.post.forward(from, atomic.home, atomic);
   ArraySite* site = sites_.find(atomic.object);
   if (site == nullptr) return;
+  site->geometry.check(Run{atomic.offset, 1});
   const std::uint64_t old = carry_out(atomic, site->type, site->element(atomic.offset));
   if (site->sharers.any()) {
     // The caller's copy goes too, even after a failed exchange: it must not read an older value next.

@@ -29,6 +29,9 @@ void Objects::create(Object& object) {
 }
 
 void Objects::on(Peer from, const message::Attach& attach) {
+  require(attach.object.id != 0, "an object has no id");
+  for (const Stretch& stretch : attach.object.stretches)
+    require(stretch.domain >= 0 && stretch.domain < context_.job.domains, "a group names a domain that the job lacks");
   const auto [entry, is_new] = objects_.try_emplace(attach.object.id, Object{attach.object, true});
   Object& object = entry->second;
   if (is_new) {

@@ -11,7 +11,7 @@ namespace plenum::dsm {
 /// A server's outgoing messages, joined into one stream for each other server and each of its own ranks.
 class Post {
  public:
-  explicit Post(int domain) : domain_(domain) {}
+  Post(const Job& job, int domain) : job_(job), domain_(domain) {}
 
   /// See seal() for `tail`.
   template <class M>
@@ -36,8 +36,12 @@ class Post {
   Buffer& stream_to(Peer to) {
     if (to.domain != domain_) to.rank = Peer::server;
     if (to == Peer{domain_}) return to_self;
+    require(to.domain >= 0 && to.rank >= Peer::server, "a message names a domain or a rank that the job lacks");
     Buffer& stream = streams_[to.is_server() ? -1 - to.domain : to.rank];
-    if (stream.empty()) waiting_.emplace_back(to, &stream);
+    if (!stream.empty()) return stream;
+    require(to.is_server() ? to.domain < job_.domains : job_.peer(to.rank) == to,
+            "a message names a domain or a rank that the job lacks");
+    waiting_.emplace_back(to, &stream);
     return stream;
   }
 
@@ -67,6 +71,7 @@ class Post {
   bool wake_ranks = false;
 
  private:
+  const Job& job_;
   int domain_;
   std::unordered_map<int, Buffer> streams_, riders_;
   std::vector<std::pair<Peer, Buffer*>> waiting_;

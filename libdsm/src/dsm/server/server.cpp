@@ -36,7 +36,7 @@ void Server::on(Peer, message::Depart depart) {
     stalls_.on_guest_departure();
     return services_.on_guest_departure(depart);
   }
-  const bool is_local = context_.job.seats[depart.rank].domain == context_.domain;
+  const bool is_local = context_.job.seats.at(depart.rank).domain == context_.domain;
   if (is_local && depart.how == Departure::lost)
     depart.progress = losses_.progress(depart.rank, meetings_.groups_of(depart.rank));
   membership_.note(depart);
@@ -81,7 +81,8 @@ void Server::dispatch(Peer source, const Envelope& envelope) {
   }(static_cast<message::All*>(nullptr));
   if (source.is_server()) source.rank = envelope.header.from;
   source.request = envelope.header.request;
-  (this->*handlers.at(envelope.header.tag))(source, envelope);
+  require(envelope.header.tag < handlers.size(), "a message is of no known kind");
+  (this->*handlers[envelope.header.tag])(source, envelope);
 }
 
 /// Does all that needs no other process, so that the next message finds the last one's work complete.

@@ -2,6 +2,7 @@
 
 #include "base/pages.hpp"
 #include "dsm/array/ops.hpp"
+#include "dsm/server/customs.hpp"
 
 namespace plenum::dsm {
 
@@ -35,7 +36,7 @@ class Services::Host final : public ServiceHost, private GuestHost {
   }
 
   void expel(int rank, std::string_view reason) override {
-    context_.post.send({context_.job.seats[rank].domain}, message::Expel{rank, std::string(reason)});
+    context_.post.send({context_.job.seats.at(rank).domain}, message::Expel{rank, std::string(reason)});
   }
   Scratch& scratch(int rank) override { return environment_.scratch(rank); }
   trace::Recorder* recorder() override { return context_.recorder.attached() ? &context_.recorder : nullptr; }
@@ -43,25 +44,26 @@ class Services::Host final : public ServiceHost, private GuestHost {
 
   GuestHost* guests() override { return this; }
 
-  /// What has come from each of the service's guests.
-  std::unordered_map<int, Inbox> inboxes;
+  /// For each of the service's guests.
+  std::unordered_map<int, Customs> customs;
 
  private:
+  Customs& customs_of(int guest) { return customs.try_emplace(guest, context_.job, id_).first->second; }
+
   void pass_on(int guest, Bytes stream) override {
-    Inbox& inbox = inboxes[guest];
-    inbox.stream().append(stream);
-    while (auto envelope = inbox.next()) {
-      envelope->header.from = guest;
-      pack(context_.post.to_self, envelope->header);
-      context_.post.to_self.append(envelope->body);
-    }
+    customs_of(guest).admit(stream, [&](Envelope envelope) {
+      envelope.header.from = guest;
+      pack(context_.post.to_self, envelope.header);
+      context_.post.to_self.append(envelope.body);
+    });
   }
+  void check_log(int guest, Bytes held_writes) override { customs_of(guest).check_log(held_writes); }
   void speak_for(int guest, Bytes bytes) override {
-    inboxes[guest];
+    customs_of(guest);
     seal(context_.post.to_self, message::ForService{id_, bytes}, {.from = guest});
   }
   void dismiss(int guest, Departure how, const std::string& reason) override {
-    inboxes[guest];
+    customs_of(guest);
     seal(context_.post.to_self, message::Depart{.rank = guest, .how = how, .reason = reason});
   }
 
@@ -100,17 +102,22 @@ void Services::on_departure(const message::Depart& depart) {
 
 Service* Services::host_of(int guest) const {
   for (std::size_t i = 0; i < service_count; ++i) {
-    if (hosts_[i]->inboxes.contains(guest)) return services_[i].get();
+    if (hosts_[i]->customs.contains(guest)) return services_[i].get();
   }
   return nullptr;
 }
 
 void Services::on_guest_departure(const message::Depart& depart) {
-  host_of(depart.rank)->on_departure(depart.rank, depart.how, depart.reason);
-  for (const auto& host : hosts_) host->inboxes.erase(depart.rank);
+  Service* service = host_of(depart.rank);
+  require(service != nullptr, "a guest has left that never came");
+  service->on_departure(depart.rank, depart.how, depart.reason);
+  for (const auto& host : hosts_) host->customs.erase(depart.rank);
 }
 
 void Services::to_guest(int guest, Bytes stream) {
+  for (const auto& host : hosts_) {
+    if (Customs* customs = find_in(host->customs, guest)) customs->note_replies(stream);
+  }
   if (Service* service = host_of(guest)) service->to_guest(guest, stream);
 }
 
@@ -123,7 +130,7 @@ Clock::time_point Services::tick(Clock::time_point now) {
 }
 
 bool Services::has_guests() const {
-  return std::ranges::any_of(hosts_, [](const auto& host) { return !host->inboxes.empty(); });
+  return std::ranges::any_of(hosts_, [](const auto& host) { return !host->customs.empty(); });
 }
 
 bool Services::finished() const {

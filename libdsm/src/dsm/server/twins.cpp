@@ -56,8 +56,7 @@ void Twins::take_stores(std::uint64_t block, Buffer& ops) {
 
 void Twins::refresh(std::uint64_t block, Bytes& contents, Bytes unseen) {
   const std::size_t size = site_.type.size;
-  Bytes fresh = contents.first(site_.geometry.bytes_of(block));
-  contents = contents.subspan(fresh.size());
+  Bytes fresh = take(contents, site_.geometry.bytes_of(block));
 
   Buffer patched;
   if (!unseen.empty()) {

@@ -13,6 +13,7 @@ std::uint64_t Variables::create(const Descriptor& object) {
 
 void Variables::initialise(ObjectId object, Bytes value) {
   Variable& variable = variables_.at(object);
+  require(variable.type.size == 0 || value.size() == variable.type.size, "a value does not fit its variable");
   if (variable.direct) {
     variable.cell().word = word_of(value.data(), value.size());
   } else {
@@ -29,6 +30,7 @@ void Variables::free(ObjectId object) {
 
 void Variables::on(Peer from, const VariableOp& op) {
   Variable* variable = find_in(variables_, op.object);
+  if (variable != nullptr) op.check_against(variable->type);
   if (context_.is_local_rank(from)) {
     if (variable != nullptr && !variable->direct && op.writes()) {
       variable->cell().word = 0;

@@ -126,6 +126,11 @@ void Broker::admit(std::uint64_t run, Endpoint guest, const std::vector<std::str
   change(run, now, [&](Run& open) { seats_[guest] = {running_.at(run), open.admit(guest, labels, now)}; });
 }
 
+void Broker::vet(Endpoint guest, const Report& report) const {
+  if (const auto seat = seats_.find(guest); seat != seats_.end())
+    seat->second.record->run->vet(seat->second.slot, report);
+}
+
 std::optional<std::uint64_t> Broker::idles_in(Endpoint worker) const {
   const auto seat = seats_.find(worker);
   if (seat == seats_.end() || !seat->second.record->run->idles(seat->second.slot)) return std::nullopt;

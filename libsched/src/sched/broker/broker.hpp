@@ -34,6 +34,8 @@ class Broker {
   const Run& run(std::uint64_t id) const { return *running_.at(id)->run; }
   /// Lets a late worker into such a run, as a Join would.
   void admit(std::uint64_t run, Endpoint guest, const std::vector<std::string>& labels, Time now);
+  /// Throws Corrupt unless a late worker could have made this report.
+  void vet(Endpoint guest, const Report& report) const;
   /// The run in which a worker waits with nothing to do, if any.
   std::optional<std::uint64_t> idles_in(Endpoint worker) const;
   /// Changes a run, which may finish it.

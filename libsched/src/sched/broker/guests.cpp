@@ -6,6 +6,37 @@
 
 namespace plenum::sched {
 
+namespace {
+
+/// Takes `tasks` out of a list that must hold them all.
+void claim(Intervals& list, Interval tasks) {
+  base::require(tasks.begin <= tasks.end, "a report has tasks out of order");
+  const std::uint64_t before = count(list);
+  subtract(list, tasks);
+  base::require(before - count(list) == tasks.size(), "a report is of tasks that were not the worker's");
+}
+
+}  // namespace
+
+void Run::vet(Slot slot, const Report& report) const {
+  Intervals owed = hands_[slot].unreported, succeeded = report.ran;
+  for (const Interval tasks : report.ran) claim(owed, tasks);
+  for (const Interval tasks : report.released) claim(owed, tasks);
+  for (const auto& failed : report.failures.stretches) claim(succeeded, {failed.first, failed.end()});
+
+  const std::uint64_t results = spec_.kind == RunKind::map ? count(succeeded) : 0;
+  base::require(ValueList(report.values, spec_.value_size).size() == results,
+                "a report has the wrong number of results");
+  for (const Subtree& tree : report.subtrees) {
+    claim(succeeded, {tree.first, tree.end()});
+    base::require(spec_.kind == RunKind::reduce && tree.level == 0 &&
+                      (spec_.value_size == 0 || tree.value.size() == spec_.value_size),
+                  "a report has a result that does not fit its run");
+  }
+  base::require(spec_.kind != RunKind::reduce || !report.failures.stretches.empty() || count(succeeded) == 0,
+                "a report lacks results");
+}
+
 Slot Run::admit(Endpoint guest, const std::vector<std::string>& labels, Time now) {
   for (Lane& lane : lanes_) {
     if (lane.binding.label.empty() || std::ranges::count(labels, lane.binding.label) == 0) continue;

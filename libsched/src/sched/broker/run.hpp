@@ -24,6 +24,8 @@ class Run {
   Slot enter(Endpoint worker, Time now);
   /// Enters a worker that is no member. It runs the tasks that are bound to one of its labels, or not at all.
   Slot admit(Endpoint guest, const std::vector<std::string>& labels, Time now);
+  /// Throws Corrupt unless a guest could have made this report.
+  void vet(Slot, const Report& report) const;
   void report(Slot, Report& report, Time now);
   void folded(Fold fold);
   void watch(Slot slot) { watchers_.push_back(slot); }

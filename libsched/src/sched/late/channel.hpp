@@ -23,6 +23,7 @@ enum class Packet : std::uint8_t {
   beat,      ///< the worker lives
   ending,    ///< the last, with an Ending
 };
+constexpr Packet last_of(Packet /*tag*/) { return Packet::ending; }
 
 struct Welcome {
   std::string job, plugin, worker;
@@ -88,7 +89,8 @@ class Channel {
   std::vector<std::byte> received_;
 };
 
-inline Packet kind_of(base::Bytes packet) { return static_cast<Packet>(packet.front()); }
+// Both throw Corrupt.
+inline Packet kind_of(base::Bytes packet) { return base::unpacked<Packet>(packet); }
 template <class Contents>
 Contents contents_of(base::Bytes packet) {
   return base::unpacked<Contents>(packet.subspan(1));

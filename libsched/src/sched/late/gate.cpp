@@ -86,7 +86,7 @@ class ProcessGate final : public Gate {
     lines_.emplace(guest, Line{std::move(near), child, machine.name});
   }
 
-  std::optional<Ending> read(Endpoint guest, Line& line, Agency& agency) {
+  std::optional<Ending> read(Endpoint guest, Line& line, Agency& agency) try {
     line.channel.flush();
     while (const auto packet = line.channel.receive()) {
       line.silence = 0;
@@ -97,6 +97,8 @@ class ProcessGate final : public Gate {
       host_.guests()->pass_on(static_cast<int>(guest), packet->subspan(1));
     }
     return line.channel.ended() ? std::optional(Ending{"went without a word", true}) : std::nullopt;
+  } catch (const base::Corrupt& fault) {
+    return Ending{sent_nonsense(fault), true};
   }
 
   void end(Endpoint guest, const Ending& ending) {
@@ -113,7 +115,7 @@ class ProcessGate final : public Gate {
   void see_off(int guest, const std::string& machine, const Ending& ending, bool had_joined) {
     const std::string reason = fmt::format("{} {}", machine.empty() ? "a spawned worker" : machine, ending.reason);
     host_.guests()->dismiss(guest, ending.lost ? dsm::Departure::lost : dsm::Departure::closed, reason);
-    if (!had_joined) scout_.note_failure(machine, reason, now_);
+    if (!had_joined || ending.reason.starts_with(nonsense_mark)) scout_.note_failure(machine, reason, now_);
   }
 
   void hang_up(Endpoint guest) { leavers_.add(lines_.extract(guest).mapped().child, now_); }

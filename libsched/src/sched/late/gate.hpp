@@ -19,6 +19,10 @@ class Gate : public Recruiter {
   virtual void deliver(Endpoint guest, base::Bytes stream) = 0;
 };
 
+/// How the reason begins for which such a worker is dropped.
+inline constexpr std::string_view nonsense_mark = "sent nonsense: ";
+inline std::string sent_nonsense(const base::Corrupt& fault) { return std::string(nonsense_mark) + fault.what(); }
+
 /// It starts no thread and opens nothing until a worker is requested.
 std::unique_ptr<Gate> open_gate(dsm::ServiceHost& host);
 

@@ -3,6 +3,7 @@
 // What workers and the broker say to each other. A worker is in one run at a time, messages keep their order, and each
 // Join is answered by exactly one Outcome, the last message of that run. So no message needs to name its run.
 
+#include "base/corrupt.hpp"
 #include "sched/protocol/failure_log.hpp"
 #include "sched/protocol/interval.hpp"
 #include "sched/protocol/settings.hpp"
@@ -16,6 +17,10 @@
 #include <tuple>
 #include <variant>
 #include <vector>
+
+namespace plenum::detail {
+constexpr RunKind last_of(RunKind /*tag*/) { return RunKind::explore; }
+}  // namespace plenum::detail
 
 namespace plenum::sched {
 
@@ -60,6 +65,9 @@ struct Binding {
   auto fields() { return std::tie(tasks, workers, place, label); }
 };
 
+/// Throws Corrupt unless each subtree could be one, and each failure has its reason.
+void check_results(const std::vector<Subtree>& subtrees, const FailureList& failures);
+
 // From a worker.
 
 /// Asks for late workers.
@@ -86,6 +94,7 @@ struct Join {
   Hiring hiring{};
 
   auto fields() { return std::tie(group, members, spec, bindings, roots, hiring); }
+  void check() const { base::require(!members.empty(), "a run has no members"); }
 };
 
 /// A slice, which commits whole or not at all. A worker accounts for each task that it was granted exactly once, in
@@ -101,6 +110,7 @@ struct Report {
   std::uint64_t stage = 0;   ///< under which the worker's server keeps the slice's array writes; 0 if there are none
 
   auto fields() { return std::tie(ran, released, busy, wants_more, values, subtrees, failures, awaits_fold, stage); }
+  void check() const { check_results(subtrees, failures); }
 };
 
 /// From the broker, committed subtrees to combine; from a worker, what became of them.
@@ -109,6 +119,7 @@ struct Fold {
   bool answers = false;  ///< a Report that awaits it
 
   auto fields() { return std::tie(subtrees, answers); }
+  void check() const { check_results(subtrees, {}); }
 };
 
 /// Asks for one Progress.
@@ -131,6 +142,7 @@ struct Crashed {
   std::uint64_t task = 0;
   bool timed_out = false;
   bool own_fault = false;  ///< it was not killed from outside
+  auto fields() { return std::tie(task, timed_out, own_fault); }
 };
 /// The worker is in this task, and starts no other before it has read the Recall of `recalled`.
 struct Halted {
@@ -180,6 +192,7 @@ struct Progress {
 struct Verdict {
   std::uint64_t stage = 0, run = 0;
   bool commit = false;
+  auto fields() { return std::tie(stage, run, commit); }
 };
 
 /// From the worker's server: it no longer holds this many bytes of the worker's writes.
@@ -197,6 +210,7 @@ struct Outcome {
   bool shortage = false;  ///< whether that was for want of workers
 
   auto fields() { return std::tie(order, subtrees, failures, stats, shortage, misuse); }
+  void check() const { check_results(subtrees, failures); }
 };
 
 using ToWorker = std::variant<Invitation, Grant, Recall, Fold, Progress, Verdict, Settled, Outcome>;

@@ -18,6 +18,7 @@ inline double in_seconds(Time time) { return std::chrono::duration<double>(time)
 inline constexpr Time slice_time = std::chrono::milliseconds(4);
 
 enum class Policy : std::uint8_t { static_, self, guided, factoring, adaptive };
+constexpr Policy last_of(Policy /*tag*/) { return Policy::adaptive; }
 inline constexpr std::array policy_names{"static", "self", "guided", "factoring", "adaptive"};
 
 /// A pool's options.

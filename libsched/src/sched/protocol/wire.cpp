@@ -33,6 +33,7 @@ template <class Variant>
 Variant read_variant(base::Bytes& in) {
   std::uint8_t index = 0;
   base::unpack(in, index);
+  base::require(index < std::variant_size_v<Variant>, "a message is of no known kind");
   return read_alternative<Variant>(in, index);
 }
 
@@ -78,9 +79,21 @@ std::optional<base::Buffer> Assembly::add(base::Bytes piece) {
   std::uint64_t total = 0;
   piece = piece.subspan(1);
   base::unpack(piece, total);
+  if (message_.empty()) total_ = total;
   message_.append(piece);
+  base::require(total == total_ && message_.size() <= total && !is_piece(message_),
+                "a message's pieces do not fit together");
   if (message_.size() < total) return std::nullopt;
   return std::exchange(message_, {});
+}
+
+void check_results(const std::vector<Subtree>& subtrees, const FailureList& failures) {
+  for (const Subtree& tree : subtrees)
+    base::require(tree.level < 64 && tree.first < tree.end(), "a subtree is too large");
+  for (const auto& failed : failures.stretches) {
+    base::require(failed.first < failed.end() && failed.reason < failures.reasons.size(),
+                  "a failure lacks its tasks or its reason");
+  }
 }
 
 std::string describe_call(const Spec& spec) {

@@ -15,7 +15,7 @@ void write(base::Buffer& out, const ToWorker& message);
 /// Like writing it as a ToWorker, without the copy. The caller adds the values.
 void write_outcome(base::Buffer& out, const Outcome& outcome);
 
-/// These take a message from the front of `in`.
+/// These take a message from the front of `in`. They throw Corrupt.
 ToBroker read_to_broker(base::Bytes& in);
 ToWorker read_to_worker(base::Bytes& in);
 
@@ -31,11 +31,12 @@ void send_in_pieces(base::Buffer& message, base::Bytes tail, std::size_t piece_b
 /// Puts one sender's pieces together.
 class Assembly {
  public:
-  /// Returns the message with its last piece.
+  /// Returns the message with its last piece. Throws Corrupt.
   std::optional<base::Buffer> add(base::Bytes piece);
 
  private:
   base::Buffer message_;
+  std::uint64_t total_ = 0;
 };
 
 }  // namespace plenum::sched

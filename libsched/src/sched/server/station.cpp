@@ -18,6 +18,7 @@ namespace {
 
 /// Between stations a message follows its route and the worker, or for an outcome the workers, that it concerns.
 enum class Route : std::uint8_t { to_broker, to_worker, outcome, more };
+constexpr Route last_of(Route /*tag*/) { return Route::more; }
 
 template <class Workers>
 base::Buffer& addressed(base::Buffer& buffer, Route route, const Workers& workers) {
@@ -37,10 +38,47 @@ Station::Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<G
 }
 
 void Station::on_message(dsm::Peer from, base::Bytes message) {
+  if (!from.is_server() && is_guest(from.rank)) return from_guest(from.rank, message);
   if (!is_piece(message))
     return from.is_server() ? from_station(from.domain, message) : from_worker(from.rank, message);
   Assembly& assembly = from.is_server() ? from_stations_[from.domain] : clients_[from.rank].sent;
   if (const auto whole = assembly.add(message)) on_message(from, *whole);
+}
+
+/// Nonsense from a member ends the job, but a guest is only dropped.
+void Station::from_guest(Endpoint guest, base::Bytes bytes) {
+  Client& client = clients_[guest];
+  if (client.has_left) return;
+  std::optional<base::Buffer> whole;
+  ToBroker message;
+  try {
+    if (is_piece(bytes)) {
+      whole = client.sent.add(bytes);
+      if (!whole) return;
+      bytes = *whole;
+    }
+    message = read_to_broker(bytes);
+    vet(guest, message, bytes);
+  } catch (const base::Corrupt& fault) {
+    client.has_left = true;
+    return gate_->dismiss(guest, sent_nonsense(fault));
+  }
+  // The broker counts on a departure after a crash.
+  client.has_left = std::holds_alternative<Crashed>(message);
+  if (client.has_left) gate_->dismiss(guest, "has crashed");
+  pass_on(guest, std::move(message), bytes);
+}
+
+void Station::vet(Endpoint guest, const ToBroker& message, base::Bytes writes) {
+  if (const auto* report = std::get_if<Report>(&message)) {
+    base::require(report->stage == 0, "a report has a stage already");
+    host_.guests()->check_log(static_cast<int>(guest), writes);
+    return broker_.vet(guest, *report);
+  }
+  const bool may_be_available = std::holds_alternative<Available>(message) && !clients_.at(guest).in_run;
+  base::require(may_be_available || std::holds_alternative<Leave>(message) || std::holds_alternative<More>(message) ||
+                    std::holds_alternative<Crashed>(message),
+                "a message is not one that a late worker may send now");
 }
 
 void Station::from_station(int domain, base::Bytes message) {
@@ -49,6 +87,7 @@ void Station::from_station(int domain, base::Bytes message) {
   if (route == Route::outcome) {
     std::vector<Endpoint> workers;
     base::unpack(message, workers);
+    base::require(!workers.empty(), "an outcome is for no one");
     auto whole = is_piece(message) ? clients_.at(workers.front()).outcome.add(message) : base::Buffer(message);
     if (!whole) return host_.send({domain}, addressed(buffer_, Route::more, workers.front()));
     return deliver_outcome(workers, std::make_shared<base::Buffer>(std::move(*whole)), nullptr);
@@ -69,17 +108,21 @@ void Station::from_worker(Endpoint worker, base::Bytes bytes) {
   const base::Bytes whole = bytes;
   ToBroker message = read_to_broker(bytes);
   if (whole.size() > piece_bytes_) base::Wake(whole.data()).pass(bytes.data());
-  if (std::holds_alternative<Available>(message)) return agency_->available(worker);
+  pass_on(worker, std::move(message), bytes);
+}
+
+void Station::pass_on(Endpoint worker, ToBroker message, base::Bytes writes) {
+  if (std::holds_alternative<Available>(message)) return agency_.value().available(worker);
   if (std::holds_alternative<More>(message)) return feed(worker);
   Client& client = clients_[worker];
   if (const auto* join = std::get_if<Join>(&message)) {
     client = {peer_of(host_, join->members.front().begin).domain, client.joins + 1, true};
     timers_.erase(worker);
     if (const Time limit = join->spec.settings.task_timeout; limit > Time::zero()) timers_[worker] = {limit};
-  } else if (auto* report = std::get_if<Report>(&message); report != nullptr && !bytes.empty() && client.in_run) {
+  } else if (auto* report = std::get_if<Report>(&message); report != nullptr && !writes.empty() && client.in_run) {
     report->stage = ++last_stage_;
     Stage& stage = stages_.emplace(report->stage, Stage{{}, client.broker, client.joins}).first->second;
-    base::consume(bytes, piece_bytes_, [&](base::Bytes piece) { stage.writes.append(piece); });
+    base::consume(writes, piece_bytes_, [&](base::Bytes piece) { stage.writes.append(piece); });
   }
   if (client.in_run) to_broker(client.broker, worker, std::move(message));
 }
@@ -106,7 +149,8 @@ void Station::send_buffer(dsm::Peer to) {
 void Station::to_local_worker(Endpoint worker, const ToWorker& message) {
   if (const auto* verdict = std::get_if<Verdict>(&message)) return carry_out(worker, *verdict);
   if (std::holds_alternative<Invitation>(message))
-    clients_[worker] = {host_.domain(), clients_[worker].joins + 1, true};
+    clients_[worker] = {host_.domain(), clients_[worker].joins + 1, true, clients_[worker].has_left,
+                        std::move(clients_[worker].sent)};
   buffer_.clear();
   write(buffer_, message);
   send_buffer(peer_of(host_, worker));
@@ -182,7 +226,8 @@ void Station::feed(Endpoint first_worker) {
 }
 
 void Station::carry_out(Endpoint worker, const Verdict& verdict) {
-  Stage stage = std::move(stages_.extract(verdict.stage).mapped());
+  Stage stage = std::move(stages_.at(verdict.stage));
+  stages_.erase(verdict.stage);
   const std::size_t bytes = stage.writes.size();
   if (!verdict.commit) return settle(worker, stage.joins, bytes);
   host_.apply(std::move(stage.writes),

@@ -67,6 +67,9 @@ class Station final : public dsm::Service, private Outbox {
   };
 
   void from_worker(Endpoint worker, base::Bytes bytes);
+  void from_guest(Endpoint guest, base::Bytes bytes);
+  void vet(Endpoint guest, const ToBroker& message, base::Bytes writes);
+  void pass_on(Endpoint worker, ToBroker message, base::Bytes writes);
   void from_station(int domain, base::Bytes bytes);
   void to_broker(int domain, Endpoint worker, ToBroker message);
   void send_buffer(dsm::Peer to);

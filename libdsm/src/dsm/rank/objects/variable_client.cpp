@@ -49,6 +49,7 @@ VariableClient::Reading VariableClient::ask(VariableOp::Kind kind, std::uint64_t
     if (!fits_word()) {
       answer.reading.bytes = std::make_shared<Buffer>(reply.value);
     } else if (!reply.value.empty()) {
+      require(reply.value.size() >= type.size, "a variable's value is cut short");
       answer.reading.word = word_of(reply.value.data(), type.size);
     }
   }).await();

@@ -40,7 +40,7 @@ class ExactReads {
   }
 
  private:
-  static constexpr std::uint64_t batch_bytes = std::uint64_t{2} << 20;
+  static constexpr std::uint64_t batch_bytes = message::Read::batch_bytes;
 
   struct Batch {
     std::vector<Run> runs;
@@ -50,7 +50,7 @@ class ExactReads {
   void spread(const Batch& batch, Bytes bytes) const {
     for (std::size_t i = 0; i < batch.runs.size(); ++i) {
       const std::size_t size = batch.runs[i].count * element_bytes_;
-      std::memcpy(batch.places[i], std::exchange(bytes, bytes.subspan(size)).data(), size);
+      std::memcpy(batch.places[i], take(bytes, size).data(), size);
     }
   }
 

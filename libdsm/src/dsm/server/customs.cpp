@@ -1,0 +1,107 @@
+#include "dsm/server/customs.hpp"
+
+namespace plenum::dsm {
+
+void Customs::admit(Bytes stream, detail::FunctionRef<void(Envelope)> pass) {
+  inbox_.stream().append(stream);
+  // A header is checked before its body is waited for.
+  while (const auto header = inbox_.coming()) {
+    check(*header);
+    const auto envelope = inbox_.next();
+    if (!envelope) return;
+    check(*envelope);
+    pass(*envelope);
+  }
+  inbox_.stream();  // a huge message is not kept until the next one
+}
+
+void Customs::check(const Header& header) const {
+  // All else is sent in pieces, of at least one element.
+  constexpr std::uint64_t most_bytes = std::uint64_t{1} << 30;
+  require(header.from == Peer::server && header.to == Peer::server, "a message is not for its server");
+  require(header.size <= most_bytes || header.tag == tag_of<message::VariableOp>(), "a message is too long");
+}
+
+void Customs::check(const Envelope& envelope) {
+  using namespace message;
+  switch (envelope.header.tag) {
+    case tag_of<Sync>(): unseal<Sync>(envelope); return;
+    case tag_of<ForService>():
+      return require(unseal<ForService>(envelope).service == service_, "a message is for another service");
+    case tag_of<Detach>():
+      return require(known(unseal<Detach>(envelope).object).handles-- > 0, "a handle is dropped twice");
+    case tag_of<Lookup>(): {
+      const int domain = unseal<Lookup>(envelope).domain;
+      return require(domain >= 0 && domain < job_.domains, "a search names a domain that the job lacks");
+    }
+    case tag_of<Write>(): {
+      const auto write = unseal<Write>(envelope);
+      require(!write.ops.empty(), "a write is empty");
+      return check_ops(write.object, write.home, write.ops);
+    }
+    case tag_of<Read>(): {
+      const auto read = unseal<Read>(envelope);
+      const Geometry& geometry = geometry_of(read.object);
+      geometry.checked_bytes(read.runs, Read::batch_bytes);
+      return require(std::ranges::count(geometry.domains(), read.home) > 0, "a read is not for a home");
+    }
+    case tag_of<Atomic>(): {
+      const auto atomic = unseal<Atomic>(envelope);
+      const Geometry& geometry = geometry_of(atomic.object);
+      return require(geometry.home_of(geometry.checked_block({atomic.offset, 1})) == atomic.home,
+                     "an atomic is not for its home");
+    }
+    case tag_of<VariableOp>(): {
+      const auto op = unseal<VariableOp>(envelope);
+      const Descriptor& object = known(op.object).object;
+      require(object.kind == ObjectKind::variable && op.home == object.link() && !op.member,
+              "a message is not for its variable");
+      return op.check_against(object.spec.type);
+    }
+    default: throw_corrupt("a message is not one that an outsider may send");
+  }
+}
+
+void Customs::check_ops(ObjectId array, int home, Bytes ops) {
+  const Geometry& geometry = geometry_of(array);
+  for_each_op(ops, geometry.element_bytes(), [&](const WriteOp& op, const std::byte*) {
+    require(geometry.home_of(geometry.checked_block({op.offset, op.count})) == home, "a write is not for its home");
+  });
+}
+
+void Customs::check_log(Bytes held_writes) {
+  for_each_held_op(held_writes, [this](const HeldOp& held, Bytes op) {
+    require(!op.empty(), "a write is empty");
+    check_ops(held.object, held.home, op);
+  });
+  // Until now the log could name an array whose last handle had gone.
+  std::erase_if(objects_, [](const auto& entry) { return entry.second.handles == 0; });
+}
+
+void Customs::note_replies(Bytes stream) {
+  while (!stream.empty()) {
+    Header header{};
+    unpack(stream, header);
+    const Envelope reply{header, take(stream, header.size)};
+    if (header.tag != tag_of<message::Found>()) continue;
+    const Descriptor object = unseal<message::Found>(reply).object;
+    if (object.id == 0) continue;
+    Known& found = objects_.try_emplace(object.id, Known{object}).first->second;
+    if (object.kind == ObjectKind::array && !found.geometry) found.geometry.emplace(object);
+    ++found.handles;
+  }
+}
+
+Customs::Known& Customs::known(ObjectId id) {
+  const auto entry = objects_.find(id);
+  require(entry != objects_.end(), "a message is about an object that was never opened");
+  return entry->second;
+}
+
+const Geometry& Customs::geometry_of(ObjectId array) {
+  const std::optional<Geometry>& geometry = known(array).geometry;
+  if (!geometry) throw_corrupt("a message takes something else for an array");
+  return *geometry;
+}
+
+}  // namespace plenum::dsm
