@@ -3,7 +3,6 @@ function(plenum_compile_options target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${PLENUM_WERROR}>:-Werror>)
-  target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE) # or {fmt} 12.2's core.h lacks fmt::format
   if(PLENUM_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PLENUM_SANITIZE} -fno-sanitize-recover=all
                                              -fno-omit-frame-pointer)

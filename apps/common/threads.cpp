@@ -1,6 +1,6 @@
 #include "common/threads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <plenum/error.hpp>
 #include <system_error>

@@ -1,6 +1,6 @@
 #include "common/verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 

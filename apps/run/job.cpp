@@ -135,6 +135,7 @@ class Job {
     if (!command.options.empty()) setenv("PLENUM_OPTIONS", command.options.c_str(), 1);
     const auto errors = pipe_if(request.survive), output = pipe_if(!quiet_output && output_can_fill_up());
     if (request.survive) {
+      setenv("UCX_LOG_FILE", "stderr", 0);  // or it reports a lost rank in the program's output
       setenv(wants_reports, "1", 1);
       words.insert(words.begin() + 1, {"-x", wants_reports});
     }

@@ -1,6 +1,6 @@
 #include "summary_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

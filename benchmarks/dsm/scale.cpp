@@ -1,6 +1,6 @@
 // Times one job of a given size. Each size needs a launch of its own: a job that follows another in one process finds
 // its pages already there, which makes only small jobs cheaper.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,6 +1,6 @@
 // What an event costs the rank, the manager, the disk and the reader, with OTF2 as the peer.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <otf2/otf2.h>
 #include <sys/resource.h>
 

@@ -8,7 +8,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <chrono>
+#include <cmath>
+#include <limits>
 #include <mutex>
 #include <numeric>
 #include <string>
@@ -34,6 +37,23 @@ std::vector<int> contents(const Array<int>& array) {
 }
 
 std::size_t itself(std::size_t i) { return i; }
+
+TEST(Pool, NeitherItNorItsRuntimeSpringsTheProgramsFloatingPointTraps) {
+  constexpr int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW;
+  if (feenableexcept(traps) < 0) GTEST_SKIP() << "this processor has no floating-point traps";
+  with_world([](const Group& world) {
+    const auto greatest = world.array<double>("greatest", 1);
+    for (const char* options : {"", "duplicates=true", "policy=factoring,overlap=true"}) {
+      const auto task = [&](std::size_t i) {
+        greatest.accumulate(0, i == 7 ? std::numeric_limits<double>::quiet_NaN() : 1.0, Op::max);
+        return i;
+      };
+      EXPECT_EQ(Pool(world, options).reduce(1000, std::size_t{0}, task, std::plus()), 499'500);
+    }
+    EXPECT_TRUE(std::isnan(greatest.get(0)));
+  });
+  EXPECT_EQ(fedisableexcept(traps), traps);
+}
 
 TEST(Pool, EveryPolicyRunsEachTaskOnceForAnyNumberOfTasks) {
   with_world([](const Group& world) {

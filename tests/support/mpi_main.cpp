@@ -1,6 +1,6 @@
 // The main() of tests that every rank runs. Rank 0 reports, and a test fails there if it failed anywhere.
 // With --funneled as its first argument, it asks MPI only for MPI_THREAD_FUNNELED.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <mpi.h>
 

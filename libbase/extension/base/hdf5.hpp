@@ -2,7 +2,6 @@
 
 #include <hdf5.h>
 
-#include <cfenv>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -10,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/arithmetic.hpp"
 #include "base/buffer.hpp"
 #include "base/corrupt.hpp"
 
@@ -48,21 +48,6 @@ class Id {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-/// Sets the host program's floating-point traps, flags and rounding aside. HDF5 raises exceptions even as it starts.
-class DefaultArithmetic {
- public:
-  DefaultArithmetic() {
-    std::fegetenv(&hosts_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&hosts_); }
-
- private:
-  std::fenv_t hosts_{};
-};
-
 /// Keeps HDF5 from printing its error stack or trapping on this thread, and then restores the host program's choices.
 /// All use of HDF5 lies within one, which keeps Plenum's other threads out of an HDF5 that is not thread-safe.
 class Silence {
@@ -73,7 +58,7 @@ class Silence {
   ~Silence();
 
  private:
-  DefaultArithmetic arithmetic_;
+  DefaultArithmetic arithmetic_;  // HDF5 raises exceptions even as it starts
   H5E_auto2_t handler_ = nullptr;
   void* data_ = nullptr;
 };

@@ -2,7 +2,7 @@
 
 #include "dsm/array/arithmetic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace plenum::c {
 namespace {

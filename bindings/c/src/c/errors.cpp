@@ -4,7 +4,7 @@
 
 #include <plenum/sched/results.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <cstdlib>

@@ -3,7 +3,7 @@
 
 #include <plenum/dsm/files.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

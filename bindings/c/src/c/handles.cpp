@@ -2,7 +2,7 @@
 
 #include <plenum/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

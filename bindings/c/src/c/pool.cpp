@@ -4,7 +4,7 @@
 
 #include <plenum/sched/pool.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace plenum::c {
 

@@ -169,7 +169,7 @@ void load(const Group& group, const std::string& file, const std::vector<Dataset
 
 std::vector<std::size_t> saved_shape(const Group& group, const std::string& file, const std::string& dataset) {
   using namespace dsm::files;
-  const hdf5::DefaultArithmetic arithmetic;
+  const DefaultArithmetic arithmetic;
   Crew crew(group, fmt::format("examine '{}' in", dataset), file, {});
   std::vector<std::size_t> shape;
   crew.together([&] {

@@ -97,7 +97,7 @@ void write_and_commit(Crew& crew, std::optional<Draft>& draft, const std::string
 
 void save(const Group& group, const std::string& file, const std::vector<Dataset>& datasets, Existing existing) {
   using namespace dsm::files;
-  const hdf5::DefaultArithmetic arithmetic;
+  const DefaultArithmetic arithmetic;
   const std::vector<Item> items = items_of(datasets);
   Crew crew(group, "save", file, items, existing == Existing::keep ? "" : " with Existing::replace");
   std::optional<Draft> draft;

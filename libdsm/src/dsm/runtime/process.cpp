@@ -1,5 +1,7 @@
 #include "dsm/runtime/process.hpp"
 
+#include "base/arithmetic.hpp"
+
 #include "base/background.hpp"
 #include "dsm/port/guest.hpp"
 #include "dsm/runtime/launcher.hpp"
@@ -82,6 +84,7 @@ std::string environment_options() {
 
 Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor) : supervisor_(supervisor) {
   divert_if_guest();
+  const DefaultArithmetic arithmetic;
   const Communicator comm = own_copy(given);
   const std::string program_options = comm.broadcast(std::string(options));
   const Settings settings = read_settings(program_options, comm.broadcast(environment_options()), supervisor.active);
@@ -170,6 +173,7 @@ void Process::leave(message::Depart depart) {
 
 bool Process::await_end(Clock::time_point deadline) {
   if (computes()) return link_->wait([this] { return control_->board().stopped.load(); }, deadline);
+  const DefaultArithmetic arithmetic;
   if (station_) std::exchange(station_, nullptr)->serve();
   if (tracing_) tracing_->finish();
   return true;
@@ -177,6 +181,7 @@ bool Process::await_end(Clock::time_point deadline) {
 
 void Process::close() {
   if (std::exchange(closed_, true)) return;
+  const DefaultArithmetic arithmetic;
   leave({});
   await_end();
   if (server_thread_.joinable()) server_thread_.join();

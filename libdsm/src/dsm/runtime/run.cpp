@@ -1,3 +1,4 @@
+#include "base/arithmetic.hpp"
 #include "base/background.hpp"
 #include "dsm/port/guest.hpp"
 #include "dsm/runtime/endings.hpp"
@@ -140,6 +141,7 @@ int run(int argc, char** argv, std::string_view options, const std::function<voi
     return 2;
   }
   if (initialised == 0) {
+    const DefaultArithmetic arithmetic;
     int provided = 0;
     MPI_Init_thread(&argc, &argv, thread_level_for(options), &provided);
   }

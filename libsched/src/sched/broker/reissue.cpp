@@ -4,6 +4,7 @@
 // of a queue stays with its holder, which guarantees progress. With `duplicates` they do not wait for the holder's
 // answer, and race a head once every copy of it is overdue.
 
+#include "base/arithmetic.hpp"
 #include "sched/broker/run.hpp"
 
 #include <algorithm>
@@ -29,6 +30,7 @@ constexpr Time review_gap_per_worker = 1us;
 }  // namespace
 
 void Run::review(Time now) {
+  const DefaultArithmetic arithmetic;
   next_review_ = now + review_gap_per_worker * static_cast<Time::rep>(hands_.size());
   std::vector<Slot> idle;
   std::ranges::copy_if(hungry_, std::back_inserter(idle), [&](Slot slot) {

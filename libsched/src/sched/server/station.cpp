@@ -1,5 +1,6 @@
 #include "sched/server/station.hpp"
 
+#include "base/arithmetic.hpp"
 #include "base/pages.hpp"
 #include "base/wire.hpp"
 #include "sched/protocol/wire.hpp"
@@ -38,6 +39,7 @@ Station::Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<G
 }
 
 void Station::on_message(dsm::Peer from, base::Bytes message) {
+  const DefaultArithmetic arithmetic;  // a rank's own thread serves while it waits
   if (!from.is_server() && is_guest(from.rank)) return from_guest(from.rank, message);
   if (!is_piece(message))
     return from.is_server() ? from_station(from.domain, message) : from_worker(from.rank, message);

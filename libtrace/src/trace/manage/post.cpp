@@ -1,6 +1,6 @@
 #include "trace/manage/post.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>

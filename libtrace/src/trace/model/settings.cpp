@@ -1,6 +1,6 @@
 #include "trace/model/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

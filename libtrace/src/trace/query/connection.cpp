@@ -1,6 +1,6 @@
 #include "trace/query/connection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <algorithm>

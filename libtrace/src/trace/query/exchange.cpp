@@ -1,6 +1,6 @@
 #include "trace/query/exchange.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

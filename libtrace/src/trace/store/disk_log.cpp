@@ -1,6 +1,6 @@
 #include "trace/store/disk_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/replacement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libdeflate.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "trace/store/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "trace/store/trace_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
