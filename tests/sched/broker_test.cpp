@@ -203,6 +203,21 @@ TEST(Broker, HandsOverOnlyWhatIsKnownNotToHaveStarted) {
   EXPECT_EQ(mail.grants[1], (Intervals{{7, 9}}));  // the policy cuts the three in two
 }
 
+TEST(Broker, AsksAgainForAWorkerWhoseHandOverCameTooLate) {
+  Mailbox mail;
+  Broker broker(mail);
+  for (Endpoint worker = 0; worker < 3; ++worker) broker.receive(worker, join_of(3, 30, "policy=static"), {});
+  broker.receive(2, Report{.ran = {{20, 22}}, .busy = 2s}, 2s);
+  broker.receive(0, Report{.ran = {{0, 1}}, .busy = 2s}, 2s);
+  broker.receive(1, Report{.ran = {{10, 20}}, .busy = 2s, .wants_more = true}, 2s);
+  ASSERT_EQ(mail.recalls.size(), 1);
+  const Endpoint asked = mail.recalls.begin()->first;
+  const Interval rest = asked == 0 ? Interval{1, 10} : Interval{22, 30};
+  broker.receive(asked, Report{.ran = {rest}, .busy = 1s}, 3s);  // it crosses the Recall
+  broker.tick(1min);
+  EXPECT_FALSE(mail.recalls[2 - asked].empty());
+}
+
 TEST(Broker, RacesALoneTaskOnlyOnceItIsOverdueAndUpToItsAttempts) {
   Mailbox mail;
   Broker broker(mail);

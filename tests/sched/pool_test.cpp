@@ -359,12 +359,15 @@ TEST(Pool, ReportsProgressAndOutlivesACallbackThatThrows) {
 
 TEST(Pool, ATaskThatOutlastsItsTimeoutFailsAlone) {
   with_world([](const Group& world) {
-    const auto partial = Pool(world, "task_timeout=1s attempts=1").try_map(20, [](std::size_t i) {
+    const auto starts = world.variable<int>("starts");
+    const auto partial = Pool(world, "task_timeout=1s policy=static").try_map(20, [&](std::size_t i) {
+      starts.fetch_add(1);
       if (i == 13) std::this_thread::sleep_for(1600ms);
       return i;
     });
     EXPECT_EQ(partial.failures.size(), 1);
     EXPECT_FALSE(partial.values.at(13));
+    EXPECT_EQ(starts.load(), 20);
     EXPECT_THAT(partial.failures.at(0).reason, HasSubstr("task_timeout"));
   });
 }

@@ -66,7 +66,6 @@ void Run::report(Slot slot, Report& report, Time now) {
   for (const Intervals* list : {&report.ran, &report.released}) {
     for (const Interval tasks : *list) subtract(hand.unreported, tasks);
   }
-  if (hand.may_take()) end_hand_over(hand);
 
   const bool first = !called_off() &&
                      std::ranges::none_of(report.ran, [&](Interval tasks) { return ledger_.done().intersects(tasks); });
@@ -74,6 +73,7 @@ void Run::report(Slot slot, Report& report, Time now) {
     out_.note(first ? Event::committed : Event::superseded, spec_, tasks, hand.worker);
     first ? complete(tasks, &hand) : release(slot, tasks);
   }
+  if (hand.may_take()) end_hand_over(hand);
   if (first) commit(slot, report);
   if (report.awaits_fold || (subtrees_.wants_fold() && !finished())) ask_for_fold(hand, report.awaits_fold);
   if (report.stage != 0) out_.send(hand.worker, Verdict{report.stage, id_, first});

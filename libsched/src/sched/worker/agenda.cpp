@@ -62,7 +62,7 @@ void Agenda::ran(std::uint64_t tasks, Time busy) {
 
   task_seconds_ = in_seconds(std::max(busy, Time(1))) / static_cast<double>(tasks);
   const auto fitting = static_cast<std::uint64_t>(stride_seconds / task_seconds_);
-  stride_ = std::clamp<std::uint64_t>(fitting, 1, std::min(2 * stride_, longest_stride));
+  stride_ = std::clamp<std::uint64_t>(fitting, 1, singly_ ? 1 : std::min(2 * stride_, longest_stride));
 }
 
 bool Agenda::should_ask() const {
@@ -78,7 +78,7 @@ bool Agenda::may_end_slice() const {
 }
 
 bool Agenda::report_due() const {
-  const bool slice_over = !slice_.ran.empty() && (queue_.empty() || slice_.busy >= slice_time);
+  const bool slice_over = !slice_.ran.empty() && (singly_ || queue_.empty() || slice_.busy >= slice_time);
   return !slice_.released.empty() || ((slice_over || should_ask()) && may_end_slice());
 }
 

@@ -21,7 +21,10 @@ class Agenda {
     bool copy;
   };
 
-  explicit Agenda(const Spec& spec) : explores_(spec.kind == RunKind::explore), item_size_(spec.value_size) {}
+  explicit Agenda(const Spec& spec)
+      : explores_(spec.kind == RunKind::explore),
+        singly_(spec.settings.task_timeout > Time::zero() && !spec.settings.duplicates),
+        item_size_(spec.value_size) {}
 
   void take(Grant& grant);
   void recall(const Recall& recall);
@@ -35,7 +38,8 @@ class Agenda {
   void ran(std::uint64_t tasks, Time busy);
 
   bool has_run() const { return !slice_.ran.empty(); }
-  /// From now on a slice may have twice the tasks, so as to end at a round number. In a reduce it then has few subtrees.
+  /// From now on a slice may have twice the tasks, so as to end at a round number. In a reduce it then has few
+  /// subtrees.
   void round_slices() { rounds_ = true; }
   bool report_due() const;
   /// Ends the slice. The caller adds what its tasks produced.
@@ -46,6 +50,7 @@ class Agenda {
   bool may_end_slice() const;
 
   bool explores_;
+  bool singly_;  // a task that times out voids its whole slice, whose other tasks would then run twice
   std::uint64_t item_size_;
   std::deque<Batch> queue_;
   std::uint64_t queued_ = 0, chunks_ = 0;

@@ -61,6 +61,7 @@ VariableClient::Reading VariableClient::ask(VariableOp::Kind kind, std::uint64_t
 
 void VariableClient::remember(const Reading& reading) {
   const std::scoped_lock lock(session_.latch());
+  if (reading.version <= version_) return;  // were a version to come back, recall() could pair it with another's value
   version_ = 0;
   word_ = reading.word;
   bytes_ = reading.bytes;
