@@ -11,6 +11,7 @@
 #include <cfenv>
 #include <chrono>
 #include <cmath>
+#include <future>
 #include <limits>
 #include <mutex>
 #include <numeric>
@@ -369,6 +370,31 @@ TEST(Pool, ATaskThatOutlastsItsTimeoutFailsAlone) {
     EXPECT_FALSE(partial.values.at(13));
     EXPECT_EQ(starts.load(), 20);
     EXPECT_THAT(partial.failures.at(0).reason, HasSubstr("task_timeout"));
+  });
+}
+
+TEST(Pool, ATaskFailsWhereItsHeldWritesWouldLoseAnUpdate) {
+  with_world([](const Group& world) {
+    const auto array = world.array<int>("array", 5);
+    const Mutex mutex = world.mutex("mutex");
+    const auto partial = Pool(world).try_map(5, [&](std::size_t i) {
+      const auto view = array.update({i, i + 1});
+      if (i == 0) {
+        const auto second = array.update({0, 1});
+        view(0) += 1;
+        second(0) += 1;
+      }
+      if (i == 1) view(i) = 7;  // before the lock, which is no fault
+      const std::scoped_lock lock(mutex);
+      if (i == 2) view(i) += 1;
+      if (i == 3) std::async(std::launch::async, [&] { array.put(i, 1); }).get();
+      return i;
+    });
+    ASSERT_EQ(partial.failures.size(), 3);
+    EXPECT_THAT(partial.failures[0].reason, HasSubstr("two views"));
+    EXPECT_THAT(partial.failures[1].reason, HasSubstr("under a mutex"));
+    EXPECT_THAT(partial.failures[2].reason, HasSubstr("a mutex cannot guard"));
+    EXPECT_THAT(contents(array), testing::ElementsAre(0, 7, 0, 0, 0));
   });
 }
 

@@ -35,6 +35,8 @@ class Diversion {
   const char* const name;
   /// An atomic has changed memory at once, and other domains may not see that until Port::release().
   bool bypassed = false;
+  /// Why the writes of this epoch are wrong and must be dropped, where the call that found it out could not throw.
+  std::atomic<const char*> objection = nullptr;
 
  protected:
   ~Diversion() = default;

@@ -48,7 +48,8 @@ std::vector<Option> runtime_options(Settings& s) {
       {"survive", "`true`, `false`", "`false`", "Go on when a compute rank is lost. It implies `servers=node`.",
        [&s](Text v) { s.survive = parse_bool(v); }},
       {"lease", "a time, such as `500ms`", "`10s`",
-       "The silence that counts as lost, and the wait for a path to exist.",
+       "The silence after which a process is named as stopped, or under `survive` lost, and the wait for a path to "
+       "exist.",
        [&s](Text v) { s.lease = parse_lease(v); }},
       {"show_roles", "`true`, `false`", "`false`",
        "Print on standard error where each role runs, with its processors, memory and cache.",

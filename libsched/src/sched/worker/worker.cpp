@@ -84,6 +84,7 @@ std::uint64_t Worker::compute() {
     if (bench_.recorder != nullptr) bench_.recorder->set_task(static_cast<std::int64_t>(task));
     try {
       work_.run(task, items != nullptr ? (*items)[first_item + done] : base::Bytes(), values_);
+      if (const char* objection = writes_.objection) throw UsageError(objection);
     } catch (const std::exception& error) {
       fail(task, values_before, error.what());
     } catch (...) {
@@ -98,6 +99,7 @@ std::uint64_t Worker::compute() {
 void Worker::fail(std::uint64_t task, std::size_t values_before, const char* reason) {
   values_.resize(values_before);
   writes_.discard_task();
+  writes_.objection = nullptr;
   // If this slice commits, the reduce has no result; if it does not, none of it counts.
   work_.forget();
   failures_.add({task, task + 1}, reason);

@@ -15,13 +15,16 @@ class ArrayViews::Handle final : public detail::OpenView {
   void open(std::shared_ptr<ArrayView> view, bool follows_calls, bool is_live, TracedAccess& access) {
     view_ = std::move(view);
     if (follows_calls) in_array_ = views_.open_.add(view_);
-    if (is_live) in_releases_ = session_.releases().views().add(view_);
+    if (is_live || writes_) {
+      list_ = is_live ? &session_.releases().views() : &session_.detour().views();
+      in_list_ = list_->add(view_);
+    }
     data = view_->open(strides, access);
   }
 
   ~Handle() override {
     if (view_) view_->close();
-    if (in_releases_) session_.releases().views().remove(*in_releases_);
+    if (in_list_) list_->remove(*in_list_);
     if (in_array_) views_.open_.remove(*in_array_);
     if (!writes_) return;
     --session_.writable_views;
@@ -38,7 +41,8 @@ class ArrayViews::Handle final : public detail::OpenView {
   bool writes_;
   std::shared_ptr<ArrayView> view_;
   std::optional<SharedList<ArrayView>::Place> in_array_;
-  std::optional<SharedList<LiveView>::Place> in_releases_;
+  SharedList<LiveView>* list_ = nullptr;
+  std::optional<SharedList<LiveView>::Place> in_list_;
 };
 
 std::unique_ptr<detail::OpenView> ArrayViews::open(const Bounds& box, bool writes, std::shared_ptr<void> owner,

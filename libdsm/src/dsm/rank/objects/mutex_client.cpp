@@ -72,6 +72,7 @@ bool MutexClient::ask(LockMode mode, bool trying) {
 
 void MutexClient::hold(LockMode mode, trace::Started started, bool remote) {
   ThreadContext& thread = session_.threads().current();
+  session_.detour().views().for_each([](LiveView& view) { view.publish(); });
   thread.count_lock(1);
   std::int64_t since = 0;
   if (thread.recorder->attached()) {
@@ -92,6 +93,7 @@ void MutexClient::hold(LockMode mode, trace::Started started, bool remote) {
 
 /// Any thread of the rank may unlock.
 std::int64_t MutexClient::end_hold(LockMode mode) {
+  session_.detour().views().for_each([](LiveView& view) { view.publish(); });
   const bool is_exclusive = holder_.load(std::memory_order_relaxed) != 0;
   if (mode == LockMode::exclusive && is_exclusive) {
     holder_.store(0, std::memory_order_relaxed);

@@ -67,7 +67,9 @@ class PrivateView final : public ArrayView {
     read(box, fresh.data(), unrecorded);
     for_each_place(box, [&](Run run, std::size_t position) {
       if (writes_) {
-        merge_changes(next, values_.get() + position, twin_.get() + position, run.count, size_);
+        if (!merge_changes(next, values_.get() + position, twin_.get() + position, run.count, size_))
+          region_.session().detour().object(
+              "it changed one element through two views, which are copies; open one view");
       } else {
         take_changes(next, values_.get() + position, run.count, size_, [](auto...) {});
       }
@@ -111,16 +113,23 @@ class PrivateView final : public ArrayView {
   void hand_over(const Bounds& part, bool closes) {
     TracedAccess unrecorded = region_.traced();
     Wake values_wake(values_.get()), twin_wake(twin_.get());
+    bool changed = false;
     for_each_place(part, [&](Run run, std::size_t position) {
       std::byte *values = values_.get() + position, *twin = twin_.get() + position;
       Writer writer(region_, unrecorded);
       take_changes(values, twin, run.count, size_, [&](std::uint64_t first, std::uint64_t count) {
         writer.write({run.offset + first, count}, twin + first * size_, Action::put);
+        changed = true;
       });
       if (!closes) return;
       values_wake.pass(values);
       twin_wake.pass(twin);
     });
+    Detour& detour = region_.session().detour();
+    if (changed && detour.is_on() && detour.has_locked_since())
+      detour.object(
+          "it stored through a view under a mutex, which cannot guard writes that are held back; use accumulate or an "
+          "atomic");
   }
 
   /// Calls visit(run, position) for short runs that cover a part of the box, with their places in bytes in the copy.

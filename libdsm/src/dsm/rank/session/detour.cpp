@@ -4,6 +4,7 @@ namespace plenum::dsm {
 
 void Detour::begin(Diversion& diversion) {
   scratch_.locks_are_clean.store(threads_.note_locks() == 0, std::memory_order_relaxed);
+  leader_.store(&threads_.current(), std::memory_order_relaxed);
   const std::scoped_lock lock(latch_);
   diversion_ = &diversion;
   diversion.count_in(&epoch_);
@@ -13,6 +14,11 @@ void Detour::begin(Diversion& diversion) {
     array.window_count = 0;
     return false;
   });
+}
+
+void Detour::object(const char* reason) {
+  const std::scoped_lock lock(latch_);
+  if (diversion_ != nullptr) diversion_->objection = reason;
 }
 
 void Detour::end() {

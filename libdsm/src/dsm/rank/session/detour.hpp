@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/rank/line/latch.hpp"
+#include "dsm/rank/session/releases.hpp"
 #include "dsm/rank/session/roster.hpp"
 #include "dsm/rank/thread/threads.hpp"
 #include "dsm/service/diversion.hpp"
@@ -20,10 +21,16 @@ class Detour {
   bool is_on() const { return name() != nullptr; }
   /// Diverted writes are read back only while this stays what it was when they were made.
   std::uint64_t epoch() const { return epoch_.load(std::memory_order_relaxed); }
+  /// Whether this thread, or the one that began the diversion, holds a lock that it has taken since.
   bool has_locked_since() {
-    const ThreadContext& thread = threads_.current();
-    return thread.locks > thread.locks_when_diverted;
+    const auto has_locked = [](const ThreadContext& thread) { return thread.locks > thread.locks_when_diverted; };
+    const ThreadContext* leader = leader_;
+    return has_locked(threads_.current()) || (leader != nullptr && has_locked(*leader));
   }
+  /// Sets Diversion::objection, if there is a diversion.
+  void object(const char* reason);
+  /// Those whose stores are diverted. They publish as locks are taken and let go, to tell what was stored under one.
+  SharedList<LiveView>& views() { return views_; }
 
   // Under the latch:
   Diversion* diversion() const { return diversion_; }
@@ -36,6 +43,8 @@ class Detour {
   Scratch& scratch_;
   std::atomic<const char*> name_ = nullptr;
   std::atomic<std::uint64_t> epoch_ = 1;
+  std::atomic<const ThreadContext*> leader_ = nullptr;
+  SharedList<LiveView> views_{latch_};
   Diversion* diversion_ = nullptr;
   Roster<detail::FastPaths> stored_to_;
 };
