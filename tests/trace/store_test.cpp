@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
-
 #include "samples.hpp"
 #include "support/scratch.hpp"
 

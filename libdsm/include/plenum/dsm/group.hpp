@@ -32,7 +32,7 @@ class Group {
   /// The members that still live, under this group's path. Collective among them.
   Group survivors() const { return Group(core_->survivors()); }
 
-  /// Waits for all members, and shows each what the others wrote. 
+  /// Waits for all members, and shows each what the others wrote.
   void barrier() const { core_->barrier(); }
 
   /// Combines one value from each member in rank order, so every member gets the same bits. Also a barrier.
