@@ -46,6 +46,11 @@ class RankListener : public testing::EmptyTestEventListener {
 
 }  // namespace
 
+// ThreadSanitizer sees Open MPI's calls to the C library, but not the atomics that order them.
+extern "C" const char* __tsan_default_suppressions() {  // NOLINT(bugprone-reserved-identifier)
+  return "race:libmpi.so\nrace:libopen-pal.so\nrace:/mca_*.so\ndeadlock:/mca_*.so\nrace:libpmix.so\n";
+}
+
 int main(int argc, char** argv) {
   int provided = 0;
   const bool funneled = argc > 1 && std::string_view(argv[1]) == "--funneled";

@@ -6,6 +6,8 @@ void AnnotateIgnoreReadsBegin(const char* file, int line);
 void AnnotateIgnoreReadsEnd(const char* file, int line);
 void AnnotateIgnoreWritesBegin(const char* file, int line);
 void AnnotateIgnoreWritesEnd(const char* file, int line);
+void AnnotateHappensBefore(const char* file, int line, const volatile void* address);
+void AnnotateHappensAfter(const char* file, int line, const volatile void* address);
 }
 #endif
 
@@ -25,5 +27,18 @@ struct [[maybe_unused]] Unwatched {
   }
 #endif
 };
+
+/// News of a server thread's writes may reach its own process by way of another, where ThreadSanitizer cannot follow.
+/// These tell it of that order, and cost nothing in other builds.
+inline void note_release([[maybe_unused]] const void* board) {
+#if defined(__SANITIZE_THREAD__)
+  AnnotateHappensBefore(__FILE__, __LINE__, board);
+#endif
+}
+inline void note_acquire([[maybe_unused]] const void* board) {
+#if defined(__SANITIZE_THREAD__)
+  AnnotateHappensAfter(__FILE__, __LINE__, board);
+#endif
+}
 
 }  // namespace plenum::dsm

@@ -1,5 +1,6 @@
 #include "dsm/runtime/station.hpp"
 
+#include "dsm/common/unwatched.hpp"
 #include "dsm/runtime/launcher.hpp"
 #include "dsm/tracing/courier.hpp"
 #include "dsm/tracing/trace_roles.hpp"
@@ -83,6 +84,7 @@ void Station::open_batch() {
 
 void Station::close_batch() {
   const Clock::time_point due = server_.end_batch(now_, [this](Peer to, Buffer& stream) {
+    note_release(&control_.board());
     if (to.is_server() && server_.membership().said_goodbye()) transport_->stop_beating();
     if (to.is_server())
       return trace_clock_ != nullptr ? send_stamped(to.domain, stream) : transport_->send(to.domain, stream);

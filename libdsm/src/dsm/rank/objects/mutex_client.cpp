@@ -67,6 +67,9 @@ bool MutexClient::ask(LockMode mode, bool trying) {
                     "free now",
                     session_.self().rank, describe(descriptor_), reply.lost_rank));
   }
+  // The server may be another process. These loads order this thread after the last holder within this one too.
+  static_cast<void>(cell_.word().load());
+  static_cast<void>(cell_.is_reader(local_));
   return reply.outcome == message::Locked::granted;
 }
 

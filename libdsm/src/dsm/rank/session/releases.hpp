@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dsm/common/unwatched.hpp"
 #include "dsm/rank/line/line.hpp"
 #include "dsm/rank/session/roster.hpp"
 #include "dsm/rank/session/shared_list.hpp"
@@ -45,6 +46,7 @@ class Releases {
   void release_globally();
   /// The release has invalidated every stale copy already, but open views read theirs without asking.
   void acquire() const {
+    note_acquire(&board_);
     views_.for_each([](LiveView& view) { view.refresh(); });
   }
 
