@@ -22,7 +22,7 @@ void use_everything(Rank& rank) {
   const auto array = world.array<std::int64_t>("a", 64, {.block = 4});
   const auto counter = world.variable<std::int64_t>("counter");
   auto mutex = world.mutex("m");
-  const auto own = static_cast<std::size_t>(16 * rank.number()), next = (own + 16) % 64;
+  const auto own = 16 * static_cast<std::size_t>(rank.number()), next = (own + 16) % 64;
   for (int round = 0; round < 3; ++round) {
     array.put(own, round);
     array.accumulate(next + 1, 1);

@@ -34,7 +34,7 @@ std::uint64_t bytes_to_keep(const Outcome& outcome) {
   constexpr std::uint64_t bookkeeping = 1024;
   std::uint64_t bytes = bookkeeping + outcome.values.size() + outcome.order.size() * sizeof(Interval);
   for (const Subtree& tree : outcome.subtrees) bytes += sizeof tree + tree.value.size();
-  for (const std::string& reason : outcome.failures.reasons) bytes += sizeof reason + reason.size();
+  for (const std::string& reason : outcome.failures.reasons) bytes += sizeof(std::string) + reason.size();
   return bytes + outcome.failures.stretches.size() * sizeof(FailureList::Stretch);
 }
 

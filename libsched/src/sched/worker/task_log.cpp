@@ -69,14 +69,14 @@ void TaskLog::merge() {
     dsm::ObjectId array;
     std::uint64_t offset;
     std::size_t place;
-    auto operator<=>(const Extent&) const = default;
+    auto key() const { return std::tuple(array, offset, place); }
   };
   std::vector<Extent> extents;
   for (std::size_t place = start_; place < log_.size();) {
     const Entry entry = Entry::at(log_, place);
     extents.push_back({entry.held.object, entry.op.offset, std::exchange(place, place + entry.size())});
   }
-  if (!std::ranges::is_sorted(extents)) std::ranges::sort(extents);
+  if (!std::ranges::is_sorted(extents, {}, &Extent::key)) std::ranges::sort(extents, {}, &Extent::key);
 
   base::Buffer merged;
   for (auto first = extents.begin(), last = first; first != extents.end(); first = last) {

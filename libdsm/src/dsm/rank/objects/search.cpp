@@ -64,7 +64,7 @@ std::shared_ptr<Client> open_object(const std::shared_ptr<Session>& session, Obj
   const Descriptor& object = found.object;
   const bool fits = object.kind == kind && same_type(object.spec.type, type) && object.spec.dimensions == dimensions;
   if (fits) {
-    const auto client = client_for<Client>({session, object, found.offset, found.group_rank});
+    auto client = client_for<Client>({session, object, found.offset, found.group_rank});
     session->line().sync();  // another thread may just have dropped the object, with writes still on their way
     return client;
   }
