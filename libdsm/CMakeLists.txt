@@ -1,7 +1,10 @@
 plenum_library(dsm
   src/dsm/array/arithmetic.cpp
+  src/dsm/array/boxes.cpp
   src/dsm/array/descriptor.cpp
+  src/dsm/array/elements.cpp
   src/dsm/array/geometry.cpp
+  src/dsm/array/shares.cpp
   src/dsm/files/attributes.cpp
   src/dsm/files/checksum.cpp
   src/dsm/files/crew.cpp
@@ -23,12 +26,15 @@ plenum_library(dsm
   src/dsm/options/trace_options.cpp
   src/dsm/port/guest.cpp
   src/dsm/port/port.cpp
+  src/dsm/rank/cache/halos.cpp
   src/dsm/rank/cache/hints.cpp
+  src/dsm/rank/cache/mirror.cpp
   src/dsm/rank/cache/pins.cpp
   src/dsm/rank/cache/reader.cpp
   src/dsm/rank/line/line.cpp
   src/dsm/rank/objects/array_client.cpp
   src/dsm/rank/objects/array_views.cpp
+  src/dsm/rank/objects/butterfly.cpp
   src/dsm/rank/objects/in_place_view.cpp
   src/dsm/rank/objects/meeting.cpp
   src/dsm/rank/objects/mutex_client.cpp
@@ -37,6 +43,7 @@ plenum_library(dsm
   src/dsm/rank/objects/team.cpp
   src/dsm/rank/objects/team_objects.cpp
   src/dsm/rank/objects/team_split.cpp
+  src/dsm/rank/objects/team_values.cpp
   src/dsm/rank/objects/variable_client.cpp
   src/dsm/rank/region/region.cpp
   src/dsm/rank/region/writer.cpp
@@ -60,6 +67,7 @@ plenum_library(dsm
   src/dsm/server/cache.cpp
   src/dsm/server/copies.cpp
   src/dsm/server/customs.cpp
+  src/dsm/server/faces.cpp
   src/dsm/server/fence.cpp
   src/dsm/server/homes.cpp
   src/dsm/server/losses.cpp
@@ -73,6 +81,7 @@ plenum_library(dsm
   src/dsm/server/stalls.cpp
   src/dsm/server/twins.cpp
   src/dsm/server/variables.cpp
+  src/dsm/server/watchers.cpp
   src/dsm/service/service.cpp
   src/dsm/startup/communicator.cpp
   src/dsm/startup/handover.cpp
@@ -85,6 +94,8 @@ plenum_library(dsm
   src/dsm/tracing/plan.cpp
   src/dsm/tracing/trace_roles.cpp
 )
+# Before version 14, GCC vectorises a loop of unknown length only at this level.
+set_source_files_properties(src/dsm/array/arithmetic.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 plenum_layers(dsm
   FOLDERS common memory array service protocol server
           rank/line rank/thread rank/session rank/region rank/cache rank/objects

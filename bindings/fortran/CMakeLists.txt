@@ -1,5 +1,5 @@
 # Fortran 2008 has no generic programming, so each *.f90.in becomes a module for each type, index kind and rank.
-set(templates values elements boxes)
+set(templates values vectors elements boxes)
 set(uses "")
 macro(plenum_instantiate template suffix_of_module)
   set(suffix ${suffix_of_module})
@@ -21,9 +21,12 @@ foreach(name type IN ZIP_LISTS names types)
   plenum_instantiate(values ${name})
   foreach(index int32 int64)
     plenum_instantiate(elements ${name}_${index})
-    foreach(rank RANGE 1 4)
-      string(REPEAT ", :" ${rank} colons)
-      string(SUBSTRING "${colons}" 2 -1 colons)
+  endforeach()
+  foreach(rank RANGE 1 4)
+    string(REPEAT ", :" ${rank} colons)
+    string(SUBSTRING "${colons}" 2 -1 colons)
+    plenum_instantiate(vectors ${name}_${rank})
+    foreach(index int32 int64)
       math(EXPR length "8 * ${rank} - 2")
       string(SUBSTRING "lo(1):, lo(2):, lo(3):, lo(4):" 0 ${length} lower_bounds)
       string(REGEX REPLACE "lo(...):" ":box\\1" section "${lower_bounds}")
@@ -41,7 +44,7 @@ endforeach()
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 add_library(plenum_fortran arrays.f90 base.f90 c_arrays.f90 c_pool.f90 c_runtime.f90 indices.f90 pools.f90 runtime.f90
-                           ${generated})
+                           shares.f90 ${generated})
 add_library(Plenum::fortran ALIAS plenum_fortran)
 plenum_fortran_options(plenum_fortran)
 set_target_properties(plenum_fortran PROPERTIES
@@ -54,7 +57,7 @@ target_compile_options(plenum_fortran PRIVATE
   $<$<Fortran_COMPILER_ID:GNU>:-frecursive -fno-semantic-interposition -fno-plt>)
 # These hundreds of procedures only pass their arguments on, so optimising them just slows the build.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/boxes.f90 ${CMAKE_CURRENT_BINARY_DIR}/values.f90
-                            PROPERTIES COMPILE_OPTIONS $<$<Fortran_COMPILER_ID:GNU>:-O0>)
+                            ${CMAKE_CURRENT_BINARY_DIR}/vectors.f90 PROPERTIES COMPILE_OPTIONS $<$<Fortran_COMPILER_ID:GNU>:-O0>)
 if(BUILD_SHARED_LIBS AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   target_link_options(plenum_fortran PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endif()

@@ -4,7 +4,7 @@ module plenum_arrays
   use plenum_indices
   implicit none
   private
-  public :: plenum_array_create, plenum_local_range, plenum_prefetch, plenum_dataset, plenum_free, &
+  public :: plenum_array_create, plenum_prefetch, plenum_dataset, plenum_free, &
             plenum_array_open, plenum_view_close, plenum_save, plenum_load, plenum_saved_shape
 
   integer, parameter :: longest_name = 1024
@@ -19,9 +19,6 @@ module plenum_arrays
 
   interface plenum_array_create
     module procedure create_int32, create_int64
-  end interface
-  interface plenum_local_range
-    module procedure range_int32, range_int64
   end interface
   interface plenum_prefetch
     module procedure prefetch_int32, prefetch_int64
@@ -47,7 +44,22 @@ contains
     array%shape(:array%rank) = info%shape(array%rank:1:-1)
   end subroutine
 
-  subroutine create_int64(group, name, type, shape, array, block, home, stat, errmsg)
+  type(c_cuts) function cuts_of(edges)
+    integer(int64), intent(in), target, contiguous, optional :: edges(:)
+    cuts_of = c_cuts()
+    if (.not. present(edges)) return
+    if (size(edges) > 0) cuts_of = c_cuts(c_loc(edges), size(edges))
+  end function
+
+  ! An absent argument leaves `wide` unallocated, which is absent in its turn.
+  subroutine widen(narrow, wide)
+    integer(int32), intent(in), optional :: narrow(:)
+    integer(int64), allocatable, intent(out) :: wide(:)
+    if (present(narrow)) wide = narrow
+  end subroutine
+
+  ! A cut is the last index of a share.
+  subroutine create_int64(group, name, type, shape, array, block, home, stat, errmsg, cuts1, cuts2, cuts3, cuts4)
     type(plenum_group), intent(in) :: group
     character(*), intent(in) :: name
     integer, intent(in) :: type
@@ -57,7 +69,9 @@ contains
     integer, intent(in), optional :: home
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer(int64), intent(in), target, contiguous, optional :: cuts1(:), cuts2(:), cuts3(:), cuts4(:)
     type(c_layout) :: layout
+    type(c_cuts) :: cuts(4)
     integer(c_int) :: status
     status = PLENUM_OK
     layout%home = or_else(home, PLENUM_HOME_BLOCKED)
@@ -68,15 +82,19 @@ contains
         status = refuse('the block (' // listed(block) // ') and the shape (' // listed(shape) // ') differ in rank')
       end if
     end if
+    cuts = [cuts_of(cuts1), cuts_of(cuts2), cuts_of(cuts3), cuts_of(cuts4)]
+    if (any(cuts(size(shape) + 1:)%count > 0)) then
+      status = refuse('there are cuts for a dimension that the shape (' // listed(shape) // ') lacks')
+    end if
     if (status == PLENUM_OK) then
       status = c_array_create(group%handle, to_c(name), type, size(shape), shape(size(shape):1:-1), layout, &
-                              array%handle)
+                              cuts(min(size(shape), 4):1:-1), array%handle)
     end if
     call describe(array, name, status)
     call finish(status, stat, errmsg)
   end subroutine
 
-  subroutine create_int32(group, name, type, shape, array, block, home, stat, errmsg)
+  subroutine create_int32(group, name, type, shape, array, block, home, stat, errmsg, cuts1, cuts2, cuts3, cuts4)
     type(plenum_group), intent(in) :: group
     character(*), intent(in) :: name
     integer, intent(in) :: type
@@ -86,11 +104,15 @@ contains
     integer, intent(in), optional :: home
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    if (present(block)) then
-      call create_int64(group, name, type, int(shape, int64), array, int(block, int64), home, stat, errmsg)
-    else
-      call create_int64(group, name, type, int(shape, int64), array, home=home, stat=stat, errmsg=errmsg)
-    end if
+    integer(int32), intent(in), optional :: cuts1(:), cuts2(:), cuts3(:), cuts4(:)
+    integer(int64), allocatable :: wide_block(:), wide1(:), wide2(:), wide3(:), wide4(:)
+    call widen(block, wide_block)
+    call widen(cuts1, wide1)
+    call widen(cuts2, wide2)
+    call widen(cuts3, wide3)
+    call widen(cuts4, wide4)
+    call create_int64(group, name, type, int(shape, int64), array, wide_block, home, stat, errmsg, &
+                      wide1, wide2, wide3, wide4)
   end subroutine
 
   subroutine plenum_array_open(runtime, path, type, rank, array, stat, errmsg)
@@ -112,35 +134,6 @@ contains
     character(*), intent(inout), optional :: errmsg
     call finish(c_array_free(array%handle), stat, errmsg)
     array = plenum_array(c_handle())
-  end subroutine
-
-  subroutine range_int64(array, first, last, stat, errmsg)
-    type(plenum_array), intent(in) :: array
-    integer(int64), intent(out) :: first, last
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(c_array_info) :: info
-    integer(c_int) :: status
-    status = c_array_inquire(array%handle, info)
-    first = merge(info%local_begin + 1, 1_int64, status == PLENUM_OK)
-    last = merge(info%local_end, 0_int64, status == PLENUM_OK)
-    call finish(status, stat, errmsg)
-  end subroutine
-
-  subroutine range_int32(array, first, last, stat, errmsg)
-    type(plenum_array), intent(in) :: array
-    integer(int32), intent(out) :: first, last
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer(int64) :: wide(2)
-    wide = [1, 0]
-    if (array%shape(max(array%rank, 1)) < huge(first)) then
-      call range_int64(array, wide(1), wide(2), stat, errmsg)
-    else
-      call finish(refuse('the range of so long an array needs integers of kind int64'), stat, errmsg)
-    end if
-    first = int(wide(1), int32)
-    last = int(wide(2), int32)
   end subroutine
 
   subroutine prefetch_int64(array, lo, hi, stat, errmsg)

@@ -13,7 +13,8 @@ module plenum_base
   integer, parameter :: PLENUM_READ = 201, PLENUM_WRITE = 202, PLENUM_UPDATE = 203
   integer, parameter :: PLENUM_BY_NODE = 301, PLENUM_BY_NUMA = 302, PLENUM_BY_DOMAIN = 303
   integer, parameter :: PLENUM_EXCLUSIVE = 401, PLENUM_SHARED = 402
-  integer, parameter :: PLENUM_HOME_BLOCKED = 0, PLENUM_HOME_CYCLIC = 501, PLENUM_HOME_FIRST = 502
+  integer, parameter :: PLENUM_HOME_BLOCKED = 0, PLENUM_HOME_CYCLIC = 501, PLENUM_HOME_FIRST = 502, &
+                        PLENUM_HOME_TILED = 503
   integer, parameter :: PLENUM_EXISTING_KEEP = 601, PLENUM_EXISTING_REPLACE = 602
 
   ! Any handle of the C interface.

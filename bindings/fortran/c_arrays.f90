@@ -7,6 +7,10 @@ module plenum_c_arrays
     integer(c_int64_t) :: block(4) = 0
     integer(c_int) :: home = PLENUM_HOME_BLOCKED
   end type
+  type, bind(c) :: c_cuts
+    type(c_ptr) :: edges = c_null_ptr
+    integer(c_int64_t) :: count = 0
+  end type
   type, bind(c) :: c_array_info
     integer(c_int) :: type, dimensions
     integer(c_int64_t) :: shape(4), local_begin, local_end
@@ -17,14 +21,15 @@ module plenum_c_arrays
   end type
 
   interface
-    integer(c_int) function c_array_create(group, name, type, dimensions, shape, layout, array) &
-        bind(c, name='plenum_array_create')
+    integer(c_int) function c_array_create(group, name, type, dimensions, shape, layout, cuts, array) &
+        bind(c, name='plenum_array_create_f')
       import
       type(c_handle), value :: group
       character(kind=c_char), intent(in) :: name(*)
       integer(c_int), value :: type, dimensions
       integer(c_int64_t), intent(in) :: shape(*)
       type(c_layout), intent(in) :: layout
+      type(c_cuts), intent(in) :: cuts(*)
       type(c_handle), intent(inout) :: array
     end function
     integer(c_int) function c_array_open(runtime, path, type, dimensions, array) bind(c, name='plenum_array_open')
@@ -38,6 +43,17 @@ module plenum_c_arrays
       import
       type(c_handle), value :: array
       type(c_array_info), intent(out) :: info
+    end function
+    integer(c_int) function c_local_box(array, begin, end) bind(c, name='plenum_local_box')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(inout) :: begin(*), end(*)
+    end function
+    integer(c_int) function c_box_of(array, rank, begin, end) bind(c, name='plenum_box_of')
+      import
+      type(c_handle), value :: array
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(inout) :: begin(*), end(*)
     end function
     integer(c_int) function c_array_free(array) bind(c, name='plenum_array_free')
       import
@@ -103,6 +119,14 @@ module plenum_c_arrays
       integer(c_int64_t), intent(in) :: begin(*), end(*)
       integer(c_int), value :: type, op
       type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_add_box(array, begin, end, type, alpha, values, count) bind(c, name='plenum_add_box')
+      import
+      type(c_handle), value :: array
+      integer(c_int64_t), intent(in) :: begin(*), end(*)
+      integer(c_int), value :: type
+      type(c_ptr), value :: alpha, values
       integer(c_int64_t), value :: count
     end function
     integer(c_int) function c_fill(array, begin, end, type, value) bind(c, name='plenum_fill')

@@ -84,6 +84,20 @@ module plenum_c_runtime
       integer(c_int), value :: type, root
       type(c_ptr), value :: value
     end function
+    integer(c_int) function c_allreduce_many(group, type, values, count, op) bind(c, name='plenum_allreduce_many')
+      import
+      type(c_handle), value :: group
+      integer(c_int), value :: type, op
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
+    integer(c_int) function c_broadcast_many(group, type, values, count, root) bind(c, name='plenum_broadcast_many')
+      import
+      type(c_handle), value :: group
+      integer(c_int), value :: type, root
+      type(c_ptr), value :: values
+      integer(c_int64_t), value :: count
+    end function
     integer(c_int) function c_group_free(group) bind(c, name='plenum_group_free')
       import
       type(c_handle), intent(inout) :: group

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -54,6 +55,45 @@ class CInterface : public testing::Test {
   plenum_pool pool{};
   int computes = 0, rank = 0, size = 0;
 };
+
+TEST_F(CInterface, CutsArraysTakesStridesAndCombinesVectors) {
+  if (computes == 0) return;
+  std::vector<int64_t> edges(size - 1);
+  std::iota(edges.begin(), edges.end(), 1);
+  const std::array<plenum_cuts, 2> cuts{{{nullptr, 0}, {edges.data(), size - 1}}};
+  ASSERT_OK(plenum_array_create_cut(world, "cut", PLENUM_DOUBLE, 2, shape.data(), nullptr, cuts.data(), &grid));
+  Pair begin{}, end{};
+  ASSERT_OK(plenum_local_box(grid, begin.data(), end.data()));
+  EXPECT_EQ(begin, (Pair{0, rank}));
+  for (int64_t i = 0; i < 6; ++i) {
+    const auto value = static_cast<double>(10 * i + rank);
+    ASSERT_OK(plenum_put(grid, Pair{i, rank}.data(), PLENUM_DOUBLE, &value));
+  }
+  ASSERT_OK(plenum_box_of(grid, size - 1, begin.data(), end.data()));
+  EXPECT_EQ(end, shape);
+  expect_refused(plenum_box_of(grid, size, begin.data(), end.data()), "has no rank");
+
+  std::vector<int> counts(5000, rank);
+  ASSERT_OK(plenum_allreduce_many(world, PLENUM_INT32, counts.data(), 4000, PLENUM_MAX));
+  ASSERT_OK(plenum_broadcast_many(world, PLENUM_INT32, counts.data() + 4000, 1000, 0));
+  EXPECT_THAT((Pair{counts[3999], counts[4000]}), ElementsAre(size - 1, 0));
+
+  std::array<double, 30> transposed{};
+  const Pair columns_first{1, 6};
+  ASSERT_OK(
+      plenum_get_strided(grid, origin.data(), shape.data(), PLENUM_DOUBLE, transposed.data(), columns_first.data()));
+  EXPECT_EQ(transposed[6 * (size - 1) + 4], 40 + size - 1);
+  expect_refused(
+      plenum_get_strided(grid, origin.data(), shape.data(), PLENUM_DOUBLE, transposed.data(), Pair{1, 5}.data()),
+      "[1, 5]");
+  ASSERT_OK(plenum_barrier(world));
+  const double twice = 2;
+  ASSERT_OK(plenum_add_strided(grid, origin.data(), shape.data(), PLENUM_DOUBLE, &twice, transposed.data(),
+                               columns_first.data()));
+  ASSERT_OK(plenum_add_box(grid, Pair{4, 0}.data(), Pair{5, 1}.data(), PLENUM_DOUBLE, &twice, &one, 1));
+  ASSERT_OK(plenum_barrier(world));
+  EXPECT_EQ(at(4, 0), 40 + 82 * size);
+}
 
 TEST_F(CInterface, SharesElementsBoxesAndViews) {
   if (computes == 0) return;

@@ -51,6 +51,37 @@ contains
     call expect(x == 44 * (ranks + 1), 'an accumulate')
   end subroutine
 
+  subroutine check_shares()
+    type(plenum_array) :: cube
+    integer :: lo(3), hi(3), i, sizes(2, 3), corner(2), far(2)
+    integer(int64) :: wide_lo(3), wide_hi(3)
+    real(real64) :: whole(7 * ranks, 2, 3)
+    call plenum_array_create(world, 'cube', PLENUM_REAL64, shape(whole), cube, cuts1=[(5 * i, i = 1, ranks - 1)])
+    call plenum_local_box(cube, lo, hi)
+    call expect(all(lo == [5 * rank + 1, 1, 1]) .and. all(hi(2:) == [2, 3]), 'a share begins after a cut')
+    call plenum_box_of(cube, ranks - 1, wide_lo, wide_hi)
+    call expect(all(wide_hi == shape(whole)), 'the last share')
+    whole = 2
+    call plenum_add(cube, [1, 1, 1], shape(whole), 0.25_real64, whole)
+    call plenum_put(cube, [1, 1, 1], [0, 0, 0], whole(:0, :, :))
+    sizes = hi(1) - lo(1) + 1
+    call plenum_allreduce(world, sizes)
+    call expect(all(sizes == 7 * ranks), 'an allreduce of an array')
+    call plenum_get(cube, [1, 1, 1], shape(whole), whole)
+    call expect(all(whole == 0.5_real64 * ranks), 'an add')
+    whole = rank
+    call plenum_broadcast(world, whole(:, 2, :), ranks - 1)
+    call expect(all(whole(:, 1, :) == rank) .and. all(whole(:, 2, :) == ranks - 1), 'a broadcast of a section')
+    call plenum_array_create(world, 'square', PLENUM_REAL64, [120, 120], cube, home=PLENUM_HOME_TILED)
+    call plenum_box_of(cube, min(1, ranks - 1), corner, far)
+    if (ranks == 2 .or. ranks == 3) call expect(all(corner == [120 / ranks + 1, 1]), 'the first dimension is cut first')
+    if (ranks == 4) call expect(all(corner == [1, 61]), 'the last dimension counts fastest')
+    call plenum_array_create(world, 'bad', PLENUM_REAL64, [9, 9], cube, cuts2=[4, 3], stat=stat, errmsg=message)
+    call expect_refused('[4, 3] of dimension 2 must rise')
+    call plenum_array_create(world, 'bad', PLENUM_REAL64, [9], cube, cuts2=[4], stat=stat, errmsg=message)
+    call expect_refused('lacks')
+  end subroutine
+
   subroutine check_views()
     type(plenum_array) :: waves
     type(plenum_view) :: view
@@ -226,6 +257,7 @@ program fortran_test
     if (file == '--fail' .and. rank == 1) call plenum_put(grid, [7, 1], 0.0_real64)
     call plenum_region_begin(runtime, 'checks')
     call check_elements_and_sections()
+    call check_shares()
     call check_views()
     call check_synchronisation()
     call check_pool()

@@ -100,7 +100,7 @@ TEST(EdgeCases, TenThousandLiveArraysWithFewFileDescriptors) {
 TEST(EdgeCases, TenThousandArraysInOneDomainTakeLittleOfTheHeap) {
   in_the_world([](const Group& world) {
     constexpr std::size_t count = 10'000;
-    constexpr std::size_t most_bytes_each = 1792;  // for a rank and its server thread together
+    constexpr std::size_t most_bytes_each = 2048;  // for a rank and its server thread together
     const auto heap_bytes = [] {
       const struct mallinfo2 heap = mallinfo2();
       return heap.uordblks + heap.hblkhd;

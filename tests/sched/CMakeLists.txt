@@ -4,7 +4,7 @@ plenum_test(sched_test
   LIBRARIES plenum_sched_internal plenum_test_simulation)
 target_include_directories(sched_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
-plenum_mpi_test(pool_test SOURCES pool_test.cpp LIBRARIES Plenum::sched LAYOUTS alone one_domain servers tcp)
+plenum_mpi_test(pool_test SOURCES pool_test.cpp task_views_test.cpp LIBRARIES Plenum::sched LAYOUTS alone one_domain servers tcp)
 
 plenum_layout(two_domains RANKS 2 OPTIONS servers=2,embed=true)
 plenum_layout(two_ranks RANKS 2)

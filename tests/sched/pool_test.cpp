@@ -380,9 +380,8 @@ TEST(Pool, ATaskFailsWhereItsHeldWritesWouldLoseAnUpdate) {
     const auto partial = Pool(world).try_map(5, [&](std::size_t i) {
       const auto view = array.update({i, i + 1});
       if (i == 0) {
-        const auto second = array.update({0, 1});
-        view(0) += 1;
-        second(0) += 1;
+        const auto wider = array.read({0, 2});
+        view(0) = wider(0) + 1;
       }
       if (i == 1) view(i) = 7;  // before the lock, which is no fault
       const std::scoped_lock lock(mutex);
@@ -391,7 +390,7 @@ TEST(Pool, ATaskFailsWhereItsHeldWritesWouldLoseAnUpdate) {
       return i;
     });
     ASSERT_EQ(partial.failures.size(), 3);
-    EXPECT_THAT(partial.failures[0].reason, HasSubstr("two views"));
+    EXPECT_THAT(partial.failures[0].reason, HasSubstr("first open one that covers both"));
     EXPECT_THAT(partial.failures[1].reason, HasSubstr("under a mutex"));
     EXPECT_THAT(partial.failures[2].reason, HasSubstr("a mutex cannot guard"));
     EXPECT_THAT(contents(array), testing::ElementsAre(0, 7, 0, 0, 0));

@@ -27,13 +27,15 @@ TEST(TaskLog, ReadsBackAndCommitsWhatPlainMemoryWouldHold) {
       auto seen = shared, effect = committed;
       for (int step = 0; step < 100; ++step) {
         const std::size_t array = random() % 2, offset = random() % (1 + random() % 200);
-        const dsm::WriteOp op{offset, static_cast<std::uint32_t>(1 + random() % (1 + random() % 100)),
-                              dsm::Action(random() % 8)};
+        dsm::WriteOp op{offset, static_cast<std::uint32_t>(1 + random() % (1 + random() % 100)),
+                        dsm::Action(random() % 8)};
+        if (op.count <= 20 && random() % 2 == 0)
+          std::tie(op.rows, op.stride) = std::pair(2 + random() % 3, 20 + random() % 5);
         Values values{}, read = shared[array];
         std::ranges::generate(values, random);
         log.write(array + 1, value_type, 0, op, bytes_at(values, 0));
         for (auto* memory : {&seen, &effect})
-          dsm::perform(value_type, op.action, bytes_at((*memory)[array], offset), bytes_at(values, 0), op.count);
+          dsm::perform(value_type, op.action, bytes_at((*memory)[array], offset), bytes_at(values, 0), op.plane());
         if (random() % 8 != 0) continue;
         log.overlay(array + 1, {0, read.size()}, bytes_at(read, 0));
         ASSERT_EQ(read, seen[array]) << "seed " << seed;
@@ -49,6 +51,50 @@ TEST(TaskLog, ReadsBackAndCommitsWhatPlainMemoryWouldHold) {
   }
 }
 
+TEST(TaskLog, CombinesTheAccumulatesOfTasksThatEndWell) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    TaskLog log;
+    for (int report = 0; report < 3; ++report, log.clear()) {
+      constexpr std::size_t tiles = 5;
+      Values expected{}, committed{}, values{};
+      for (int task = 0; task < 200; ++task) {
+        log.begin_task();
+        Values after = expected;
+        for (int step = 0; step < 3; ++step) {
+          const dsm::WriteOp op{random() % tiles * 4, 4, dsm::Action::sum, 0, 3, 50};
+          std::ranges::generate(values, random);
+          log.write(1, value_type, 0, op, bytes_at(values, 0));
+          dsm::perform(value_type, op.action, bytes_at(after, op.offset), bytes_at(values, 0), op.plane());
+        }
+        random() % 4 == 0 ? log.discard_task() : void(expected = after);
+      }
+      std::size_t ops = 0;
+      dsm::for_each_held_op(log.bytes(), [&](const dsm::HeldOp&, base::Bytes bytes) {
+        const dsm::WriteOp op = dsm::take_op(bytes);
+        dsm::perform(value_type, op.action, bytes_at(committed, op.offset), bytes.data(), op.plane());
+        ++ops;
+      });
+      ASSERT_EQ(committed, expected) << "seed " << seed;
+      ASSERT_EQ(ops, tiles) << "seed " << seed;
+    }
+  }
+}
+
+TEST(TaskLog, MovesNoAccumulateAheadOfItsTasksPut) {
+  TaskLog log;
+  Values one{1}, committed{};
+  for (const auto& actions : {std::vector{dsm::Action::sum}, std::vector{dsm::Action::put, dsm::Action::sum}}) {
+    log.begin_task();
+    for (const dsm::Action action : actions) log.write(1, value_type, 0, {0, 1, action}, bytes_at(one, 0));
+  }
+  dsm::for_each_held_op(log.bytes(), [&](const dsm::HeldOp&, base::Bytes bytes) {
+    const dsm::WriteOp op = dsm::take_op(bytes);
+    dsm::perform(value_type, op.action, bytes_at(committed, 0), bytes.data(), 1);
+  });
+  EXPECT_EQ(committed[0], 2);
+}
+
 TEST(TaskLog, FollowsTheElementsWrittenAndNotTheCalls) {
   constexpr std::size_t least_merged = 4096;
   TaskLog log(least_merged);
@@ -57,7 +103,7 @@ TEST(TaskLog, FollowsTheElementsWrittenAndNotTheCalls) {
   for (std::uint64_t i = 0; i < 100'000; ++i) {
     // Neighbours with different operations, as for a sum, a least and a greatest value.
     log.write(1, value_type, 0, {i % 15, 1, dsm::Action(i % 3)}, bytes_at(one, 0));
-    ASSERT_LT(log.bytes().size(), 2 * least_merged);
+    ASSERT_LT(log.size(), 2 * least_merged);
   }
 }
 

@@ -49,7 +49,7 @@ TEST(Format, TheReferencesExampleAndH5dumpReadAFreshTrace) {
   const std::size_t start = reference.find("```python\n") + 10;
   const Outcome example =
       python({"-c", reference.substr(start, reference.find("```", start) - start), file.parent_path().parent_path()});
-  EXPECT_THAT(example.out, HasSubstr("table get 70001\n")) << example;
+  EXPECT_THAT(example.out, HasSubstr("table get 70000\n")) << example;
   const Outcome dump = plenum::test::run({.command = {"h5dump", file}});
   EXPECT_EQ(dump.status, 0) << dump.err;
   EXPECT_THAT(dump.out, HasSubstr("\"left/secret\""));

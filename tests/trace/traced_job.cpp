@@ -54,7 +54,7 @@ void known_counts(Runtime& runtime, const std::string& release) {
     for (int i = 0; i < 100; ++i) table.put(world.rank(), i);
   }
   world.barrier();
-  if (domain.leads()) table.get(0);
+  if (domain.leads()) table.read({0, 64});  // which leaves a copy
   world.barrier();
   for (int i = 0; i < 70'000; ++i) table.get(i % 997 * i % 64);  // more than a ring holds
   tracing.pause();
@@ -135,7 +135,7 @@ void every_kind(Runtime& runtime) {
   plenum::Pool(world).for_each(500, [&](std::size_t task) { table.get(task); });
   for (int round = 0; round < 2; ++round) {
     world.barrier();
-    for (std::size_t i = 0; i < size; i += 4096) table.get(i);
+    for (std::size_t i = 0; i < size; i += 4096) table.read({i, i + 1});
     world.barrier();
     if (world.leads()) table.fill({0, size}, round);
   }

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "base/even_split.hpp"
 
 namespace plenum::inline base {
 
 /// How an array of up to four dimensions is cut into blocks, which are numbered in row-major order. Dimension 0 is
-/// first cut into even shares, and the blocks start afresh at each. That leaves a few block numbers with no elements.
+/// first cut into shares, and the blocks start afresh at each. Every share has as many block numbers as the largest, so
+/// some have no elements.
 class BlockGrid {
  public:
   /// Dimensions that an array lacks have extent 1.
@@ -25,15 +27,16 @@ class BlockGrid {
   /// It has no blocks.
   BlockGrid() = default;
   /// Neither `shares` nor any extent of `block` may be 0.
-  BlockGrid(const Extents& shape, const Extents& block, std::uint64_t shares)
-      : shape_(shape),
-        block_(block),
-        shares_(shape[0], shares),
-        by_block_rows_(block[0]),
-        blocks_per_share_(divide_up(shares_.begin(1), block[0])) {
-    across_[0] = blocks_per_share_ * shares;
-    for (std::size_t d = 1; d < 4; ++d) across_[d] = divide_up(shape[d], block[d]);
-    blocks_ = across_[0] * across_[1] * across_[2] * across_[3];
+  BlockGrid(const Extents& shape, const Extents& block, std::uint64_t even_shares)
+      : shape_(shape), block_(block), even_(shape[0], even_shares), by_block_rows_(block[0]) {
+    count_blocks(even_shares, even_.begin(1));
+  }
+  /// `edges` has the beginning of each share, and the end of the last.
+  BlockGrid(const Extents& shape, const Extents& block, std::vector<std::uint64_t> edges)
+      : shape_(shape), block_(block), edges_(std::move(edges)), by_block_rows_(block[0]) {
+    std::uint64_t largest = 0;
+    for (std::size_t i = 1; i < edges_.size(); ++i) largest = std::max(largest, edges_[i] - edges_[i - 1]);
+    count_blocks(edges_.size() - 1, largest);
   }
 
   const Extents& shape() const { return shape_; }
@@ -45,9 +48,9 @@ class BlockGrid {
   /// Of the block that has an index of the array.
   Cut cut_at(std::size_t dimension, std::uint64_t index) const {
     if (dimension == 0) {
-      const std::uint64_t share = shares_.part_of(index), first = shares_.begin(share);
+      const std::uint64_t share = share_of(index), first = edge(share);
       const std::uint64_t number = (index - first) / by_block_rows_, begin = first + number * block_[0];
-      return {share * blocks_per_share_ + number, begin, std::min(shares_.begin(share + 1), begin + block_[0])};
+      return {share * blocks_per_share_ + number, begin, std::min(edge(share + 1), begin + block_[0])};
     }
     const std::uint64_t number = index / block_[dimension], begin = number * block_[dimension];
     return {number, begin, std::min(shape_[dimension], begin + block_[dimension])};
@@ -61,15 +64,27 @@ class BlockGrid {
       box.end[d] = std::min(shape_[d], box.begin[d] + block_[d]);
       block /= across_[d];
     }
-    const std::uint64_t share = block / blocks_per_share_, end = shares_.begin(share + 1);
-    box.begin[0] = std::min(end, shares_.begin(share) + block % blocks_per_share_ * block_[0]);
+    const std::uint64_t share = block / blocks_per_share_, end = edge(share + 1);
+    box.begin[0] = std::min(end, edge(share) + block % blocks_per_share_ * block_[0]);
     box.end[0] = std::min(end, box.begin[0] + block_[0]);
     return box;
   }
 
  private:
+  void count_blocks(std::uint64_t shares, std::uint64_t largest_share) {
+    blocks_per_share_ = divide_up(largest_share, block_[0]);
+    across_[0] = blocks_per_share_ * shares;
+    for (std::size_t d = 1; d < 4; ++d) across_[d] = divide_up(shape_[d], block_[d]);
+    blocks_ = across_[0] * across_[1] * across_[2] * across_[3];
+  }
+  std::uint64_t edge(std::uint64_t share) const { return edges_.empty() ? even_.begin(share) : edges_[share]; }
+  std::uint64_t share_of(std::uint64_t index) const {
+    return edges_.empty() ? even_.part_of(index) : std::ranges::upper_bound(edges_, index) - edges_.begin() - 1;
+  }
+
   Extents shape_{}, block_{}, across_{};
-  EvenSplit shares_{0, 1};
+  EvenSplit even_{0, 1};
+  std::vector<std::uint64_t> edges_;  // if the shares are not even
   Divisor by_block_rows_;
   std::uint64_t blocks_per_share_ = 0, blocks_ = 0;  // the first along dimension 0
 };

@@ -70,15 +70,63 @@ void ArrayActions::use_view(const V& view, const Offsets& offsets, Random& rando
   }
 }
 
+/// Two views that cannot have the same memory may not overlap.
+template <class F>
+void ArrayActions::unless_refused(F open) {
+  try {
+    open();
+  } catch (const UsageError& error) {
+    if (std::string_view(error.what()).find("overlaps the open one") == std::string_view::npos) throw;
+    ++coverage_.refused_views;
+  }
+}
+
+void ArrayActions::get_box(Box<2> box, const Offsets& offsets, Random& random) {
+  std::vector<Value> values(offsets.size());
+  const std::size_t rows = box[0].size(), columns = box[1].size();
+  const bool transposes = random.one_in(3);
+  transposes ? grid_.get(box, Strided(values.data(), {1, rows})) : grid_.get(box, values);
+  for (std::size_t i = 0; i < offsets.size(); ++i)
+    expect(offsets[i], values[transposes ? i % columns * rows + i / columns : i], "get(box)");
+}
+
+void ArrayActions::write_box(Box<2> box, const Offsets& offsets, Random& random, bool add) {
+  std::vector<Value> values = fresh_values(offsets, random, add);
+  if (random.one_in(2)) return add ? grid_.accumulate(box, values) : grid_.put(box, values);
+  const std::size_t columns = box[1].size(), step = random.between(1, 2), pitch = columns * step + random.below(3);
+  std::vector<Value> spaced(box[0].size() * pitch);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    spaced[i / columns * pitch + i % columns * step] = static_cast<Value>(add ? -values[i] : values[i]);
+  const Strided<Value, 2> buffer(spaced.data(), {pitch, step});
+  add ? grid_.add(box, static_cast<Value>(-1), buffer) : grid_.put(box, buffer);
+}
+
+void ArrayActions::read_halo(Random& random) {
+  if (halos_.size() < 2) halos_.push_back(some_box(random));
+  for (const Box<2>& box : halos_) {
+    if (const Offsets offsets = offsets_of(box); claim(PlainMemory::read, offsets)) get_box(box, offsets, random);
+  }
+}
+
+void ArrayActions::write_own(Random& random) {
+  const Offsets offsets = offsets_of(grid_.local_box());
+  if (!offsets.empty() && random.one_in(2) && claim(PlainMemory::write, offsets))
+    return write_box(grid_.local_box(), offsets, random, false);
+  unless_refused([&] { use_view(grid_.write(grid_.local_box()), offsets, random); });
+}
+
 bool ArrayActions::try_box(Random& random) {
+  if (!halos_.empty() && random.one_in(6)) return read_halo(random), true;
   const Box<2> box = some_box(random);
   const Offsets offsets = offsets_of(box);
   const int choice = random.below(11);
   if (choice == 7 || choice == 8) {
     try {
-      const auto view = choice == 7 ? grid_.write(box) : grid_.update(box);
-      use_view(view, offsets, random);
-      if (random.one_in(4)) throw std::range_error("unwinding");
+      unless_refused([&] {
+        const auto view = choice == 7 ? grid_.write(box) : grid_.update(box);
+        use_view(view, offsets, random);
+        if (random.one_in(4)) throw std::range_error("unwinding");
+      });
     } catch (const std::range_error&) {
     }
     return true;
@@ -86,21 +134,19 @@ bool ArrayActions::try_box(Random& random) {
   if (!claim(choice < 5 ? PlainMemory::read : choice < 9 ? PlainMemory::write : PlainMemory::accumulate, offsets))
     return false;
   if (choice < 2) {
-    std::vector<Value> values(offsets.size());
-    grid_.get(box, values);
-    for (std::size_t i = 0; i < offsets.size(); ++i) expect(offsets[i], values[i], "get(box)");
+    get_box(box, offsets, random);
   } else if (choice < 4) {
     for (const std::size_t offset : offsets) expect(offset, grid_.get(index_of(offset)), "get");
   } else if (choice == 4) {
-    expect_view(grid_.read(box), offsets);
+    unless_refused([&] { expect_view(grid_.read(box), offsets); });
   } else if (choice == 5) {
-    grid_.put(box, fresh_values(offsets, random, false));
+    write_box(box, offsets, random, false);
   } else if (choice == 6) {
     const auto value = static_cast<Value>(random.next());
     for (const std::size_t offset : offsets) model_.set(offset, value, player_);
     grid_.fill(box, value);
   } else {
-    grid_.accumulate(box, fresh_values(offsets, random, true));
+    write_box(box, offsets, random, true);
   }
   return true;
 }
@@ -178,16 +224,18 @@ void ArrayActions::read_all() {
   }
 }
 
-/// In a task, a read view does not show the task's later writes.
-void ArrayActions::open_view(Random& random, bool in_task) {
+void ArrayActions::open_view(Random& random) {
   close_view();
-  const Box<2> box = some_box(random);
-  viewed_ = offsets_of(box);
-  if (!in_task && random.one_in(3)) {
-    use_view(readable_.emplace(grid_.read(box)), viewed_, random);
-  } else {
-    use_view(writable_.emplace(random.one_in(2) ? grid_.write(box) : grid_.update(box)), viewed_, random);
-  }
+  const Box<2> box = random.one_in(4) ? Box<2>({0, grid_.shape()[0]}, {0, grid_.shape()[1]}) : some_box(random);
+  unless_refused([&] {
+    if (random.one_in(3)) {
+      readable_.emplace(grid_.read(box));
+    } else {
+      writable_.emplace(random.one_in(2) ? grid_.write(box) : grid_.update(box));
+    }
+    viewed_ = offsets_of(box);
+    writable_ ? use_view(*writable_, viewed_, random) : use_view(*readable_, viewed_, random);
+  });
 }
 
 void ArrayActions::close_view() {

@@ -22,8 +22,12 @@ class ArrayActions {
 
   void act(Random&, bool in_task = false);
   void read_all();
+  /// Reads one of the few boxes that this thread keeps coming back to.
+  void read_halo(Random&);
+  /// Writes some of the rank's own share.
+  void write_own(Random&);
   /// A view stays open over other actions and over synchronisation.
-  void open_view(Random&, bool in_task = false);
+  void open_view(Random&);
   void close_view();
   bool has_writable_view() const { return writable_.has_value(); }
 
@@ -41,6 +45,10 @@ class ArrayActions {
   template <class V>
   void use_view(const V&, const Offsets&, Random&);
   std::vector<Value> fresh_values(const Offsets&, Random&, bool add);
+  template <class F>
+  void unless_refused(F open);
+  void get_box(Box<2>, const Offsets&, Random&);
+  void write_box(Box<2>, const Offsets&, Random&, bool add);
   bool try_box(Random&);
   bool try_scattered(Random&);
   bool try_atomic(Random&, bool in_task);
@@ -50,6 +58,7 @@ class ArrayActions {
   int player_;
   const VectorClock& clock_;
   Coverage& coverage_;
+  std::vector<Box<2>> halos_;
   Offsets viewed_;
   std::optional<View<const Value, 2>> readable_;
   std::optional<View<Value, 2>> writable_;

@@ -35,6 +35,8 @@ TEST(Coherence, RaceFreeProgramsSeePlainMemory) {
 
   fmt::print("{} schedules, {} with threads; {} messages between domains; {} values checked, {} from another thread\n",
              schedules, coverage.threaded, coverage.messages, coverage.reads, coverage.foreign_reads);
+  fmt::print("{} faces pushed; {} views refused\n", coverage.faces, coverage.refused_views);
+  EXPECT_GT(coverage.faces, schedules / 10);
   EXPECT_GT(coverage.threaded, schedules / 4);
   EXPECT_GT(coverage.foreign_reads, 50 * schedules);
 }

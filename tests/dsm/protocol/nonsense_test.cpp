@@ -20,11 +20,14 @@ const ClusterSpec four_domains{.domains = {0, 1, 2, 3}, .fan_out = 1};
 void use_everything(Rank& rank) {
   const Group world = rank.world();
   const auto array = world.array<std::int64_t>("a", 64, {.block = 4});
+  const auto grid = world.array<std::int64_t, 2>("grid", {16, 4}, {.block = {4, 4}});
   const auto counter = world.variable<std::int64_t>("counter");
   auto mutex = world.mutex("m");
   const auto own = 16 * static_cast<std::size_t>(rank.number()), next = (own + 16) % 64;
   for (int round = 0; round < 3; ++round) {
     array.put(own, round);
+    array.put(own + 13, round);
+    grid.put({own / 4, 3}, round);
     array.accumulate(next + 1, 1);
     array.fetch_add(next + 2, 1);
     {
@@ -32,6 +35,10 @@ void use_everything(Rank& rank) {
       view(next + 9) = round;
     }
     world.barrier();
+    std::array<std::int64_t, 3> values{};
+    array.get({next + 12, next + 15}, values);
+    for (const std::size_t row : {next / 4, (next / 4 + 8) % 16}) grid.get({{row, row + 3}, {3, 4}}, values);
+    array.gather(std::array{(own + 48) % 64, (own + 53) % 64, next + 4}, values);
     for (std::size_t i = 0; i < 64; i += 4) array.get(i);
     counter.load();
     world.barrier();
@@ -43,6 +50,11 @@ void use_everything(Rank& rank) {
   world.barrier();
   rank.open_array<std::int64_t>("half" + std::to_string((rank.number() + 1) % 2) + "/kept").get(7);
   world.barrier();
+}
+
+template <class T>
+Bytes bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
 }
 
 using Samples = std::map<std::uint8_t, std::vector<Buffer>>;
@@ -124,7 +136,13 @@ TEST(Nonsense, JustBeyondAnArrayStopsTheJobWithItsCause) {
   EXPECT_THAT(run_changing<message::Write>([&](auto& m) { m.ops = op; }), HasSubstr("elements that its array lacks"));
   EXPECT_THAT(run_changing<message::Write>([](auto& m) { m.home = 4; }), HasSubstr("that the job lacks"));
   EXPECT_THAT(run_changing<message::Atomic>([](auto& m) { m.offset = 64; }), HasSubstr("elements that"));
-  EXPECT_THAT(run_changing<message::Read>([](auto& m) { m.runs = {{7, 2}}; }), HasSubstr("elements that"));
+  const std::uint64_t size = 64;
+  const dsm::Slab beyond{63, {2, 1, 1, 1}, {1}};
+  EXPECT_THAT(run_changing<message::Read>([&](auto& m) { m.items = bytes_of(beyond); }), HasSubstr("elements that"));
+  EXPECT_THAT(run_changing<message::Gather>([&](auto& m) { m.items = bytes_of(size); }), HasSubstr("elements that"));
+  EXPECT_THAT(run_changing<message::Watch>([&](auto& m) { m.slab = beyond; }), HasSubstr("elements that"));
+  EXPECT_THAT(run_changing<message::FaceNews>([](auto& m) { m.bytes = m.bytes.subspan(1); }),
+              HasSubstr("another size"));
   EXPECT_THAT(run_changing<message::Fetch>([](auto& m) { m.blocks = {{15, 2}}; }), HasSubstr("blocks that"));
   EXPECT_THAT(run_changing<message::Data>([](auto& m) { m.bytes = m.bytes.subspan(1); }), HasSubstr("ends early"));
   EXPECT_THAT(run_changing<message::ReadReply>([](auto& m) { m.bytes = {}; }), HasSubstr("ends early"));
@@ -190,13 +208,20 @@ class GuestAtCustoms : public testing::Test {
 
 TEST_F(GuestAtCustoms, MaySendOnlyAnOutsidersMessagesAboutWhatItHasFound) {
   using Op = message::VariableOp;
-  EXPECT_TRUE(passes(message::Read{1, 1, {{4, 4}}}));
-  EXPECT_FALSE(passes(message::Read{1, 1, {{4, 5}}}));
-  EXPECT_FALSE(passes(message::Read{1, 2, {{4, 4}}}));
-  EXPECT_FALSE(passes(message::Read{2, 0, {{0, 1}}}));
-  EXPECT_FALSE(passes(message::Read{3, 0, {{0, 1}}}));
-  EXPECT_TRUE(passes(message::Atomic{1, 7, 0, 0, 1, false}));
-  EXPECT_FALSE(passes(message::Atomic{1, 7, 0, 0, 0, false}));
+  const auto may_read = [&](dsm::ObjectId array, int home, std::uint64_t offset, std::uint64_t count) {
+    const dsm::Slab slab{offset, {count, 1, 1, 1}, {1}};
+    return passes(message::Read{array, home, bytes_of(slab)});
+  };
+  EXPECT_TRUE(may_read(1, 1, 4, 4));
+  EXPECT_FALSE(may_read(1, 1, 4, 5));
+  EXPECT_FALSE(may_read(1, 2, 4, 4));
+  EXPECT_FALSE(may_read(2, 0, 0, 1));
+  EXPECT_FALSE(may_read(3, 0, 0, 1));
+  EXPECT_TRUE(passes(message::Gather{1, 1, bytes_of(std::uint64_t{7})}));
+  EXPECT_FALSE(passes(message::Gather{1, 1, bytes_of(std::uint64_t{8})}));
+  EXPECT_FALSE(passes(message::Watch{1, 0, 1, {4}}));
+  EXPECT_TRUE(passes(message::Atomic{1, 1, 7, {}}));
+  EXPECT_FALSE(passes(message::Atomic{1, 0, 7, {}}));
   EXPECT_TRUE(passes(Op{2, 0, Op::store, false, 0, Bytes(values).first(8)}));
   EXPECT_FALSE(passes(Op{2, 0, Op::store, false, 0, values}));
   EXPECT_FALSE(passes(message::Lookup{2, "a"}));

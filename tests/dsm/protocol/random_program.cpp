@@ -49,10 +49,16 @@ struct Plan {
     cluster.page = 64 << random.below(2);
     cluster.fan_out = random.between(1, 3);  // so that a few domains make deep trees
     shape = {random.between(1, 8), random.between(1, 20)};
-    layout = {{random.below(4), random.below(9)}, static_cast<Home>(random.below(3))};
+    layout = {{random.below(4), random.below(9)}, static_cast<Home>(random.below(4))};
     team_array = random.one_in(4);
     team_variable = random.one_in(3);
     team_mutex = random.one_in(3);
+    // Uneven cuts, along either dimension.
+    const int members = team_array ? static_cast<int>(std::ranges::count(team, 0)) : ranks, along = random.below(2);
+    if (layout.home == Home::tiled && random.one_in(2) && shape[along] >= static_cast<std::size_t>(members)) {
+      for (int cut = 0, left = members - 1; left > 0; --left)
+        layout.cuts[along].push_back(cut = random.between(cut + 1, static_cast<int>(shape[along]) - left));
+    }
   }
 
   ClusterSpec cluster;
@@ -74,7 +80,7 @@ struct History {
   std::array<std::uint64_t, most_players> variable_floor{};  // what some finished call has seen or done
   VectorClock unlocked, unlocked_shared, released;
   int writers = 0, readers = 0;
-  std::map<std::size_t, VectorClock> barriers;  // by step
+  std::map<std::pair<std::size_t, int>, VectorClock> barriers;  // by step, and round in it
 };
 
 /// What a rank's threads share.
@@ -171,7 +177,7 @@ class Player {
     const int actor = random.below(plan_.players), choice = random.below(plan_.players > plan_.ranks ? 38 : 32);
     const int actors_rank = plan_.rank_of[actor];
     if (choice == 0) return barrier(rank_.world(), number, random.one_in(2));
-    if (choice == 1) return read_together(number);
+    if (choice == 1) return random.one_in(2) ? read_together(number) : exchange(number, Random(random.next() + me_));
     if (choice < 4 && plan_.team[rank_.number()] == plan_.team[actors_rank])
       return barrier(crew_.team, number, random.one_in(2));
     if (choice == 28 && actors_rank == rank_.number()) task(Random(random.next() + me_));
@@ -205,15 +211,25 @@ class Player {
   }
 
   /// The other threads wait for the first, or go on with their own steps.
-  void barrier(const Group& group, std::size_t number, bool all_threads) {
+  void barrier(const Group& group, std::size_t number, bool all_threads, int round = 0) {
     if (all_threads) meet();
     if (is_first()) {
       if (number % 2 == 0) grid_.close_view();
-      release_to(history_.barriers[number]);
+      release_to(history_.barriers[{number, round}]);
       group.barrier();
-      clock_.join(history_.barriers[number]);
+      clock_.join(history_.barriers[{number, round}]);
     }
     if (all_threads) meet();
+  }
+
+  /// As a stencil does, with other accesses in between.
+  void exchange(std::size_t number, Random random) {
+    for (int round = 0; round < 6; ++round) {
+      barrier(rank_.world(), number, round % 3 == 0, round);
+      if (round % 2 == 0) grid_.read_halo(random);
+      if (round % 2 == 1) grid_.write_own(random);
+      if (random.one_in(3)) access(random);
+    }
   }
 
   /// Readers must not wait for each other, wherever the token was.
@@ -288,7 +304,7 @@ class Player {
     }
     meet();
     access(random, true);
-    if (random.one_in(2)) grid_.open_view(random, true);
+    if (random.one_in(2)) grid_.open_view(random);
     access(random, true);
     grid_.close_view();
     meet();
@@ -319,6 +335,10 @@ std::string check_program(const RandomProgram& program, std::uint64_t schedule, 
   const Plan plan(program.layout);
   History history(plan);
   Cluster cluster(plan.cluster, schedule);
+  cluster.tamper_with([&](dsm::Peer, std::uint8_t tag, base::Buffer& body) {
+    using News = dsm::message::FaceNews;
+    if (tag == dsm::tag_of<News>() && base::unpacked<News>(body).kind == News::push) ++coverage.faces;
+  });
   std::string failure = cluster.run([&](Rank& rank) {
     {
       Crew crew(rank, plan);

@@ -14,7 +14,7 @@ struct RandomProgram {
 
 /// What runs have checked, to show that they check something.
 struct Coverage {
-  std::uint64_t reads = 0, foreign_reads = 0, messages = 0, threaded = 0;
+  std::uint64_t reads = 0, foreign_reads = 0, messages = 0, threaded = 0, faces = 0, refused_views = 0;
 };
 
 /// Runs the program on the simulated cluster, and compares all that it reads with plain memory.

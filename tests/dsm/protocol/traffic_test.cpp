@@ -63,7 +63,7 @@ TEST(Traffic, AReReadSendsNothing) {
       EXPECT_EQ(array.get(90) + variable.load() + view(110), 0);
     };
     if (rank.number() == 1) {
-      EXPECT_GT(cost_of(cluster, rank, read), 0U);
+      for (int paying = 0; paying < 2; ++paying) EXPECT_GT(cost_of(cluster, rank, read), 0U);
       EXPECT_EQ(cost_of(cluster, rank, read), 0U);
     }
     rank.world().barrier();
@@ -71,6 +71,84 @@ TEST(Traffic, AReReadSendsNothing) {
       EXPECT_EQ(cost_of(cluster, rank, read), 0U) << "a barrier must not invalidate what no one wrote";
     }
     rank.world().barrier();
+  };
+  EXPECT_EQ(cluster.run(body), "");
+}
+
+template <class F>
+std::uint64_t bytes_for(Cluster& cluster, Rank& rank, F work) {
+  rank.await_calm();
+  const auto before = cluster.bytes_received();
+  work();
+  rank.await_calm();
+  const std::uint64_t bytes = cluster.bytes_received().at(rank.number()) - before.at(rank.number());
+  rank.await_calm();  // or others could go on sending before this rank had counted
+  return bytes;
+}
+
+TEST(Traffic, WhatIsReadOnceCostsItsBytesAndWhatIsReadOftenNothing) {
+  ClusterSpec spec = one_rank_each(2);
+  spec.segment = spec.memory = spec.cache = 16 << 20;
+  Cluster cluster(spec, 1);
+  const auto body = [&](Rank& rank) {
+    const auto array = rank.world().array<double, 2>("array", {256, 512}, {.home = Home::first});
+    std::vector<double> values(64 * 64);
+    for (std::size_t tile = 0; tile < 16 && rank.number() == 1; ++tile) {
+      const Box<2> box{{tile / 8 * 64, tile / 8 * 64 + 64}, {tile % 8 * 64, tile % 8 * 64 + 64}};
+      EXPECT_LT(bytes_for(cluster, rank, [&] { array.get(box, values); }), values.size() * 8 + 100) << tile;
+    }
+    Random random(1);
+    const auto gather = [&] {
+      std::vector<Index<2>> indices;
+      while (indices.size() < values.size()) indices.emplace_back(128 + random.below(128), random.below(512));
+      array.gather(indices, values);
+    };
+    if (rank.number() == 1) {
+      EXPECT_LT(bytes_for(cluster, rank, [&] { array.get({200, 7}); }), 100);
+      for (int round = 0; round < 4; ++round) gather();
+      EXPECT_EQ(cost_of(cluster, rank, gather), 0);
+    }
+    rank.world().barrier();
+  };
+  EXPECT_EQ(cluster.run(body), "");
+}
+
+TEST(Traffic, AHaloComesWithTheBarrierAndOnlyWhileItIsRead) {
+  ClusterSpec spec = one_rank_each(8);
+  spec.segment = spec.memory = spec.cache = 16 << 20;
+  Cluster cluster(spec, 1);
+  const auto body = [&](Rank& rank) {
+    constexpr std::size_t half = 48, halo_bytes = 3 * half * half * 8;
+    const auto grid = rank.world().array<double, 3>("grid", {2 * half, 2 * half, 2 * half}, {.home = Home::tiled});
+    const Box<3> own = grid.local_box();
+    std::vector<double> face(half * half);
+    const auto step = [&](int number, bool reads) {
+      grid.fill(own, number);
+      rank.world().barrier();
+      for (std::size_t d = 0; d < 3 && reads; ++d) {
+        std::array ranges{own[0], own[1], own[2]};
+        ranges[d] = own[d].begin == 0 ? Range(half, half + 1) : Range(half - 1, half);
+        grid.get({ranges[0], ranges[1], ranges[2]}, face);
+        EXPECT_EQ(std::ranges::count(face, number), face.size());
+      }
+      rank.world().barrier();
+    };
+    for (int number = 1; number <= 2; ++number)
+      EXPECT_LT(bytes_for(cluster, rank, [&] { step(number, true); }), halo_bytes * 1.05);
+    std::uint64_t asked = 0;
+    rank.await_calm();
+    if (rank.number() == 0) {
+      cluster.tamper_with([&](dsm::Peer, std::uint8_t tag, base::Buffer&) {
+        asked += tag == dsm::tag_of<dsm::message::Watch>() || tag == dsm::tag_of<dsm::message::Read>() ? 1 : 0;
+      });
+    }
+    for (int number = 3; number <= 5; ++number)
+      EXPECT_LT(bytes_for(cluster, rank, [&] { step(number, true); }), halo_bytes * 1.05);
+    EXPECT_EQ(asked, 0);
+    if (rank.number() == 0) cluster.tamper_with({});
+    for (int number = 6; number <= 7; ++number) step(number, false);
+    EXPECT_LT(bytes_for(cluster, rank, [&] { step(8, false); }), halo_bytes / 20);
+    step(9, true);
   };
   EXPECT_EQ(cluster.run(body), "");
 }

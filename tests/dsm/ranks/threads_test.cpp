@@ -372,14 +372,15 @@ TEST(Threads, ThoseThatEndLeaveNoMemoryBehind) {
       world.barrier();
       return heap_in_use();
     };
-    // MPI's pools grow now and then, but a leak shows in every batch, with 32 bytes or more for each thread.
-    constexpr int batch = 200;
+    // MPI's pools grow now and then, and malloc's caches fill by a few KiB. But a leak shows in every batch, with 32
+    // bytes or more for each thread of a kind.
+    constexpr int batch = 1000;
     std::array<std::ptrdiff_t, 5> growth{};
     std::ptrdiff_t before = come_and_go(threads);
     for (std::ptrdiff_t& bytes : growth) before += bytes = come_and_go(batch) - before;
     std::ranges::sort(growth);
     EXPECT_LT(growth[1], batch / threads * 32) << testing::PrintToString(growth);
-    EXPECT_EQ(sums.get(3999), (1 + 1000 / threads) * world.size());
+    EXPECT_EQ(sums.get(3999), (1 + 5 * batch / threads) * world.size());
   });
 }
 

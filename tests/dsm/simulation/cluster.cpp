@@ -174,7 +174,9 @@ class Cluster::State {
     for (; !bytes.empty(); bytes = bytes.subspan(sizeof(Header) + unpacked<Header>(bytes).size)) {
       const bool crosses = from.domain != to.domain;
       channel.depths.push_back(domains[from.domain]->depth + (crosses ? 1 : 0));
-      if (crosses) ++traffic[{from.domain, to.domain}];
+      if (!crosses) continue;
+      ++traffic[{from.domain, to.domain}];
+      bytes_received[to.domain] += sizeof(Header) + unpacked<Header>(bytes).size;
     }
     make_ready(channel);
   }
@@ -307,6 +309,7 @@ class Cluster::State {
   std::map<std::pair<int, int>, std::uint64_t> traffic;
   std::string failure;
   std::vector<std::string> said;
+  std::map<int, std::uint64_t> bytes_received;
   std::function<void(Peer, std::uint8_t, Buffer&)> tamper;
   Buffer tampered;
   bool stopped = false;
@@ -344,6 +347,8 @@ void Cluster::kill_now(const Rank& rank) {
 
 const std::map<std::pair<int, int>, std::uint64_t>& Cluster::traffic() const { return state_->traffic; }
 
+const std::map<int, std::uint64_t>& Cluster::bytes_received() const { return state_->bytes_received; }
+
 void Cluster::tamper_with(std::function<void(Peer, std::uint8_t, Buffer&)> tamper) {
   state_->tamper = std::move(tamper);
 }
@@ -372,6 +377,7 @@ void Cluster::stop(const Rank& rank) {
 
 void Cluster::reset_counts() {
   state_->traffic.clear();
+  state_->bytes_received.clear();
   for (const auto& domain : state_->domains) domain->depth = 0;
 }
 

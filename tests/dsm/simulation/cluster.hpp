@@ -100,6 +100,8 @@ class Cluster {
   /// Messages sent so far, by the domains that they go from and to. Those within a domain are not counted.
   const std::map<std::pair<int, int>, std::uint64_t>& traffic() const;
   std::uint64_t messages() const;
+  /// The same in bytes, by the domain that they go to.
+  const std::map<int, std::uint64_t>& bytes_received() const;
   /// The longest chain of messages between domains so far.
   std::uint64_t depth() const;
   void reset_counts();

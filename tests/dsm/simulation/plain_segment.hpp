@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <stdexcept>
 #include <vector>
 
 namespace plenum::test {
@@ -14,8 +15,12 @@ class PlainSegment final : public dsm::Segment {
   PlainSegment(std::size_t page, std::size_t size) : page_(page), lines_(size / sizeof(Line)) {}
 
   std::size_t page_bytes() const override { return page_; }
-  std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t) override {
+  std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t size) override {
+    if (offset > capacity() || size > capacity() - offset) throw std::out_of_range("the segment ends before this");
     return {std::shared_ptr<std::byte>(), bytes() + offset};
+  }
+  std::shared_ptr<std::byte> map_privately(std::uint64_t, std::uint64_t) override {
+    throw std::logic_error("a task's view of this size needs real pages");
   }
   std::uint64_t capacity() const override { return lines_.size() * sizeof(Line); }
   void extend(std::uint64_t) override {}

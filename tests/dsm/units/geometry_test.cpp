@@ -1,5 +1,6 @@
 #include "dsm/array/geometry.hpp"
 
+#include "dsm/array/shares.hpp"
 #include "dsm/server/sharers.hpp"
 #include "dsm/simulation/random.hpp"
 
@@ -56,6 +57,16 @@ TEST(Geometry, BlocksTileTheArrayAndEveryWayToFindThemAgrees) {
       }
     });
     ASSERT_EQ(listed, touched) << seed;
+
+    std::uint64_t covered = 0;
+    geometry.for_each_part(box, [&](const Bounds& part, int home) {
+      covered += volume(intersection(part, box));
+      for_each_run(geometry.shape(), part, [&](std::uint64_t offset, std::uint64_t count) {
+        for (std::uint64_t at = offset; at < offset + count; ++at)
+          ASSERT_EQ(std::pair(geometry.home_at(at), geometry.home_of(block_of[at])), std::pair(home, home)) << seed;
+      });
+    });
+    ASSERT_EQ(covered, volume(box)) << seed;
   }
 }
 
@@ -72,6 +83,42 @@ TEST(Geometry, ByDefaultARanksOwnRowsAreAtHome) {
       const int domain = std::ranges::upper_bound(array.stretches, rank, {}, &Stretch::end)->domain;
       ASSERT_EQ(geometry.home_of(geometry.piece_at(offset).block), domain) << seed;
     }
+  }
+}
+
+TEST(Geometry, TilesMakeUpTheArrayAndEachIsAtItsRanksHome) {
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    test::Random random(seed);
+    Descriptor array = random_array(random);
+    array.spec.home = Home::tiled;
+    array.spec.is_reversed = random.one_in(2);
+    array.spec = with_cuts(array.spec, array.group_size());
+    const Geometry geometry(array);
+    std::set<std::uint64_t> offsets;
+    for (int rank = 0; rank < array.group_size(); ++rank) {
+      const int domain = std::ranges::upper_bound(array.stretches, rank, {}, &Stretch::end)->domain;
+      cut_into_pieces(share_of(array.spec, rank), 1, [&](const Bounds& one) {
+        const std::uint64_t offset = is_stored_by_shares(array.spec) ? Shares(array).offset_of(one.begin)
+                                                                     : offset_in(array.spec.shape, one.begin);
+        ASSERT_TRUE(offsets.insert(offset).second && offset < geometry.elements()) << seed;
+        ASSERT_EQ(std::pair(geometry.home_at(offset), geometry.home_of(geometry.piece_at(offset).block)),
+                  std::pair(domain, domain))
+            << seed;
+      });
+    }
+    ASSERT_EQ(offsets.size(), volume({.end = array.spec.shape})) << seed;
+  }
+}
+
+TEST(Strides, OverlapJustWhenTwoElementsHaveOnePlace) {
+  test::Random random(1);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    Coordinates extents{}, strides{};
+    for (std::size_t d = 0; d < 4; ++d)
+      std::tie(extents[d], strides[d]) = std::pair(random.between(1, 3), random.below(14));
+    std::set<std::uint64_t> places;
+    cut_into_pieces({.end = extents}, 1, [&](const Bounds& one) { places.insert(distance({}, one.begin, strides)); });
+    ASSERT_EQ(overlaps_itself(extents, strides), places.size() < volume({.end = extents})) << trial;
   }
 }
 

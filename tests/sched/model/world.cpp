@@ -84,9 +84,8 @@ World::World(const Scenario& scenario)
       ranks_(scenario.workers) {
   for (const Call& call : scenario_.calls) effects_.emplace_back(call.tasks);
   network_.on_visible = [this](base::Bytes log) {
-    dsm::for_each_held_op(log, [this](const dsm::HeldOp& held, base::Bytes op) {
-      ++effects_[held.object - 1][base::unpacked<dsm::WriteOp>(op).offset];
-    });
+    dsm::for_each_held_op(
+        log, [this](const dsm::HeldOp& held, base::Bytes op) { ++effects_[held.object - 1][dsm::take_op(op).offset]; });
   };
   network_.on_expel = [this](int rank) { announce(rank); };
 }

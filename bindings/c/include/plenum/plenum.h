@@ -60,7 +60,7 @@ enum { PLENUM_SUM = 101, PLENUM_MIN, PLENUM_MAX, PLENUM_BIT_AND, PLENUM_BIT_OR, 
 enum { PLENUM_READ = 201, PLENUM_WRITE, PLENUM_UPDATE };
 enum { PLENUM_BY_NODE = 301, PLENUM_BY_NUMA, PLENUM_BY_DOMAIN };
 enum { PLENUM_EXCLUSIVE = 401, PLENUM_SHARED };
-enum { PLENUM_HOME_BLOCKED = 0, PLENUM_HOME_CYCLIC = 501, PLENUM_HOME_FIRST };
+enum { PLENUM_HOME_BLOCKED = 0, PLENUM_HOME_CYCLIC = 501, PLENUM_HOME_FIRST, PLENUM_HOME_TILED };
 enum { PLENUM_EXISTING_KEEP = 601, PLENUM_EXISTING_REPLACE };
 
 /* Errors */
@@ -102,6 +102,9 @@ int plenum_barrier(plenum_group group);
 /* Each works on one value, in place. */
 int plenum_allreduce(plenum_group group, plenum_type type, void* value, int op);
 int plenum_broadcast(plenum_group group, plenum_type type, void* value, int root);
+/* The same for `count` values, element by element. */
+int plenum_allreduce_many(plenum_group group, plenum_type type, void* values, int64_t count, int op);
+int plenum_broadcast_many(plenum_group group, plenum_type type, void* values, int64_t count, int root);
 int plenum_group_free(plenum_group* group);
 
 /* Arrays: row-major, zero-filled, with 1 to 4 dimensions. An index, a shape or a corner has one number for each. A box
@@ -112,18 +115,31 @@ typedef struct plenum_layout {
   int home;
 } plenum_layout;
 
+/* The inner edges of the ranks' shares along one dimension. Ranks take the shares in the order of MPI_Cart_create. */
+typedef struct plenum_cuts {
+  const int64_t* edges;
+  int64_t count;
+} plenum_cuts;
+
 typedef struct plenum_array_info {
   plenum_type type;
   int dimensions;
   int64_t shape[4];
-  int64_t local_begin, local_end; /* this rank's even share of dimension 0 */
+  int64_t local_begin, local_end; /* this rank's part of dimension 0, which no other has */
 } plenum_array_info;
 
 /* Collective. The layout may be NULL. */
 int plenum_array_create(plenum_group group, const char* name, plenum_type type, int dimensions, const int64_t* shape,
                         const plenum_layout* layout, plenum_array* array);
+/* The same, with `cuts` for each dimension. */
+int plenum_array_create_cut(plenum_group group, const char* name, plenum_type type, int dimensions,
+                            const int64_t* shape, const plenum_layout* layout, const plenum_cuts* cuts,
+                            plenum_array* array);
 int plenum_array_open(plenum_runtime runtime, const char* path, plenum_type type, int dimensions, plenum_array* array);
 int plenum_array_inquire(plenum_array array, plenum_array_info* info);
+/* This rank's share, which is empty for an outsider, and that of a rank of the array's group. */
+int plenum_local_box(plenum_array array, int64_t* begin, int64_t* end);
+int plenum_box_of(plenum_array array, int rank, int64_t* begin, int64_t* end);
 /* No free is collective: an object lives until its last handle anywhere has gone. */
 int plenum_array_free(plenum_array* array);
 
@@ -140,8 +156,22 @@ int plenum_put_box(plenum_array array, const int64_t* begin, const int64_t* end,
                    int64_t count);
 int plenum_accumulate_box(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
                           const void* values, int64_t count, int op);
+/* Accumulates `*alpha` times the values. */
+int plenum_add_box(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, const void* alpha,
+                   const void* values, int64_t count);
 int plenum_fill(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, const void* value);
 int plenum_prefetch(plenum_array array, const int64_t* begin, const int64_t* end);
+
+/* For a buffer whose elements lie apart: `strides` has the distance in elements between neighbours along each
+   dimension. */
+int plenum_get_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, void* values,
+                       const int64_t* strides);
+int plenum_put_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
+                       const void* values, const int64_t* strides);
+int plenum_accumulate_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
+                              const void* values, const int64_t* strides, int op);
+int plenum_add_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
+                       const void* alpha, const void* values, const int64_t* strides);
 
 /* `indices` holds `count` indices, one after another. */
 int plenum_gather(plenum_array array, const int64_t* indices, plenum_type type, void* values, int64_t count);
@@ -228,7 +258,10 @@ int plenum_pool_inquire(plenum_pool pool, plenum_pool_stats* stats);
 int plenum_pool_failure(plenum_pool pool, int64_t failure, int64_t* task, const char** reason);
 int plenum_pool_free(plenum_pool* pool);
 
-/* For other languages: the two calls that name a communicator, with its Fortran handle. */
+/* For other languages. This deals out shares as if the dimensions were listed last first, and `cuts` may be NULL. */
+int plenum_array_create_f(plenum_group group, const char* name, plenum_type type, int dimensions, const int64_t* shape,
+                          const plenum_layout* layout, const plenum_cuts* cuts, plenum_array* array);
+/* These take and give a communicator's Fortran handle. */
 
 int plenum_open_f(MPI_Fint comm, const char* options, plenum_runtime* runtime);
 int plenum_group_comm_f(plenum_group group, MPI_Fint* comm);

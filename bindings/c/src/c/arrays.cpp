@@ -45,9 +45,11 @@ struct Element {
 #pragma GCC unroll 4
     for (std::size_t d = 0; d < 4; ++d) {
       if (d > 0 && d == found->dimensions) break;
-      if (static_cast<std::size_t>(index[d]) >= found->shape[d]) return;
-      offset = offset * found->shape[d] + index[d];
+      const std::size_t within = index[d] - found->near.corner[d];
+      if (within >= found->near.extents[d]) return;
+      offset = offset * found->near.extents[d] + within;
     }
+    offset += found->near.first;
     core = found;
   }
 
@@ -94,9 +96,45 @@ void write_element(plenum_array array, const std::int64_t* index, plenum_type ty
 }
 
 void write_box(plenum_array array, const std::int64_t* begin, const std::int64_t* end, plenum_type type,
-               const void* values, std::int64_t count, Action action) {
+               const void* values, std::int64_t count, Action action, const void* alpha = nullptr) {
   ArrayCore& core = array_of(array, type);
-  core.put(box_from(core, begin, end), values, count_from(count, values, "values"), action);
+  core.put(box_from(core, begin, end), values, count_from(count, values, "values"), action, alpha);
+}
+
+/// The buffer of an empty box may be null.
+template <class Buffer>
+Buffer* buffer_for(const detail::Bounds& box, Buffer* values) {
+  return std::ranges::equal(box.begin, box.end, std::less()) ? need(values, "values") : values;
+}
+
+void write_strided(plenum_array array, const std::int64_t* begin, const std::int64_t* end, plenum_type type,
+                   const void* values, const std::int64_t* strides, Action action, const void* alpha = nullptr) {
+  ArrayCore& core = array_of(array, type);
+  const detail::Bounds box = box_from(core, begin, end);
+  core.put(box, buffer_for(box, values), point_from(core.dimensions, strides, "strides"), action, alpha);
+}
+
+void give_box(const ArrayCore& core, const detail::Bounds& box, std::int64_t* begin, std::int64_t* end) {
+  std::copy_n(box.begin.begin(), core.dimensions, need(begin, "begin"));
+  std::copy_n(box.end.begin(), core.dimensions, need(end, "end"));
+}
+
+void create_array(plenum_group group, const char* name, plenum_type type, int dimensions, const std::int64_t* shape,
+                  const plenum_layout* layout, const plenum_cuts* cuts, bool is_reversed, plenum_array* array) {
+  plenum_array& handle = cleared(array);
+  const plenum_layout chosen = layout != nullptr ? *layout : plenum_layout{};
+  detail::ArraySpec spec{
+      .type = type_from(type), .dimensions = dimensions_from(dimensions), .is_reversed = is_reversed};
+  spec.shape = point_from(spec.dimensions, shape, "shape", 1);
+  spec.block = point_from(spec.dimensions, chosen.block, "block", 1);
+  if (chosen.home != PLENUM_HOME_BLOCKED) {
+    spec.home = static_cast<Home>(
+        1 + choice_from(chosen.home, PLENUM_HOME_CYCLIC, PLENUM_HOME_TILED, "a home, such as PLENUM_HOME_CYCLIC"));
+  }
+  for (const plenum_cuts& along : std::span(cuts, cuts == nullptr ? 0 : spec.dimensions))
+    spec.cuts.emplace_back(along.edges, along.edges + count_from(along.count, along.edges, "edges"));
+  if (std::ranges::all_of(spec.cuts, &std::vector<std::size_t>::empty)) spec.cuts.clear();
+  handle.id = add_to(group, Kind::array, core_of(group).array(need(name, "name"), spec), type);
 }
 
 void write_scattered(plenum_array array, const std::int64_t* indices, plenum_type type, const void* values,
@@ -113,17 +151,33 @@ using namespace plenum::c;
 
 int plenum_array_create(plenum_group group, const char* name, plenum_type type, int dimensions, const int64_t* shape,
                         const plenum_layout* layout, plenum_array* array) {
+  return guarded(__func__, [&] { create_array(group, name, type, dimensions, shape, layout, nullptr, false, array); });
+}
+
+int plenum_array_create_cut(plenum_group group, const char* name, plenum_type type, int dimensions,
+                            const int64_t* shape, const plenum_layout* layout, const plenum_cuts* cuts,
+                            plenum_array* array) {
+  return guarded(__func__,
+                 [&] { create_array(group, name, type, dimensions, shape, layout, need(cuts, "cuts"), false, array); });
+}
+
+int plenum_array_create_f(plenum_group group, const char* name, plenum_type type, int dimensions, const int64_t* shape,
+                          const plenum_layout* layout, const plenum_cuts* cuts, plenum_array* array) {
+  return guarded("plenum_array_create",
+                 [&] { create_array(group, name, type, dimensions, shape, layout, cuts, true, array); });
+}
+
+int plenum_local_box(plenum_array array, int64_t* begin, int64_t* end) {
   return guarded(__func__, [&] {
-    plenum_array& handle = cleared(array);
-    const plenum_layout chosen = layout != nullptr ? *layout : plenum_layout{};
-    detail::ArraySpec spec{.type = type_from(type), .dimensions = dimensions_from(dimensions)};
-    spec.shape = point_from(spec.dimensions, shape, "shape", 1);
-    spec.block = point_from(spec.dimensions, chosen.block, "block", 1);
-    if (chosen.home != PLENUM_HOME_BLOCKED) {
-      spec.home = static_cast<Home>(
-          1 + choice_from(chosen.home, PLENUM_HOME_CYCLIC, PLENUM_HOME_FIRST, "a home, such as PLENUM_HOME_CYCLIC"));
-    }
-    handle.id = add_to(group, Kind::array, core_of(group).array(need(name, "name"), spec), type);
+    const auto& core = object_at<ArrayCore>(array.id, Kind::array);
+    give_box(core, core.local_box(), begin, end);
+  });
+}
+
+int plenum_box_of(plenum_array array, int rank, int64_t* begin, int64_t* end) {
+  return guarded(__func__, [&] {
+    const auto& core = object_at<ArrayCore>(array.id, Kind::array);
+    give_box(core, core.box_of(rank), begin, end);
   });
 }
 
@@ -193,6 +247,37 @@ int plenum_put_box(plenum_array array, const int64_t* begin, const int64_t* end,
 int plenum_accumulate_box(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
                           const void* values, int64_t count, int op) {
   return guarded(__func__, [&] { write_box(array, begin, end, type, values, count, action_from(op)); });
+}
+
+int plenum_add_box(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, const void* alpha,
+                   const void* values, int64_t count) {
+  return guarded(__func__,
+                 [&] { write_box(array, begin, end, type, values, count, Action::sum, need(alpha, "alpha")); });
+}
+
+int plenum_get_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, void* values,
+                       const int64_t* strides) {
+  return guarded(__func__, [&] {
+    ArrayCore& core = array_of(array, type);
+    const detail::Bounds box = box_from(core, begin, end);
+    core.get(box, buffer_for(box, values), point_from(core.dimensions, strides, "strides"));
+  });
+}
+
+int plenum_put_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
+                       const void* values, const int64_t* strides) {
+  return guarded(__func__, [&] { write_strided(array, begin, end, type, values, strides, Action::put); });
+}
+
+int plenum_accumulate_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
+                              const void* values, const int64_t* strides, int op) {
+  return guarded(__func__, [&] { write_strided(array, begin, end, type, values, strides, action_from(op)); });
+}
+
+int plenum_add_strided(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type,
+                       const void* alpha, const void* values, const int64_t* strides) {
+  return guarded(__func__,
+                 [&] { write_strided(array, begin, end, type, values, strides, Action::sum, need(alpha, "alpha")); });
 }
 
 int plenum_fill(plenum_array array, const int64_t* begin, const int64_t* end, plenum_type type, const void* value) {

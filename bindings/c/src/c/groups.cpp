@@ -65,4 +65,16 @@ int plenum_broadcast(plenum_group group, plenum_type type, void* value, int root
   });
 }
 
+int plenum_allreduce_many(plenum_group group, plenum_type type, void* values, int64_t count, int op) {
+  return guarded(__func__, [&] {
+    core_of(group).allreduce(type_from(type), values, count_from(count, values, "values"),
+                             static_cast<Op>(action_from(op)));
+  });
+}
+
+int plenum_broadcast_many(plenum_group group, plenum_type type, void* values, int64_t count, int root) {
+  return guarded(__func__,
+                 [&] { core_of(group).broadcast(type_from(type), values, count_from(count, values, "values"), root); });
+}
+
 int plenum_group_free(plenum_group* group) { return free_handle(__func__, group, Kind::group); }

@@ -2,11 +2,11 @@
 
 #include <plenum/detail/core.hpp>
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 
 namespace plenum::dsm {
@@ -19,9 +19,32 @@ std::string describe(const detail::Type&);
 /// Why an action makes no sense for a type, or null if it does.
 const char* objection(const detail::Type&, Action);
 
-/// Carries out an action on `count` elements. `values` may be unaligned, and holds one element for Action::fill.
-/// Each element is combined atomically.
-void perform(const detail::Type&, Action, std::byte* elements, const std::byte* values, std::size_t count);
+/// Rows of `length` elements in two places, with the distance in elements from one row to the next in each.
+struct Plane {
+  std::uint64_t rows, length, to_stride = 0, from_stride = 0;
+};
+
+/// Carries out an action on elements that no one else combines into meanwhile. Neither side need be aligned. For
+/// Action::fill, `values` holds one element.
+void perform(const detail::Type&, Action, std::byte* elements, const std::byte* values, const Plane&);
+inline void perform(const detail::Type& type, Action action, std::byte* elements, const std::byte* values,
+                    std::size_t count) {
+  perform(type, action, elements, values, {1, count});
+}
+
+/// An element by its offset, and the value for it.
+struct Target {
+  std::uint64_t offset;
+  const std::byte* value;
+};
+/// The same for scattered elements, in order.
+void perform(const detail::Type&, Action, std::byte* elements, std::span<const Target>);
+
+/// Combines into each element with an atomic instruction.
+void combine_atomically(const detail::Type&, Action, std::byte* elements, const std::byte* values, std::size_t count);
+
+/// Multiplies values by one of their type.
+void scale(const detail::Type&, std::byte* values, std::size_t count, const std::byte* factor);
 
 // Atomics on a number, which travels in the first bytes of a word. Both return the old value.
 std::uint64_t atomic_add(const detail::Type&, std::byte* element, std::uint64_t value);
@@ -29,6 +52,24 @@ std::uint64_t atomic_compare_exchange(const detail::Type&, std::byte* element, s
                                       std::uint64_t desired);
 /// Sequentially consistent, on a word whose other bytes stay zero.
 std::uint64_t atomic_add_to_word(const detail::Type&, std::atomic<std::uint64_t>& word, std::uint64_t value);
+
+/// An add, or with `compares` a compare-and-exchange.
+struct AtomicOp {
+  std::uint64_t operand, expected;
+  bool compares;
+  auto fields() { return std::tie(operand, expected, compares); }
+};
+/// Carries it out on an element that no one else combines into meanwhile, and returns the old value.
+std::uint64_t perform(const detail::Type&, const AtomicOp&, std::byte* element);
+
+/// A copy whose size the compiler knows is several times faster.
+inline void copy_element(void* to, const void* from, std::size_t size) {
+  if (size == 8) {
+    std::memmove(to, from, 8);
+  } else {
+    size == 4 ? std::memmove(to, from, 4) : std::memmove(to, from, size);
+  }
+}
 
 inline std::uint64_t word_of(const void* value, std::size_t size) {
   std::uint64_t word = 0;
@@ -38,31 +79,5 @@ inline std::uint64_t word_of(const void* value, std::size_t size) {
 inline void store_word(void* value, std::uint64_t word, std::size_t size) {
   size == sizeof word ? std::memcpy(value, &word, sizeof word) : std::memcpy(value, &word, size);
 }
-
-/// Performs actions on scattered elements in order, but a little later: an atomic operation does not overlap its cache
-/// miss with the next one's, so the elements are prefetched first. The values must last until flush().
-class ElementBatch {
- public:
-  explicit ElementBatch(const detail::Type& type) : type_(type) {}
-
-  void add(Action action, std::byte* element, const std::byte* value) {
-    if (action != action_ || count_ == entries_.size()) flush();
-    action_ = action;
-    __builtin_prefetch(element, 1);
-    entries_[count_++] = {element, value};
-  }
-  void flush();
-
- private:
-  struct Entry {
-    std::byte* element;
-    const std::byte* value;
-  };
-
-  const detail::Type& type_;
-  Action action_ = Action::put;
-  std::size_t count_ = 0;
-  std::array<Entry, 64> entries_;
-};
 
 }  // namespace plenum::dsm

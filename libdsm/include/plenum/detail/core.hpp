@@ -14,6 +14,8 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace plenum::detail {
@@ -51,6 +53,12 @@ Bounds bounds_of(const Box<N>& box) {
   return result;
 }
 
+template <std::size_t N>
+Box<N> box_from(const Bounds& box) {
+  return [&]<std::size_t... D>(std::index_sequence<D...>) { return Box<N>(Range(box.begin[D], box.end[D])...); }
+  (std::make_index_sequence<N>());
+}
+
 /// What a write does to each element. The first six are the values of Op.
 enum class Action : std::uint8_t { sum, min, max, bit_and, bit_or, bit_xor, put, fill };
 
@@ -68,11 +76,16 @@ class ArrayCore {
   virtual ~ArrayCore() = default;
 
   virtual Range local_range() const = 0;
+  virtual Bounds local_box() const = 0;
+  virtual Bounds box_of(int rank) const = 0;
   virtual void get(const Coordinates& index, void* out) = 0;
   virtual void put(const Coordinates& index, const void* value, Action) = 0;
   virtual void get(const Bounds&, void* out, std::size_t count) = 0;
-  /// Action::fill takes one value, and ignores `count`.
-  virtual void put(const Bounds&, const void* values, std::size_t count, Action) = 0;
+  virtual void get(const Bounds&, void* out, const Coordinates& strides) = 0;
+  /// Action::fill takes one value, and ignores `count`. With `alpha`, each value is first multiplied by that.
+  virtual void put(const Bounds&, const void* values, std::size_t count, Action, const void* alpha = nullptr) = 0;
+  virtual void put(const Bounds&, const void* values, const Coordinates& strides, Action,
+                   const void* alpha = nullptr) = 0;
   /// `indices` holds `dimensions` numbers for each of `index_count` elements.
   virtual void gather(const std::size_t* indices, std::size_t index_count, void* out, std::size_t count) = 0;
   virtual void scatter(const std::size_t* indices, std::size_t index_count, const void* values, std::size_t count,
@@ -85,6 +98,12 @@ class ArrayCore {
   Type type;
   std::size_t dimensions = 1;
   Coordinates shape{};
+  /// The box that the fast paths reach, which is stored in row-major order from `first`. It is the whole array, or this
+  /// rank's share where shares are stored apart.
+  struct {
+    Coordinates corner{}, extents{};
+    std::size_t first = 0;
+  } near;
   FastPaths fast;
 };
 
@@ -120,6 +139,10 @@ struct ArraySpec {
   std::size_t dimensions = 1;
   Coordinates shape{1, 1, 1, 1}, block{0, 1, 1, 1};
   Home home = Home::blocked;
+  std::vector<std::vector<std::size_t>> cuts{};  ///< for each dimension, or none
+  bool is_reversed = false;                      ///< the program lists the dimensions last first, as Fortran does
+
+  auto fields() { return std::tie(type, dimensions, shape, block, home, cuts, is_reversed); }
 };
 
 class GroupCore {
@@ -135,6 +158,8 @@ class GroupCore {
   virtual void barrier() = 0;
   virtual void allreduce(const Type&, void* value, Op) = 0;
   virtual std::vector<std::byte> broadcast(const Type&, std::span<const std::byte> value, int root) = 0;
+  virtual void allreduce(const Type&, void* values, std::size_t count, Op) = 0;
+  virtual void broadcast(const Type&, void* values, std::size_t count, int root) = 0;
   virtual std::shared_ptr<ArrayCore> array(std::string_view name, const ArraySpec&) = 0;
   virtual std::shared_ptr<VariableCore> variable(std::string_view name, const Type&, std::span<const std::byte>) = 0;
   virtual std::shared_ptr<MutexCore> mutex(std::string_view name) = 0;

@@ -47,7 +47,7 @@ struct FastPaths {
   bool try_store(std::size_t offset, const void* value) const {
     if (offset < storable.load(std::memory_order_relaxed)) {
       std::memcpy(base + offset * size, value, size);
-      return true;
+      return !views_may_be_copies || is_still_open(storable);
     }
     if (this_thread.index >= window_count.load(std::memory_order_acquire) || this_thread.runtime != runtime)
       return false;
@@ -55,7 +55,14 @@ struct FastPaths {
     if (offset - window.begin >= window.size) return false;
     std::memcpy(base + offset * size, value, size);
     window.used.store(true, std::memory_order_release);
-    return true;
+    return !views_may_be_copies || is_still_open(window_count);
+  }
+
+  /// A thread that opens such a view shuts the path, and then copies. A store that it may have missed is made again.
+  template <class T>
+  static bool is_still_open(const std::atomic<T>& limit) {
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    return limit.load(std::memory_order_relaxed) != 0;
   }
 
   /// Changes whenever an element that could be loaded no longer can.
@@ -66,6 +73,7 @@ struct FastPaths {
   std::byte* base = nullptr;
   /// An array in one domain is plain memory, up to these offsets.
   std::atomic<std::size_t> loadable = 0, storable = 0;
+  bool views_may_be_copies = false;  ///< its shares are stored apart
 
   /// Any other has hints, up to this offset. A hint is a stamp, above a bit for each element that could then be loaded.
   std::atomic<std::size_t> hinted = 0;

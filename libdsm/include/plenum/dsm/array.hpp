@@ -24,8 +24,12 @@ class Array {
     (std::make_index_sequence<N>());
   }
 
-  /// This rank's even share of dimension 0; empty for an outsider.
+  /// This rank's part of dimension 0, which no other rank has; empty for an outsider.
   Range local_range() const { return core_->local_range(); }
+  /// This rank's share; empty for an outsider. The members' shares make up the array.
+  Box<N> local_box() const { return detail::box_from<N>(core_->local_box()); }
+  /// The share of a rank of the array's group.
+  Box<N> box_of(int rank) const { return detail::box_from<N>(core_->box_of(rank)); }
 
   T get(Index<N> index) const {
     detail::ArrayCore& core = *core_;
@@ -58,6 +62,23 @@ class Array {
   }
   void accumulate(Box<N> box, std::span<const T> values, Op op = Op::sum) const {
     core_->put(detail::bounds_of<N>(box), values.data(), values.size(), action_of(op));
+  }
+
+  /// Accumulates alpha times the values.
+  void add(Box<N> box, const T& alpha, std::span<const T> values) const {
+    core_->put(detail::bounds_of<N>(box), values.data(), values.size(), action_of(Op::sum), &alpha);
+  }
+
+  /// The same for a buffer whose elements lie apart. Those of a destination must not overlap.
+  void get(Box<N> box, Strided<T, N> out) const { core_->get(detail::bounds_of<N>(box), out.data, strides_of(out)); }
+  void put(Box<N> box, Strided<const T, N> values) const {
+    core_->put(detail::bounds_of<N>(box), values.data, strides_of(values), detail::Action::put);
+  }
+  void accumulate(Box<N> box, Strided<const T, N> values, Op op = Op::sum) const {
+    core_->put(detail::bounds_of<N>(box), values.data, strides_of(values), action_of(op));
+  }
+  void add(Box<N> box, const T& alpha, Strided<const T, N> values) const {
+    core_->put(detail::bounds_of<N>(box), values.data, strides_of(values), action_of(Op::sum), &alpha);
   }
 
   /// Accesses scattered elements, with one message for each home. Repeated indices take effect in order.
@@ -102,14 +123,22 @@ class Array {
     if constexpr (N == 1) {
       return index;
     } else {
+      const auto& near = core_->near;
       std::size_t offset = 0;
       for (std::size_t d = 0; d < N; ++d) {
-        if (index[d] >= core_->shape[d]) [[unlikely]]
+        const std::size_t within = index[d] - near.corner[d];
+        if (within >= near.extents[d]) [[unlikely]]
           return ~std::size_t{0};
-        offset = offset * core_->shape[d] + index[d];
+        offset = offset * near.extents[d] + within;
       }
-      return offset;
+      return near.first + offset;
     }
+  }
+
+  static detail::Coordinates strides_of(const Strided<const T, N>& buffer) {
+    detail::Coordinates strides{};
+    for (std::size_t d = 0; d < N; ++d) strides[d] = buffer.strides[d];
+    return strides;
   }
 
   static detail::Action action_of(Op op) {

@@ -8,6 +8,7 @@
 
 #include <mpi.h>
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -52,12 +53,28 @@ class Group {
     return detail::decode<T>(core_->broadcast(detail::type_of<T>(), mine, root));
   }
 
+  /// Combines the members' spans element by element, in place. Every member gets the same bits. Also a barrier.
+  template <class T, std::size_t extent>
+  void allreduce(std::span<T, extent> values, Op op = Op::sum) const {
+    static_assert(detail::is_combinable<T>, "allreduce needs an arithmetic type of up to 8 bytes, or a complex one");
+    core_->allreduce(detail::type_of<T>(), values.data(), values.size(), op);
+  }
+
+  /// Fills every member's span with the root's. Also a barrier.
+  template <class T, std::size_t extent>
+  void broadcast(std::span<T, extent> values, int root = 0) const {
+    static_assert(std::is_trivially_copyable_v<T>, "broadcast such elements in a std::vector, not in a span");
+    static_assert(detail::check_shareable<T>());
+    core_->broadcast(detail::type_of<T>(), values.data(), values.size(), root);
+  }
+
   /// Creates an array. Creating any object under a name in use rebinds the name; old handles keep the old object.
   template <class T, std::size_t N = 1>
-  Array<T, N> array(std::string_view name, Index<N> shape, Layout<N> layout = {}) const {
-    return detail::Access::make<Array<T, N>>(
-        core_->array(name, {detail::type_of<T>(), N, detail::coordinates_of<N>(shape, 1),
-                            detail::coordinates_of<N>(layout.block, 1), layout.home}));
+  Array<T, N> array(std::string_view name, Index<N> shape, const Layout<N>& layout = {}) const {
+    detail::ArraySpec spec{detail::type_of<T>(), N, detail::coordinates_of<N>(shape, 1),
+                           detail::coordinates_of<N>(layout.block, 1), layout.home};
+    if (layout.cuts != Layout<N>().cuts) spec.cuts.assign(layout.cuts.begin(), layout.cuts.end());
+    return detail::Access::make<Array<T, N>>(core_->array(name, spec));
   }
 
   /// Creates a variable with rank 0's initial value.

@@ -12,9 +12,8 @@ namespace plenum {
 template <class T, std::size_t N>
 class Array;
 
-/// A box of an array, in place; an outsider, or a rank whose writes are held back, may get a copy. Loads and stores
-/// through it obey releases and acquires as get and put do, and it changes no other element. As with a pointer, indices
-/// are not checked.
+/// A box of an array, in place where it can be. Loads and stores through it obey releases and acquires as get and put
+/// do, and it changes no other element. As with a pointer, indices are not checked.
 template <class T, std::size_t N>
 class View {
  public:

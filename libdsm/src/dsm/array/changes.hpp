@@ -44,20 +44,20 @@ void take_changes(const std::byte* view, std::byte* twin, std::uint64_t count, s
   });
 }
 
-/// Gives the view and its twin what others have changed, and leaves alone what the program has. Returns whether no
-/// element was changed by both.
-inline bool merge_changes(const std::byte* fresh, std::byte* view, std::byte* twin, std::uint64_t count,
+/// Gives the view and its twin what others have changed, and leaves alone what the program has.
+inline void merge_changes(const std::byte* fresh, std::byte* view, std::byte* twin, std::uint64_t count,
                           std::size_t size) {
-  bool apart = true;
   for_each_difference(fresh, twin, count, size, [&](std::uint64_t first, std::uint64_t length) {
-    for (std::size_t at = first * size; at < (first + length) * size; at += size) {
-      const bool untouched = same_element(view + at, twin + at, size);
-      if (untouched) std::memcpy(view + at, fresh + at, size);
-      apart &= untouched;
-      std::memcpy(twin + at, fresh + at, size);
+    const std::size_t begin = first * size, bytes = length * size;
+    if (std::memcmp(view + begin, twin + begin, bytes) == 0) {
+      std::memcpy(view + begin, fresh + begin, bytes);
+    } else {
+      for (std::size_t at = begin; at < begin + bytes; at += size) {
+        if (same_element(view + at, twin + at, size)) std::memcpy(view + at, fresh + at, size);
+      }
     }
+    std::memcpy(twin + begin, fresh + begin, bytes);
   });
-  return apart;
 }
 
 }  // namespace plenum::dsm

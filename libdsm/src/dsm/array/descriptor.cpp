@@ -41,12 +41,19 @@ std::vector<int> domains_of(const std::vector<Stretch>& stretches) {
 void Descriptor::check() const {
   if (id == 0) return;
   require(spec.type.scalar <= detail::Scalar::serialised && spec.dimensions <= spec.shape.size() &&
-              spec.home >= Home::blocked && spec.home <= Home::first,
+              spec.cuts.size() == (spec.home == Home::tiled ? spec.dimensions : 0),
           "an object has no such type or layout");
   int end = 0;
   for (const Stretch& stretch : stretches)
     require(std::exchange(end, stretch.end) < stretch.end, "a group is out of order");
   require(end > 0, "an object has no group");
+  double shares = 1;
+  for (std::size_t d = 0; d < spec.cuts.size(); ++d) {
+    const auto& cuts = spec.cuts[d];
+    require(std::ranges::is_sorted(cuts) && (cuts.empty() || cuts.back() <= spec.shape[d]), "cuts are out of order");
+    shares *= static_cast<double>(cuts.size() + 1);
+  }
+  require(spec.home != Home::tiled || (spec.dimensions > 0 && shares == end), "cuts do not fit their group");
 }
 
 std::string describe(ObjectKind kind) {
@@ -70,6 +77,10 @@ trace::ObjectInfo trace_info(const Descriptor& object) {
   if (object.kind == ObjectKind::array) {
     const detail::Coordinates block = block_shape(object.spec);
     info.shape.assign(object.spec.shape.begin(), object.spec.shape.begin() + object.spec.dimensions);
+    if (object.spec.home == Home::tiled) {
+      info.home = trace::HomePolicy::tiled;
+      return info;
+    }
     info.block.assign(block.begin(), block.begin() + object.spec.dimensions);
     info.home =
         is_cut_by_shares(object.spec) ? trace::HomePolicy::shares : static_cast<trace::HomePolicy>(object.spec.home);

@@ -11,6 +11,10 @@
 #include <tuple>
 #include <vector>
 
+namespace plenum {
+constexpr Home last_of(Home /*tag*/) { return Home::tiled; }
+}  // namespace plenum
+
 namespace plenum::dsm {
 
 using GroupId = std::uint64_t;
@@ -39,8 +43,9 @@ struct Descriptor {
   detail::ArraySpec spec{};  ///< of a variable, only the type
   std::string path{}, group{};
   std::vector<Stretch> stretches{};
+  bool is_internal = false;  ///< no search finds it, and no trace shows it
 
-  auto fields() { return std::tie(id, stamp, kind, spec, path, group, stretches); }
+  auto fields() { return std::tie(id, stamp, kind, spec, path, group, stretches, is_internal); }
   /// Throws Corrupt unless it is empty, or could be an object's.
   void check() const;
 

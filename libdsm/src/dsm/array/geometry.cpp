@@ -1,5 +1,7 @@
 #include "dsm/array/geometry.hpp"
 
+#include "dsm/array/shares.hpp"
+
 namespace plenum::dsm {
 namespace {
 
@@ -7,11 +9,23 @@ constexpr std::size_t default_block_bytes = 4096;
 
 BlockGrid grid_of(const Descriptor& array) {
   const detail::ArraySpec& spec = array.spec;
-  if (!array.in_one_domain())
-    return BlockGrid(spec.shape, block_shape(spec), is_cut_by_shares(spec) ? array.group_size() : 1);
-  Coordinates whole = spec.shape;  // nothing is ever copied, so one block will do
-  for (std::size_t& extent : whole) extent = std::max<std::size_t>(1, extent);
-  return {spec.shape, whole, 1};
+  Coordinates shape = spec.shape, block = block_shape(spec);
+  std::vector<std::uint64_t> edges;
+  if (is_stored_by_shares(spec)) {
+    edges = Shares(array).starts();
+    shape = {edges.back(), 1, 1, 1};
+    block = {volume({.end = block}), 1, 1, 1};
+  } else if (spec.home == Home::tiled) {
+    edges = spec.cuts[0];
+    edges.insert(edges.begin(), 0);
+    edges.push_back(shape[0]);
+  }
+  if (array.in_one_domain()) {  // nothing is ever copied, so one block will do
+    for (std::size_t d = 0; d < 4; ++d) block[d] = std::max<std::size_t>(1, shape[d]);
+    return {shape, block, 1};
+  }
+  if (!edges.empty()) return {shape, block, std::move(edges)};
+  return BlockGrid(shape, block, is_cut_by_shares(spec) ? array.group_size() : 1);
 }
 
 }  // namespace
@@ -37,7 +51,9 @@ Geometry::Geometry(const Descriptor& array)
       element_bytes_(array.spec.type.size),
       elements_(volume({.end = shape()})),
       domains_(domains_of(array.stretches)),
-      cyclic_(array.spec.home == Home::cyclic) {
+      cyclic_(array.spec.home == Home::cyclic),
+      tiled_(array.spec.home == Home::tiled),
+      owners_(blocks(), array.spec.home == Home::first ? 1 : array.group_size()) {
   for (std::size_t d = 1; d < 4; ++d) {
     tail_ *= shape()[d];
     if (grid_.across()[d] > 1) {
@@ -49,8 +65,13 @@ Geometry::Geometry(const Descriptor& array)
   if (array.spec.home == Home::first) {
     territories_.push_back({blocks(), array.link()});
   } else {
-    const EvenSplit homes(blocks(), array.group_size());
-    for (const Stretch& stretch : array.stretches) territories_.push_back({homes.begin(stretch.end), stretch.domain});
+    for (const Stretch& stretch : array.stretches) territories_.push_back({owners_.begin(stretch.end), stretch.domain});
+  }
+  homes_are_runs_ = !cyclic_ && blocks() > 0;
+  for (Territory& territory : territories_) {
+    const Coordinates corner = territory.end == blocks() ? Coordinates{shape()[0]} : box_of(territory.end).begin;
+    territory.end_offset = offset_in(shape(), corner);
+    homes_are_runs_ = homes_are_runs_ && corner == Coordinates{corner[0]};
   }
 }
 
@@ -60,10 +81,53 @@ std::uint64_t Geometry::home_bytes(int domain) const {
   if (cyclic_) return total / domains_.size();
   std::uint64_t count = 0, begin = 0;
   for (const Territory& territory : territories_) {
-    if (territory.domain == domain) count += territory.end - begin;
-    begin = territory.end;
+    const std::uint64_t end = homes_are_runs_ ? territory.end_offset : territory.end;
+    if (territory.domain == domain) count += end - begin;
+    begin = end;
   }
-  return static_cast<std::uint64_t>(static_cast<long double>(total) * count / blocks());
+  return homes_are_runs_ ? count * element_bytes_
+                         : static_cast<std::uint64_t>(static_cast<long double>(total) * count / blocks());
+}
+
+std::optional<Run> Geometry::run_of(int domain) const {
+  const auto found = std::ranges::find(territories_, domain, &Territory::domain);
+  if (!homes_are_runs_ || territories_.size() != domains_.size() || found == territories_.end()) return std::nullopt;
+  const std::uint64_t begin = found == territories_.begin() ? 0 : std::prev(found)->end_offset;
+  return Run{begin, found->end_offset - begin};
+}
+
+std::uint64_t Geometry::checked_bytes(const Slab& slab) const {
+  __uint128_t count = 1, last = slab.offset;
+  for (std::size_t d = 0; d < 4; ++d) {
+    count *= slab.extents[d];
+    require(count > 0 && count <= elements_, "a message names elements that its array lacks");
+    last += static_cast<__uint128_t>(slab.extents[d] - 1) * slab.strides[d];
+  }
+  require(last < elements_, "a message names elements that its array lacks");
+  return static_cast<std::uint64_t>(count) * element_bytes_;
+}
+
+int Geometry::source_for(int domain, int home, std::size_t fan_out) const {
+  const std::size_t count = domains_.size();
+  if (count <= fan_out + 1) return home;
+  const auto position = [&](int wanted) { return std::ranges::find(domains_, wanted) - domains_.begin(); };
+  // The tree lists the domains by their distance from the home: 0, +1, -1, +2, -2, ...
+  const std::size_t root = position(home), ahead = (position(domain) + count - root) % count;
+  const std::size_t own = ahead <= count / 2 ? 2 * ahead - 1 : 2 * (count - ahead);
+  const std::size_t parent = (own - 1) / fan_out;
+  return domains_[(root + (parent % 2 == 1 ? (parent + 1) / 2 : count - parent / 2)) % count];
+}
+
+Geometry::Split Geometry::first_split(const Bounds& box) const {
+  const Bounds blocks = blocks_of(box);
+  const std::uint64_t first = offset_in(grid_.across(), blocks.begin);
+  const std::uint64_t end = cyclic_ ? first + 1 : owners_.begin(owners_.part_of(first) + 1);
+  if (offset_in(grid_.across(), last_index(blocks)) < end) return {home_of(first)};
+  std::size_t d = 0;
+  while (blocks.end[d] - blocks.begin[d] == 1) ++d;
+  Coordinates next = blocks.begin;
+  next[d] = std::max(next[d] + 1, index_in(grid_.across(), end)[d]);
+  return {Split::several, d, box_of(offset_in(grid_.across(), next)).begin[d]};
 }
 
 Geometry::Piece Geometry::piece_in_rows_at(std::uint64_t offset) const {
@@ -87,6 +151,7 @@ Bounds Geometry::box_of(std::uint64_t block) const {
 }
 
 std::uint64_t Geometry::grid_number(std::uint64_t block) const {
+  if (tiled_) return block;
   const std::uint64_t row = blocks() / grid_.across()[0];
   return box_of(block).begin[0] / grid_.block_shape()[0] * row + block % row;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/block_grid.hpp"
+#include "dsm/array/boxes.hpp"
 #include "dsm/array/descriptor.hpp"
 #include "dsm/array/ops.hpp"
 
@@ -11,9 +12,6 @@
 #include <vector>
 
 namespace plenum::dsm {
-
-using detail::Bounds;
-using detail::Coordinates;
 
 /// Consecutive blocks.
 struct BlockSpan {
@@ -36,52 +34,13 @@ void for_each_block(const std::vector<BlockSpan>& spans, F visit) {
   }
 }
 
-inline std::uint64_t volume(const Bounds& box) {
-  std::uint64_t count = 1;
-  for (std::size_t d = 0; d < 4; ++d) count *= box.end[d] - box.begin[d];
-  return count;
-}
-
-inline Bounds box_at(const Coordinates& index) {
-  return {index, {index[0] + 1, index[1] + 1, index[2] + 1, index[3] + 1}};
-}
-
-inline Bounds intersection(Bounds a, const Bounds& b) {
-  for (std::size_t d = 0; d < 4; ++d) {
-    a.begin[d] = std::max(a.begin[d], b.begin[d]);
-    a.end[d] = std::max(a.begin[d], std::min(a.end[d], b.end[d]));
-  }
-  return a;
-}
-
-inline std::uint64_t offset_in(const Coordinates& shape, const Coordinates& index) {
-  return ((index[0] * shape[1] + index[1]) * shape[2] + index[2]) * shape[3] + index[3];
-}
-
-/// Calls visit(offset, count) for each longest run of a box, in order.
-template <class F>
-void for_each_run(const Coordinates& shape, const Bounds& box, F visit) {
-  if (volume(box) == 0) return;
-  Coordinates end = box.end;
-  std::uint64_t count = 1;
-  for (std::size_t d = 4; d-- > 0;) {
-    count *= box.end[d] - box.begin[d];
-    end[d] = box.begin[d] + 1;
-    if (box.end[d] - box.begin[d] != shape[d]) break;
-  }
-  for (std::size_t i = box.begin[0]; i < end[0]; ++i) {
-    for (std::size_t j = box.begin[1]; j < end[1]; ++j) {
-      for (std::size_t k = box.begin[2]; k < end[2]; ++k) visit(offset_in(shape, {i, j, k, box.begin[3]}), count);
-    }
-  }
-}
-
 /// The block shape of a layout, with its zeros replaced so that a block has about 4 KiB.
 Coordinates block_shape(const detail::ArraySpec&);
 inline bool is_cut_by_shares(const detail::ArraySpec& spec) { return spec.block[0] == 0 && spec.home == Home::blocked; }
 
-/// How an array is cut into blocks, and where their homes are. Unless the layout fixes the blocks' extent in
-/// dimension 0, the cutting starts afresh at each rank's share, so that a rank's own rows are all at home.
+/// How an array's storage is cut into blocks, and where their homes are. Unless the layout fixes the blocks' extent in
+/// dimension 0, the cutting starts afresh at each rank's share, so that a rank's own rows are all at home. The storage
+/// of an array that is stored by shares has one dimension here.
 class Geometry {
  public:
   /// The longest run around an element that lies in one block.
@@ -110,23 +69,15 @@ class Geometry {
               "a message names blocks that its array lacks");
     }
   }
-  /// It must also lie in one block, which this returns.
-  std::uint64_t checked_block(Run run) const {
+  /// Of an op that is not scattered.
+  Hull checked_hull(const WriteOp& op) const {
+    require(op.stride <= elements_, "a message names elements that its array lacks");
+    const Run run{op.offset, (op.rows - 1) * op.stride + op.count};
     check(run);
-    const Piece piece = piece_at(run.offset);
-    require(run.count <= piece.end - run.offset, "a write goes beyond its block");
-    return piece.block;
+    return {run.offset, run.offset + run.count};
   }
-  /// Returns the size of their values, for a reader that stops adding runs at `batch_bytes`.
-  std::uint64_t checked_bytes(const std::vector<Run>& runs, std::uint64_t batch_bytes) const {
-    std::uint64_t bytes = 0;
-    for (const Run& run : runs) {
-      check(run);
-      require((bytes += run.count * element_bytes_) <= 2 * batch_bytes + element_bytes_,
-              "a read asks for too much at once");
-    }
-    return bytes;
-  }
+  /// Returns the size of its values.
+  std::uint64_t checked_bytes(const Slab&) const;
 
   Piece piece_at(std::uint64_t offset) const {
     if (last_cut_ != 0 || tail_ != 1) return piece_in_rows_at(offset);
@@ -138,6 +89,27 @@ class Geometry {
 
   int home_of(std::uint64_t block) const {
     return cyclic_ ? domains_[block % domains_.size()] : territory_of(block).domain;
+  }
+
+  /// The home of an element.
+  int home_at(std::uint64_t offset) const {
+    return homes_are_runs_ ? territory_by(&Territory::end_offset, offset).domain : home_of(piece_at(offset).block);
+  }
+  /// The elements of a domain's home, if they are one run.
+  std::optional<Run> run_of(int domain) const;
+  /// The parent of a domain in the tree along which a home's copies spread (server/relays.hpp).
+  int source_for(int domain, int home, std::size_t fan_out) const;
+
+  /// Calls visit(part, home) for boxes that make up one, and whose blocks were each given to one rank.
+  template <class F>
+  void for_each_part(Bounds box, const F& visit) const {
+    while (volume(box) > 0) {
+      const Split split = first_split(box);
+      if (split.home != Split::several) return visit(box, split.home);
+      Bounds front = box;
+      front.end[split.dimension] = box.begin[split.dimension] = split.index;
+      for_each_part(front, visit);
+    }
   }
 
   /// Calls visit(block, offset, count) for the parts of a run that lie in one block each.
@@ -164,21 +136,48 @@ class Geometry {
     });
   }
 
+  /// Calls visit(span) for the blocks that a slab of one share touches, if the array is stored by shares.
+  template <class F>
+  void for_each_span(const Slab& slab, F visit) const {
+    BlockSpan span{piece_at(slab.offset).block, 0};
+    const auto add = [&](std::uint64_t offset, std::uint64_t count) {
+      if (const std::uint64_t first = piece_at(offset).block; first > span.end())
+        visit(std::exchange(span, {first, 0}));
+      span.count = piece_at(offset + count - 1).block + 1 - span.first;
+    };
+    for_each_plane(slab.extents, slab.strides, slab.strides, [&](std::uint64_t at, std::uint64_t, const Plane& plane) {
+      if (plane.to_stride <= grid_.block_shape()[0])
+        return add(slab.offset + at, (plane.rows - 1) * plane.to_stride + plane.length);
+      for (std::uint64_t row = 0; row < plane.rows; ++row) add(slab.offset + at + row * plane.to_stride, plane.length);
+    });
+    visit(span);
+  }
+
  private:
   /// Consecutive blocks, up to `end`, with one home.
   struct Territory {
     std::uint64_t end;
     int domain;
+    std::uint64_t end_offset = 0;  // if homes are runs
+  };
+  /// The home of a box, or else where to cut it.
+  struct Split {
+    static constexpr int several = -1;
+    int home;
+    std::size_t dimension = 0;
+    std::uint64_t index = 0;
   };
 
-  const Territory& territory_of(std::uint64_t block) const {
-    // A binary search with no branch on the block, which scattered accesses would mispredict.
+  const Territory& territory_of(std::uint64_t block) const { return territory_by(&Territory::end, block); }
+  const Territory& territory_by(std::uint64_t Territory::*end, std::uint64_t number) const {
+    // A binary search with no branch on the number, which scattered accesses would mispredict.
     const Territory* first = territories_.data();
     for (std::size_t count = territories_.size(); count > 1; count -= count / 2) {
-      first += count / 2 * static_cast<std::size_t>(first[count / 2 - 1].end <= block);
+      first += count / 2 * static_cast<std::size_t>(first[count / 2 - 1].*end <= number);
     }
     return *first;
   }
+  Split first_split(const Bounds& box) const;
   Piece piece_in_rows_at(std::uint64_t offset) const;
   Bounds blocks_of(const Bounds& box) const;
 
@@ -188,7 +187,9 @@ class Geometry {
   std::size_t last_cut_ = 0;  // blocks span the array in all later dimensions
   std::uint64_t tail_ = 1;    // the elements in those dimensions
   std::vector<int> domains_;
-  bool cyclic_;
+  bool cyclic_, tiled_;
+  bool homes_are_runs_ = false;  // each territory is a run of the storage
+  EvenSplit owners_;             // of the blocks, among the ranks
   std::vector<Territory> territories_;
 };
 

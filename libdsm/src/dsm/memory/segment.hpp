@@ -19,6 +19,9 @@ class Segment {
   /// The memory stays mapped while the result lives. Throws ResourceError.
   virtual std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t size) = 0;
 
+  /// The same for whole pages, but read-only. If the caller makes one writable, a store copies it.
+  virtual std::shared_ptr<std::byte> map_privately(std::uint64_t offset, std::uint64_t size) = 0;
+
   // For the server alone.
   /// How far it can be extended, or `boundless`.
   virtual std::uint64_t capacity() const = 0;

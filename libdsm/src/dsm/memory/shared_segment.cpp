@@ -39,9 +39,9 @@ SharedSegment::SharedSegment() : SharedSegment(base::create_memory_file("plenum"
 SharedSegment::SharedSegment(base::Descriptor file)
     : file_(std::move(file)), page_(sysconf(_SC_PAGESIZE)), capacity_(base::file_size_limit()) {}
 
-std::shared_ptr<std::byte> SharedSegment::map_range(std::uint64_t offset, std::uint64_t size) const {
-  void* memory =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file_.get(), static_cast<off_t>(offset));
+std::shared_ptr<std::byte> SharedSegment::map_range(std::uint64_t offset, std::uint64_t size, int protection,
+                                                    int sharing) const {
+  void* memory = mmap(nullptr, size, protection, sharing | MAP_NORESERVE, file_.get(), static_cast<off_t>(offset));
   if (memory == MAP_FAILED)
     fail_with_errno(fmt::format("map {} bytes", size), "raise ulimit -v, or use smaller arrays");
   madvise(memory, size, MADV_DONTDUMP);  // a core dump would fill in every hole
@@ -59,9 +59,13 @@ std::shared_ptr<std::byte> SharedSegment::map(std::uint64_t offset, std::uint64_
       std::erase_if(windows_, [](const auto& entry) { return entry.second.expired(); });
       windows_after_sweep_ = windows_.size();
     }
-    windows_[key] = window = map_range(key.first, key.second);
+    windows_[key] = window = map_range(key.first, key.second, PROT_READ | PROT_WRITE, MAP_SHARED);
   }
   return {window, window.get() + (offset - start)};
+}
+
+std::shared_ptr<std::byte> SharedSegment::map_privately(std::uint64_t offset, std::uint64_t size) {
+  return map_range(offset, size, PROT_READ, MAP_PRIVATE);
 }
 
 void SharedSegment::extend(std::uint64_t end) {

@@ -21,6 +21,7 @@ class SharedSegment final : public Segment {
 
   std::size_t page_bytes() const override { return page_; }
   std::shared_ptr<std::byte> map(std::uint64_t offset, std::uint64_t size) override;
+  std::shared_ptr<std::byte> map_privately(std::uint64_t offset, std::uint64_t size) override;
   std::uint64_t capacity() const override { return capacity_; }
   void extend(std::uint64_t end) override;
   bool discard(std::uint64_t offset, std::uint64_t size) override;
@@ -31,7 +32,7 @@ class SharedSegment final : public Segment {
   pid_t marker(int number) const;
 
  private:
-  std::shared_ptr<std::byte> map_range(std::uint64_t offset, std::uint64_t size) const;
+  std::shared_ptr<std::byte> map_range(std::uint64_t offset, std::uint64_t size, int protection, int sharing) const;
 
   base::Descriptor file_;
   std::size_t page_;

@@ -28,6 +28,8 @@ struct alignas(64) Board {
   std::atomic<bool> any_lost;
   /// The bytes of the domain's memory that its homes leave.
   std::atomic<std::uint64_t> spare_memory;
+  /// The most zones (array/elements.hpp) of an array. It is set before there is one.
+  std::uint32_t zones;
   std::array<char, 1024> reason;
 
   void doom(std::string_view why) {
@@ -46,12 +48,31 @@ constexpr std::uint64_t cache_limit(std::uint64_t cache, std::uint64_t spare_mem
 /// (sharers.hpp), and is 0 if there are none. Elsewhere it describes the copy, with these fields.
 using BlockWord = std::atomic<std::uint64_t>;
 namespace copy_word {
-inline constexpr std::uint64_t pins = (1ULL << 30) - 1;  ///< a pinned copy is not evicted
+inline constexpr std::uint64_t pins = (1ULL << 24) - 1;  ///< a pinned copy is not evicted
+/// What reading the block at its home has cost since it was last fetched. A copy costs `price`.
+inline constexpr std::uint64_t rent = 63ULL << 24;
+inline constexpr std::uint64_t rent_step = 1ULL << 24, price = 32 * rent_step;
 inline constexpr std::uint64_t referenced = 1ULL << 30;  ///< read since the server last looked
 inline constexpr std::uint64_t resident = 1ULL << 31;    ///< its pages are charged to the cache
 inline constexpr std::uint64_t valid = 1ULL << 32;
 inline constexpr std::uint64_t version_step = 1ULL << 33;  ///< the high half changes whenever the copy does
 }  // namespace copy_word
+
+/// These follow an array's block words.
+struct ArrayWords {
+  /// Counts the changes after which a rank must look at a copy's word again before it loads from the copy.
+  std::atomic<std::uint64_t> changes;
+  std::atomic<bool> was_shared;  ///< some home block has had a sharer
+  std::atomic<bool> is_watched;  ///< another domain keeps a face of this domain's blocks
+};
+
+/// The head of a face: a slab of another domain's elements, which follow it with no gaps.
+struct alignas(64) FaceCell {
+  std::atomic<bool> valid;
+  std::atomic<bool> referenced;  ///< read since it last came
+
+  std::byte* values() { return reinterpret_cast<std::byte*>(this + 1); }
+};
 
 struct alignas(64) VariableCell {
   /// A direct variable's value. For any other, the version that this domain may read from memory, or 0.

@@ -2,7 +2,7 @@
 
 // Everything that ranks and servers say to each other. Messages between two peers keep their order.
 
-#include "base/buffer.hpp"
+#include "base/wire.hpp"
 #include "dsm/array/descriptor.hpp"
 #include "dsm/array/geometry.hpp"
 #include "dsm/common/job.hpp"
@@ -30,7 +30,7 @@ struct Sync {
 struct Done {};
 /// Acknowledges the oldest Write, Drop or Refer.
 struct WriteAck {};
-/// Acknowledges the Invalidate, Push or Free with this ticket.
+/// Acknowledges the Invalidate, Push, FaceNews or Free with this ticket.
 struct InvalidateAck {
   std::uint64_t ticket;
 };
@@ -137,6 +137,8 @@ struct Request {
 };
 using Fetch = Request<false>;
 using Borrow = Request<true>;
+/// Larger requests go straight to the home: they are seldom for the same blocks, and each hop would copy them.
+inline constexpr std::uint64_t most_borrowed_bytes = std::uint64_t{64} << 10;
 /// The blocks' contents, each in row-major order.
 struct Data {
   ObjectId object;
@@ -165,26 +167,85 @@ struct Unshare {
   std::vector<BlockSpan> blocks;
   auto fields() { return std::tie(object, blocks); }
 };
-/// Reads at the home, and leaves no copy.
-struct Read {
-  /// A rank asks for no more runs once they and their values take this much.
+/// Reads at the home, and leaves no copy. `items` has Slabs or, for a Gather, the offsets of elements.
+template <class Item>
+struct ExactRead {
+  /// A rank asks for no more once the items and their values take this much.
   static constexpr std::uint64_t batch_bytes = std::uint64_t{2} << 20;
   ObjectId object;
   int home;
-  std::vector<Run> runs;
-  auto fields() { return std::tie(object, home, runs); }
+  Bytes items;
+  auto fields() { return std::tie(object, home, items); }
+
+  /// Calls visit(item, bytes) with the size of each one's values. Throws Corrupt.
+  template <class F>
+  void for_each(const Geometry& geometry, F visit) const {
+    std::uint64_t total = 0;
+    for (Bytes rest = items; !rest.empty();) {
+      Item item{};
+      unpack(rest, item);
+      std::uint64_t bytes = geometry.element_bytes();
+      if constexpr (std::is_same_v<Item, Slab>) {
+        bytes = geometry.checked_bytes(item);
+      } else {
+        geometry.check(Run{item, 1});
+      }
+      require((total += bytes) <= 2 * batch_bytes + geometry.element_bytes(), "a read asks for too much at once");
+      visit(item, bytes);
+    }
+  }
 };
-struct ReadReply {
-  int home;
+using Read = ExactRead<Slab>;
+using Gather = ExactRead<std::uint64_t>;
+/// The values of the next whole items. The answer to a long Read comes in pieces, and only the last is a ReadReply.
+template <bool last>
+struct ReadValues {
+  /// The reader stores one piece while the home copies the next. Open MPI sends up to 64 KiB over TCP without first
+  /// asking the receiver.
+  static constexpr std::uint64_t piece_bytes = std::uint64_t{60} << 10;
   Bytes bytes;
-  auto fields() { return std::tie(home, bytes); }
+  auto fields() { return std::tie(bytes); }
 };
+using ReadPiece = ReadValues<false>;
+using ReadReply = ReadValues<true>;
+
+/// A rank wants a face filled, or with `face` 0 a new one. Its server passes this on, and answers with Watching.
+struct Watch {
+  static constexpr std::uint64_t most_bytes = std::uint64_t{8} << 20;
+  ObjectId object;
+  std::uint64_t face;
+  int home;
+  Slab slab;
+  auto fields() { return std::tie(object, face, home, slab); }
+};
+/// `face` is 0 if the domain has no room for it.
+struct Watching {
+  std::uint64_t face, offset, bytes;
+};
+/// From the home: the answer to a Watch, new values at a barrier, or word that the face is stale and no longer watched.
+struct FaceNews {
+  enum Kind : std::uint8_t { answer, push, stale };
+  friend constexpr Kind last_of(Kind /*tag*/) { return stale; }
+  ObjectId object;
+  std::uint64_t face;
+  Kind kind;
+  Peer asker{};
+  std::uint64_t ticket = 0;
+  Bytes bytes{};
+  auto fields() { return std::tie(object, face, kind, asker, ticket, bytes); }
+};
+/// A rank drops a face, or a server wants no more news of one.
+struct Unwatch {
+  ObjectId object;
+  std::uint64_t face;
+};
+
 struct Atomic {
   ObjectId object;
-  std::uint64_t offset, operand, expected;
   int home;
-  bool compare;
-  auto fields() { return std::tie(object, offset, operand, expected, home, compare); }
+  std::uint64_t offset;
+  AtomicOp op;
+  auto fields() { return std::tie(object, home, offset, op); }
 };
 struct AtomicReply {
   std::uint64_t old;
@@ -387,27 +448,18 @@ struct ForService {
   auto fields() { return std::tie(service, bytes); }
 };
 
-/// A message's tag is its position here.
 /// When the messages that follow were sent, on the trace's clock. It goes no further than the event loop.
 struct ClockStamp {
   std::int64_t time_ns;
 };
 
-using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attached, Publish, Cancel, Detach, Drop,
-                       Free, Refer, Lookup, Found, Write, Dirty, Open, WriteBack, Fetch, Borrow, Data, Push, Invalidate,
-                       Unshare, Read, ReadReply, Atomic, AtomicReply, VariableOp, VariableReply, VariableInvalidate,
-                       VariableAck, VariableChanged, Stalled, Recount, Recounted, Hopeless, Lock, Locked, Unlocked,
-                       TokenGrant, TokenReturn, TokenRefusal, Join, Quit, Arrive, Proceed, Milestone, Regrouped, Depart,
-                       Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
+/// A message's tag is its position here.
+using All =
+    std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attached, Publish, Cancel, Detach, Drop, Free, Refer,
+               Lookup, Found, Write, Dirty, Open, WriteBack, Fetch, Borrow, Data, Push, Invalidate, Unshare, Read,
+               Gather, ReadPiece, ReadReply, Watch, Watching, FaceNews, Unwatch, Atomic, AtomicReply, VariableOp,
+               VariableReply, VariableInvalidate, VariableAck, VariableChanged, Stalled, Recount, Recounted, Hopeless,
+               Lock, Locked, Unlocked, TokenGrant, TokenReturn, TokenRefusal, Join, Quit, Arrive, Proceed, Milestone,
+               Regrouped, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
 
 }  // namespace plenum::dsm::message
-
-namespace plenum::dsm {
-
-/// Returns the old value.
-inline std::uint64_t carry_out(const message::Atomic& atomic, const detail::Type& type, std::byte* element) {
-  return atomic.compare ? atomic_compare_exchange(type, element, atomic.expected, atomic.operand)
-                        : atomic_add(type, element, atomic.operand);
-}
-
-}  // namespace plenum::dsm

@@ -72,7 +72,7 @@ Limits limits_of(int domain, std::uint64_t memory, const Placement& placement, c
   constexpr std::uint64_t for_each_process = std::uint64_t{64} << 20;
   const std::uint64_t processes = std::ranges::count(placement.roles, domain, &Role::domain);
   return {memory - std::min(memory / 16, processes * for_each_process),
-          settings.cache.value_or(std::min(memory, topology.own_memory()) / 4)};
+          settings.cache.value_or(std::min(memory, topology.own_memory()) / 4), std::thread::hardware_concurrency()};
 }
 
 }  // namespace

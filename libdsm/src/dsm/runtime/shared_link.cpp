@@ -50,7 +50,7 @@ void SharedLink::disconnect() {
 }
 
 void SharedLink::call_server() {
-  if (!station_ || !station_->help()) control_.server_bell().ring();
+  if (!station_ || !station_->help(recipient_)) control_.server_bell().ring();
 }
 
 void SharedLink::send(Bytes bytes) {
@@ -74,7 +74,7 @@ bool SharedLink::spin_for(Condition ready, Clock::duration patience, Clock::time
   std::optional<Clock::time_point> quiet_since;
   bool holds = false;
   for (unsigned tries = 1; !(holds = ready()); ++tries) {
-    if (station_ && station_->help()) {
+    if (station_ && station_->help(recipient_)) {
       quiet_since.reset();
       continue;
     }

@@ -21,6 +21,7 @@ class SharedLink final : public Link {
   void send(Bytes) override;
   bool has_input() override { return desk_.to_rank.has_data(); }
   void receive(Buffer&) override;
+  void set_recipient(Recipient& recipient) override { recipient_ = &recipient; }
   bool wait(Condition, Clock::time_point deadline) override;
   bool spin(Condition) override;
   void wake_ranks() override { control_.wake_ranks(); }
@@ -40,6 +41,7 @@ class SharedLink final : public Link {
   const Control control_;
   Desk& desk_;
   std::shared_ptr<Station> station_;
+  Recipient* recipient_ = nullptr;
   const bool has_own_core_, survives_;
   const Clock::duration longest_sleep_;
   std::optional<CrashWitness> witness_;

@@ -16,9 +16,16 @@ namespace {
 
 /// A barrier needs this domain's ranks too, so its messages are no reason to poll more often while they compute.
 bool is_leisurely(const Header& header) {
-  constexpr std::array tags{tag_of<message::Arrive>(), tag_of<message::Push>(), tag_of<message::InvalidateAck>(),
+  constexpr std::array tags{tag_of<message::Arrive>(),    tag_of<message::Push>(),
+                            tag_of<message::FaceNews>(),  tag_of<message::InvalidateAck>(),
                             tag_of<message::Heartbeat>(), tag_of<message::ClockStamp>()};
   return std::ranges::find(tags, header.tag) != tags.end();
+}
+
+/// A second request often follows the first at once. After that, even rests give the shortest wait for the fewest
+/// wake-ups, each of which takes some microseconds from a rank that computes.
+Clock::duration rest_in(Clock::duration lull) {
+  return std::clamp<Clock::duration>(std::max(std::min<Clock::duration>(lull / 2, 150us), lull / 128), 15us, 2ms);
 }
 
 }  // namespace
@@ -126,7 +133,7 @@ void Station::name_if_silent(Line& line) {
 }
 
 /// For the pulse, which gives the heartbeats that the loop is too busy to give. MPI can hang for good when a peer dies,
-/// so a loop that is inside it gets no such help.
+/// so a loop that is inside it gets no such help. The pulse also names frozen ranks, one of which may hold the loop up.
 void Station::stand_in() {
   const Clock::time_point now = Clock::now();
   if (transport_ && now - pulse_period(*job_) > due_.load(std::memory_order_relaxed)) {
@@ -134,6 +141,7 @@ void Station::stand_in() {
     if (is_due) stood_in_at_ = now;
     transport_->beat(is_due ? std::optional(server_.membership().successor()) : std::nullopt);
   }
+  if (!job_->survive) std::ranges::for_each(lines_, [this](Line& line) { name_if_silent(line); });
   ++control_.server_heartbeat().count;
 }
 
@@ -141,12 +149,8 @@ void Station::look_around() {
   next_look_ = now_ + pulse_period(*job_);
   ++control_.server_heartbeat().count;
   if (transport_ && transport_->has_heard_from(server_.membership().predecessor())) server_.hear_predecessor();
-  for (std::size_t local = 0; local < lines_.size(); ++local) {
+  for (std::size_t local = 0; job_->survive && local < lines_.size(); ++local) {
     Line& line = lines_[local];
-    if (!job_->survive) {
-      name_if_silent(line);
-      continue;
-    }
     const auto fate = line.lookout->look();
     if (!fate || server_.has_left(line.rank)) continue;
     read_rank(local);
@@ -154,7 +158,14 @@ void Station::look_around() {
   }
 }
 
-bool Station::work() {
+/// The server would only pass it on. With no batch open, nothing that came before is still in the server's hands.
+bool Station::hand_over(const Envelope& envelope, Recipient& recipient) {
+  const int host = job_->hosts[domain_].rank;
+  if (batch_ || envelope.header.to != host || !lines_[job_->seats[host].local].backlog.empty()) return false;
+  return !server_.has_left(host) && recipient.take_directly(envelope);
+}
+
+bool Station::work(Recipient* recipient) {
   at_leisure_ = false;
   bool busy = false;
   for (std::size_t local = 0; local < lines_.size(); ++local) {
@@ -171,14 +182,17 @@ bool Station::work() {
       only_leisurely = only_leisurely.value_or(true) && is_leisurely(envelope.header);
       if (envelope.header.tag == tag_of<message::ClockStamp>())
         return trace_clock_->observe(unseal<message::ClockStamp>(envelope).time_ns);
+      if (recipient != nullptr && hand_over(envelope, *recipient)) return;
       open_batch();
       server_.receive({domain}, envelope);
     });
-    at_leisure_ = !busy && only_leisurely.value_or(false);
+    at_leisure_ = !busy && only_leisurely.value_or(transport_->has_sent_all());
     busy |= moved;
   }
   const Clock::time_point due = due_.load(std::memory_order_relaxed);
-  if ((woken_ && woken_.exchange(false)) || (!batch_ && due != Clock::time_point::max() && Clock::now() >= due))
+  // A rank that spins for an answer comes back at once, and the clock would take a fifth of each turn.
+  const bool looks_at_clock = !batch_ && (recipient == nullptr || ++idle_turns_ % 16 == 0);
+  if ((woken_ && woken_.exchange(false)) || (looks_at_clock && due != Clock::time_point::max() && Clock::now() >= due))
     open_batch();
   if (!batch_) return busy;
   if (now_ >= next_look_) look_around();
@@ -186,11 +200,11 @@ bool Station::work() {
   return busy;
 }
 
-bool Station::turn() {
+bool Station::turn(Recipient* recipient) {
   if (done_) return false;
   bool busy = true;
   try {
-    busy = work();
+    busy = work(recipient);
   } catch (const std::exception& error) {
     server_.abandon(fmt::format("the server of domain {} stopped: {}", domain_, error.what()));
     try {
@@ -203,12 +217,12 @@ bool Station::turn() {
   return busy;
 }
 
-bool Station::help() {
+bool Station::help(Recipient* recipient) {
   if (job_->domains == 1 && !has_local_work()) return false;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return false;
   const Clock::time_point due = due_.load(std::memory_order_relaxed);
-  const bool busy = turn();
+  const bool busy = turn(recipient);
   if (done_ || due_.load(std::memory_order_relaxed) < due) wake_thread();
   return busy;
 }
@@ -236,7 +250,7 @@ void Station::rest(Clock::time_point last_work) {
   if (may_spin() && now - last_work < 500us) return relax();
   Clock::time_point until = due_.load(std::memory_order_relaxed);
   if (helper_on_duty_) until = std::max(until, now + 100us);
-  if (transport_) until = std::min(until, now + std::clamp<Clock::duration>((now - last_work) / 16, 15us, 2ms));
+  if (transport_) until = std::min(until, now + rest_in(now - last_work));
   control_.server_bell().wait([this] { return roused_ || (!helper_on_duty_ && has_local_work()); }, until);
 }
 
@@ -248,7 +262,7 @@ void Station::serve() {
     bool busy = false, pressed = roused_.exchange(false);
     if (!helper_on_duty_) {
       const std::scoped_lock lock(mutex_);
-      busy = turn();
+      busy = turn(nullptr);
       pressed |= busy && !at_leisure_;
     }
     if (pressed || (busy && spins_)) last_work = Clock::now();

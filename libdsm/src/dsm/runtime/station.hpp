@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dsm/rank/line/link.hpp"
 #include "dsm/runtime/liveness.hpp"
 #include "dsm/runtime/transport.hpp"
 #include "dsm/server/server.hpp"
@@ -22,7 +23,7 @@ class Station final : private Environment {
   void serve();
 
   /// For the rank of this process. Does what there is to do, and returns whether there was anything.
-  bool help();
+  bool help(Recipient*);
   /// While the rank is on duty the thread keeps out of its way. `sleeps` says that it leaves without its answer.
   void go_on_duty() { helper_on_duty_.store(true, std::memory_order_relaxed); }
   void go_off_duty(bool sleeps);
@@ -48,8 +49,9 @@ class Station final : private Environment {
   void warn(const std::string& text) override { warn_user(text); }
 
   bool has_local_work() const;
-  bool turn();
-  bool work();
+  bool turn(Recipient*);
+  bool work(Recipient*);
+  bool hand_over(const Envelope&, Recipient&);
   void open_batch();
   void close_batch();
   void send_stamped(int domain, Buffer& stream);
@@ -77,10 +79,10 @@ class Station final : private Environment {
   std::atomic<bool> woken_ = true, helper_on_duty_ = false, roused_ = false, done_ = false;
   std::atomic<const Doorbell*> host_bell_ = nullptr;
   std::atomic<Clock::time_point> due_ = Clock::time_point::max();
-  std::mutex mutex_;  // over all below, and the lines
+  std::mutex mutex_;  // over all below, and the lines but for their lookouts
   Clock::time_point now_, next_look_;
   std::optional<trace::Started> batch_;
-  unsigned turns_ = 0;
+  unsigned turns_ = 0, idle_turns_ = 0;
   bool at_leisure_ = false;  // the last turn did nothing that anyone was in a hurry for
   Server server_;
 };

@@ -10,7 +10,13 @@ namespace {
 constexpr std::size_t largest_piece = std::size_t{8} << 20;
 /// Beyond a few, sends to a slow peer hold up those to others.
 constexpr int most_sends_per_peer = 8;
-constexpr std::size_t most_spare_sends = 4;
+constexpr std::size_t most_spare_sends = 10;
+
+/// A few small pieces can wait in the network for a peer that computes, whereas one large one needs its answer first.
+std::size_t piece_for(std::size_t bytes) {
+  constexpr std::size_t eager = std::size_t{63} << 10;
+  return bytes <= 4 * eager ? eager : largest_piece;
+}
 
 }  // namespace
 
@@ -57,8 +63,9 @@ void Transport::start_send(int domain, Channel& channel, Buffer& bytes) {
   send.bytes.clear();
   send.bytes.swap(bytes);
   send.pieces.clear();
-  for (std::size_t at = 0; at < send.bytes.size(); at += largest_piece) {
-    const int size = static_cast<int>(std::min(largest_piece, send.bytes.size() - at));
+  const std::size_t piece = piece_for(send.bytes.size());
+  for (std::size_t at = 0; at < send.bytes.size(); at += piece) {
+    const int size = static_cast<int>(std::min(piece, send.bytes.size() - at));
     call(MPI_Isend, send.bytes.data() + at, size, MPI_BYTE, domain, 0, servers_.get(), &send.pieces.emplace_back());
   }
   if (is_sent(send)) return;

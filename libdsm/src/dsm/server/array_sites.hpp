@@ -11,11 +11,12 @@ namespace plenum::dsm {
 /// here until a message is about its contents.
 class ArraySites {
  public:
-  explicit ArraySites(Heap& heap) : heap_(heap) {}
+  explicit ArraySites(Context& context) : context_(context) {}
 
   /// Returns the memory's offset. The descriptor must stay where it is until `erase`.
   std::uint64_t add(const Descriptor& array, const Geometry& geometry, trace::Handle handle) {
-    Heap::Piece memory(heap_, ArrayStorage(array, geometry, heap_.segment().page_bytes()).bytes);
+    Heap& heap = context_.heap;
+    Heap::Piece memory(heap, ArrayStorage(array, geometry, heap.segment().page_bytes(), context_.board).bytes);
     return entries_.emplace(array.id, Entry{&array, handle, std::move(memory), {}}).first->second.memory.offset();
   }
   void erase(ObjectId id) { entries_.erase(id); }
@@ -56,13 +57,11 @@ class ArraySites {
   };
 
   ArraySite& site_of(Entry& entry) {
-    if (!entry.site) {
-      entry.site = std::make_unique<ArraySite>(*entry.array, entry.memory, heap_.segment().page_bytes(), entry.handle);
-    }
+    if (!entry.site) entry.site = std::make_unique<ArraySite>(*entry.array, entry.memory, context_, entry.handle);
     return *entry.site;
   }
 
-  Heap& heap_;
+  Context& context_;
   std::unordered_map<ObjectId, Entry> entries_;
 };
 

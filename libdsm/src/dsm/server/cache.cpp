@@ -64,7 +64,8 @@ void Cache::evict(ArraySite& site, std::uint64_t block, Hole& hole) {
 void Cache::trim() {
   // Passing over pinned blocks is paid for by admissions, so that a huge open view does not make each trim slow.
   std::uint64_t patience = 8 * std::exchange(admitted_, 0);
-  const std::uint64_t limit = cache_limit(context_.limits.cache, context_.board.spare_memory);
+  const std::uint64_t whole = cache_limit(context_.limits.cache, context_.board.spare_memory);
+  const std::uint64_t limit = whole - std::min(whole, context_.face_bytes);
   if (limit < std::exchange(limit_, limit)) patience += 2 * clock_.size();
   if (bytes_ <= limit) return;
   // Going a little further lets one call to the system free many pages.

@@ -19,15 +19,22 @@ void Copies::write(const message::Write& write) {
     Activity& activity = activity_of(*site);
     std::vector<BlockSpan> written;
     for_each_op(write.ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
-      const std::uint64_t block = site->geometry.checked_block({op.offset, op.count});
-      if (has_lent) add_block(written, block);
-      if (!has(site->words[block], copy_word::resident)) return;
-      activity.twins.apply(block, op, values);
-      if (Fetching* fetching = find_in(activity.fetching, block))
-        append_op(fetching->unseen, op, values, site->type.size);
+      site->geometry.check(Run{op.offset, op.count});
+      site->geometry.for_each_piece(
+          op.offset, op.count, [&](std::uint64_t block, std::uint64_t offset, std::uint32_t count) {
+            if (has_lent) add_block(written, block);
+            if (!has(site->words[block], copy_word::resident)) return;
+            const WriteOp piece{offset, count, op.action};
+            const std::byte* first =
+                op.action == Action::fill ? values : values + (offset - op.offset) * site->type.size;
+            activity.twins.apply(block, piece, first);
+            if (Fetching* fetching = find_in(activity.fetching, block))
+              append_op(fetching->unseen, piece, first, site->type.size);
+          });
     });
     relays_.outdate(site->id, written);
   }
+  if (site != nullptr) faces_.outdate(*site, write.ops);
   context_.fence.send_write(write.home, write);
 }
 
@@ -75,6 +82,7 @@ Copies::Fetching& Copies::want(ArraySite& site, Activity& activity, std::uint64_
   const auto [fetching, is_new] = activity.fetching.try_emplace(block);
   if (is_new) {
     ++site.words[block];
+    site.words[block] &= ~copy_word::rent;
     bytes_under_way_ += site.geometry.largest_block_bytes();
     add_block(wanted[site.geometry.home_of(block)], block);
   }
@@ -83,9 +91,9 @@ Copies::Fetching& Copies::want(ArraySite& site, Activity& activity, std::uint64_
 
 void Copies::ask_for(const ArraySite& site, BlocksByDomain& wanted) {
   for (auto& [home, blocks] : wanted) {
-    const int source = relays_.source_for(site, home);
+    const int source = site.geometry.source_for(context_.domain, home, context_.job.fan_out);
     // A relay's copy may lack this domain's writes until they are acknowledged.
-    if (source == home || context_.fence.awaits_write(home) || site.bytes_of(blocks) > Relays::most_borrowed_bytes) {
+    if (source == home || context_.fence.awaits_write(home) || site.bytes_of(blocks) > message::most_borrowed_bytes) {
       context_.post.send({home}, message::Fetch{site.id, std::move(blocks)});
     } else {
       context_.post.send({source}, message::Borrow{site.id, std::move(blocks)});
@@ -135,6 +143,7 @@ void Copies::write_back(const ArraySite& site, int rank, const std::vector<Block
   // Even with no change: a child may have borrowed a value that was stored and then put back.
   relays_.outdate(site.id, blocks);
   for (const auto& [home, ops] : by_home) {
+    faces_.outdate(site, ops);
     if (!ops.empty()) context_.fence.send_write(home, message::Write{site.id, home, ops});
   }
 }
@@ -236,6 +245,7 @@ void Copies::forget(const ArraySite& site) {
     bytes_under_way_ -= activity->fetching.size() * site.geometry.largest_block_bytes();
     activities_.erase(site.id);
   }
+  faces_.forget(site.id);
   relays_.forget(site.id);
   cache_.forget(site);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/server/cache.hpp"
+#include "dsm/server/faces.hpp"
 #include "dsm/server/relays.hpp"
 #include "dsm/server/twins.hpp"
 
@@ -13,7 +14,8 @@ namespace plenum::dsm {
 /// domain's own writes.
 class Copies {
  public:
-  Copies(Context& context, ArraySites& sites) : context_(context), sites_(sites), cache_(context, sites) {}
+  Copies(Context& context, ArraySites& sites, Faces& faces)
+      : context_(context), sites_(sites), faces_(faces), cache_(context, sites) {}
 
   /// Applies writes from this domain to its copies, and sends them home.
   void write(const message::Write&);
@@ -63,6 +65,7 @@ class Copies {
 
   Context& context_;
   ArraySites& sites_;
+  Faces& faces_;
   Cache cache_;
   Relays relays_{context_};
   std::unordered_map<ObjectId, Activity> activities_;

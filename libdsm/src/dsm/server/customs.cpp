@@ -22,6 +22,13 @@ void Customs::check(const Header& header) const {
   require(header.size <= most_bytes || header.tag == tag_of<message::VariableOp>(), "a message is too long");
 }
 
+template <class Item>
+void Customs::check_read(const message::ExactRead<Item>& read) {
+  const Geometry& geometry = geometry_of(read.object);
+  read.for_each(geometry, [](auto&&...) {});
+  require(std::ranges::count(geometry.domains(), read.home) > 0, "a read is not for a home");
+}
+
 void Customs::check(const Envelope& envelope) {
   using namespace message;
   switch (envelope.header.tag) {
@@ -39,17 +46,13 @@ void Customs::check(const Envelope& envelope) {
       require(!write.ops.empty(), "a write is empty");
       return check_ops(write.object, write.home, write.ops);
     }
-    case tag_of<Read>(): {
-      const auto read = unseal<Read>(envelope);
-      const Geometry& geometry = geometry_of(read.object);
-      geometry.checked_bytes(read.runs, Read::batch_bytes);
-      return require(std::ranges::count(geometry.domains(), read.home) > 0, "a read is not for a home");
-    }
+    case tag_of<Read>(): return check_read(unseal<Read>(envelope));
+    case tag_of<Gather>(): return check_read(unseal<Gather>(envelope));
     case tag_of<Atomic>(): {
       const auto atomic = unseal<Atomic>(envelope);
       const Geometry& geometry = geometry_of(atomic.object);
-      return require(geometry.home_of(geometry.checked_block({atomic.offset, 1})) == atomic.home,
-                     "an atomic is not for its home");
+      geometry.check(Run{atomic.offset, 1});
+      return require(geometry.home_at(atomic.offset) == atomic.home, "an atomic is not for its home");
     }
     case tag_of<VariableOp>(): {
       const auto op = unseal<VariableOp>(envelope);
@@ -64,8 +67,15 @@ void Customs::check(const Envelope& envelope) {
 
 void Customs::check_ops(ObjectId array, int home, Bytes ops) {
   const Geometry& geometry = geometry_of(array);
-  for_each_op(ops, geometry.element_bytes(), [&](const WriteOp& op, const std::byte*) {
-    require(geometry.home_of(geometry.checked_block({op.offset, op.count})) == home, "a write is not for its home");
+  for_each_whole_op(ops, geometry.element_bytes(), [&](const WriteOp& op, const std::byte* values) {
+    require(std::uint64_t{op.count} * op.rows <= 2 * WriteOp::most_bytes, "a write is too long");
+    if (op.is_scattered == 0) geometry.checked_hull(op);
+    for_each_run(op, values, geometry.element_bytes(), [&](const WriteOp& run, const std::byte*) {
+      geometry.check(Run{run.offset, run.count});
+      geometry.for_each_piece(run.offset, run.count, [&](std::uint64_t block, auto...) {
+        require(geometry.home_of(block) == home, "a write is not for its home");
+      });
+    });
   });
 }
 

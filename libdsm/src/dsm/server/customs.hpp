@@ -29,6 +29,8 @@ class Customs {
 
   void check(const Header&) const;
   void check(const Envelope&);
+  template <class Item>
+  void check_read(const message::ExactRead<Item>&);
   void check_ops(ObjectId array, int home, Bytes ops);
   Known& known(ObjectId);
   const Geometry& geometry_of(ObjectId array);

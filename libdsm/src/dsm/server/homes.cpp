@@ -8,10 +8,9 @@ namespace {
 /// Pushing saves the reader a round trip, which is worth little next to a large transfer that it may not want.
 constexpr std::uint64_t most_pushed_bytes = std::uint64_t{1} << 20;
 
-/// The reader stores one piece while the home copies the next. Open MPI sends up to 64 KiB over TCP without first
-/// asking the receiver.
+constexpr std::uint64_t piece_bytes = message::ReadPiece::piece_bytes;
+
 void send_in_pieces(Post& post, Peer to, const ArraySite& site, const std::vector<BlockSpan>& blocks) {
-  constexpr std::uint64_t piece_bytes = std::uint64_t{60} << 10;
   std::uint64_t count = 0;
   for (const BlockSpan& span : blocks) count += span.count;
   const std::uint64_t most = std::max<std::uint64_t>(1, piece_bytes / site.geometry.largest_block_bytes());
@@ -50,24 +49,37 @@ void Homes::write(int writer, ObjectId object, Bytes ops) {
   ArraySite* site = sites_.find(object);
   if (site == nullptr) return;
   BlocksByDomain stale;
-  ElementBatch singles(site->type);
-  for_each_op(ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
-    site->geometry.check(Run{op.offset, op.count});
-    if (op.count == 1) {
-      singles.add(op.action, site->element(op.offset), values);
+  Scatter singles(site->elements);
+  Hull written;
+  for_each_whole_op(ops, site->type.size, [&](const WriteOp& op, const std::byte* values) {
+    if (op.is_scattered != 0 || (op.count == 1 && op.rows == 1)) {
+      for_each_run(op, values, site->type.size, [&](const WriteOp& one, const std::byte* value) {
+        site->geometry.check(Run{one.offset, 1});
+        singles.add(one.action, {one.offset, value});
+        written.add(one.offset, 1);
+      });
     } else {
+      const Hull hull = site->geometry.checked_hull(op);
       singles.flush();
-      perform(site->type, op.action, site->element(op.offset), values, op.count);
+      site->elements.apply(op.action, op.offset, values, op.plane());
+      written.add(hull.begin, hull.end - hull.begin);
     }
-    if (site->sharers.any()) take_sharers(*site, site->geometry.piece_at(op.offset).block, writer, stale);
+    if (!site->sharers.any()) return;
+    for_each_run(op, values, site->type.size, [&](const WriteOp& run, const std::byte*) {
+      site->geometry.for_each_piece(run.offset, run.count,
+                                    [&](std::uint64_t block, auto...) { take_sharers(*site, block, writer, stale); });
+    });
   });
   singles.flush();
   invalidate(*site, writer, stale);
+  watchers_.outdate(*site, written, writer);
 }
 
 void Homes::on(Peer, const message::Dirty& dirty) {
   ArraySite* site = sites_.find(dirty.object, dirty.blocks);
   if (site == nullptr) return;
+  watchers_.publish(*site, dirty);
+  if (!site->sharers.any()) return;
   BlocksByDomain stale, pushed;
   std::uint64_t room = dirty.push ? most_pushed_bytes : 0;
   for_each_block(dirty.blocks, [&](std::uint64_t block) {
@@ -88,6 +100,7 @@ void Homes::on(Peer from, const message::Fetch& fetch) {
   ArraySite* site = sites_.find(fetch.object, fetch.blocks);
   if (site == nullptr) return;
   for_each_block(fetch.blocks, [&](std::uint64_t block) { site->sharers.add(block, from.domain); });
+  site->array_words().was_shared = true;
   // A releasing rank has the opposite order, so either it sees the sharer or the copy has its writes.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   send_in_pieces(context_.post, from, *site, fetch.blocks);
@@ -99,23 +112,39 @@ void Homes::on(Peer from, const message::Unshare& unshare) {
   }
 }
 
-void Homes::on(Peer from, const message::Read& read) {
+template <class Item>
+void Homes::answer(Peer from, const message::ExactRead<Item>& read) {
   if (read.home != context_.domain) return context_.post.forward(from, read.home, read);
   const ArraySite* site = sites_.find(read.object);
   if (site == nullptr) return;
-  const std::uint64_t bytes = site->geometry.checked_bytes(read.runs, message::Read::batch_bytes);
-  std::byte* out = context_.post.send(from, message::ReadReply{read.home, {}}, bytes);
-  for (const Run& run : read.runs) out = site->copy_out(run, out);
+  Bytes unanswered = read.items;
+  std::uint64_t count = 0, bytes = 0;
+  const auto fill = [&](std::byte* out) {
+    const Unwatched pass{};
+    for (bytes = 0; count > 0; --count) out = site->copy_out(unpacked<Item>(take(unanswered, sizeof(Item))), out);
+  };
+  read.for_each(site->geometry, [&](const Item&, std::uint64_t more) {
+    if (count > 0 && bytes + more > piece_bytes) {
+      fill(context_.post.send(from, message::ReadPiece{}, bytes));
+      if (from.domain != context_.domain) context_.post.hurry(from.domain);
+    }
+    ++count;
+    bytes += more;
+  });
+  fill(context_.post.send(from, message::ReadReply{}, bytes));
 }
+template void Homes::answer(Peer, const message::Read&);
+template void Homes::answer(Peer, const message::Gather&);
 
 void Homes::on(Peer from, const message::Atomic& atomic) {
   if (atomic.home != context_.domain) return context_.post.forward(from, atomic.home, atomic);
   ArraySite* site = sites_.find(atomic.object);
   if (site == nullptr) return;
   site->geometry.check(Run{atomic.offset, 1});
-  const std::uint64_t old = carry_out(atomic, site->type, site->element(atomic.offset));
+  const std::uint64_t old = site->elements.apply(atomic.offset, atomic.op);
+  // The caller's copy goes too, even after a failed exchange: it must not read an older value next.
+  watchers_.outdate(*site, {atomic.offset, atomic.offset + 1}, Ledger::no_domain);
   if (site->sharers.any()) {
-    // The caller's copy goes too, even after a failed exchange: it must not read an older value next.
     BlocksByDomain stale;
     take_sharers(*site, site->geometry.piece_at(atomic.offset).block, Ledger::no_domain, stale);
     invalidate(*site, from.domain, stale);
@@ -125,6 +154,7 @@ void Homes::on(Peer from, const message::Atomic& atomic) {
 
 void Homes::invalidate_everything() {
   sites_.for_each_used([this](ArraySite& site) {
+    watchers_.outdate(site, Hull::everything(), Ledger::no_domain);
     if (!site.sharers.any()) return;
     BlocksByDomain stale;
     site.geometry.for_each_span({.end = site.geometry.shape()}, [&](BlockSpan span, int home) {

@@ -8,7 +8,8 @@ namespace plenum::dsm {
 
 void Objects::create(Object& object) {
   const Descriptor& descriptor = object.descriptor;
-  if (context_.recorder.attached()) object.handle = context_.recorder.define(trace_info(descriptor));
+  if (context_.recorder.attached() && !descriptor.is_internal)
+    object.handle = context_.recorder.define(trace_info(descriptor));
   if (descriptor.kind == ObjectKind::variable) {
     object.offset = keepers_.variables.create(descriptor);
   } else if (descriptor.kind == ObjectKind::mutex) {
@@ -24,7 +25,8 @@ void Objects::create(Object& object) {
     object.offset = keepers_.arrays.add(descriptor, geometry, object.handle);
     spare_memory_ -= object.home_bytes = bytes;
     keepers_.copies.pump();  // evicts what no longer fits
-    if (bytes > 0) context_.recorder.instant(trace::Kind::home_alloc, object.handle, {.bytes = bytes});
+    if (bytes > 0 && !descriptor.is_internal)
+      context_.recorder.instant(trace::Kind::home_alloc, object.handle, {.bytes = bytes});
   }
 }
 
@@ -38,7 +40,7 @@ void Objects::on(Peer from, const message::Attach& attach) {
     object.weight = 1;
     if (attach.object.link() == context_.domain) {
       object.references = domains_of(attach.object.stretches).size();
-      names_.announce(attach.object);
+      if (!attach.object.is_internal) names_.announce(attach.object);
     }
     try {
       create(object);
@@ -110,7 +112,7 @@ void Objects::on_departure(int rank) {
 void Objects::on(Peer from, const message::Drop& drop) {
   Object* object = find_in(objects_, drop.object);
   if (object != nullptr && (object->references -= std::min(drop.weight, object->references)) == 0) {
-    names_.withdraw(object->descriptor);
+    if (!object->descriptor.is_internal) names_.withdraw(object->descriptor);
     for (const int domain : domains_of(object->descriptor.stretches)) {
       context_.fence.send_invalidation(domain, message::Free{drop.object});
     }
@@ -133,7 +135,7 @@ void Objects::destroy(ObjectId id) {
   }
   keepers_.variables.free(id);
   keepers_.mutexes.free(id);
-  if (object->home_bytes > 0) {
+  if (object->home_bytes > 0 && !object->descriptor.is_internal) {
     context_.recorder.instant(trace::Kind::home_free, object->handle, {.bytes = object->home_bytes});
   }
   context_.recorder.forget(object->handle);

@@ -45,6 +45,7 @@ class Post {
     return stream;
   }
 
+  bool is_only_for_a_server() const { return waiting_.size() == 1 && waiting_[0].first.is_server(); }
   /// Calls deliver(to, stream) for each stream with something in it, and empties it.
   template <class F>
   void drain(F deliver) {

@@ -2,18 +2,6 @@
 
 namespace plenum::dsm {
 
-int Relays::source_for(const ArraySite& site, int home) const {
-  const std::vector<int>& domains = site.geometry.domains();
-  const std::size_t count = domains.size();
-  if (count <= context_.job.fan_out + 1) return home;
-  const auto position = [&](int domain) { return std::ranges::find(domains, domain) - domains.begin(); };
-  // The tree lists the domains by their distance from the home: 0, +1, -1, +2, -2, ...
-  const std::size_t root = position(home), ahead = (position(context_.domain) + count - root) % count;
-  const std::size_t own = ahead <= count / 2 ? 2 * ahead - 1 : 2 * (count - ahead);
-  const std::size_t parent = (own - 1) / context_.job.fan_out;
-  return domains[(root + (parent % 2 == 1 ? (parent + 1) / 2 : count - parent / 2)) % count];
-}
-
 void Relays::lend(const ArraySite& site, std::uint64_t block, int child) {
   borrowers_[site.id][block].insert(child);
   send_blocks(context_.post, {child}, site, {{block, 1}});

@@ -11,13 +11,7 @@ namespace plenum::dsm {
 /// and the parent passes each invalidation on before it acknowledges it.
 class Relays {
  public:
-  /// Larger requests go straight to the home: they are seldom for the same blocks, and each hop would copy them.
-  static constexpr std::uint64_t most_borrowed_bytes = std::uint64_t{64} << 10;
-
   explicit Relays(Context& context) : context_(context) {}
-
-  /// This domain's parent in a home's tree.
-  int source_for(const ArraySite&, int home) const;
 
   /// Sends a valid copy to a child.
   void lend(const ArraySite&, std::uint64_t block, int child);

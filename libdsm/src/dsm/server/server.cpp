@@ -49,6 +49,7 @@ void Server::on(Peer, message::Depart depart) {
     copies_.on_departure(depart.rank);
     meetings_.on_departure(depart.rank, depart.how);
     objects_.on_departure(depart.rank);
+    faces_.on_departure(depart.rank);
   }
   services_.on_departure(depart);
   stalls_.on_departure(depart.how);
@@ -63,7 +64,7 @@ void Server::handle(Peer from, const Envelope& envelope) {
     on(from, message);
   } else {
     std::apply([&](auto&... parts) { (offer(parts, from, message), ...); },
-               std::tie(context_.fence, homes_, copies_, variables_, mutexes_, objects_, meetings_, losses_,
+               std::tie(context_.fence, homes_, copies_, faces_, variables_, mutexes_, objects_, meetings_, losses_,
                         membership_, services_, stalls_));
   }
 }
@@ -111,6 +112,14 @@ void Server::depart(const message::Depart& depart) {
 }
 
 Clock::time_point Server::end_batch(Clock::time_point now, detail::FunctionRef<void(Peer, Buffer&)> deliver) {
+  const bool silent = membership_.said_goodbye();
+  const auto drain = [&] {
+    context_.post.drain([&](Peer to, Buffer& stream) {
+      if (context_.job.is_guest(to.rank)) return services_.to_guest(to.rank, stream);
+      if (to.is_server() ? !silent : !context_.has_left(to.rank)) deliver(to, stream);
+    });
+  };
+  if (context_.post.is_only_for_a_server()) drain();  // a request or its answer, which need not wait for the rest
   const auto tick = [&] { return std::min(services_.tick(now), stalls_.tick(now)); };
   Clock::time_point next = tick();
   for (context_.fence.advance(); !context_.post.to_self.empty(); context_.fence.advance()) {
@@ -118,13 +127,9 @@ Clock::time_point Server::end_batch(Clock::time_point now, detail::FunctionRef<v
     next = tick();
   }
   next = std::min(next, membership_.tick(now));
-  const bool silent = membership_.said_goodbye();
   if (services_.finished()) membership_.try_to_finish();
   if (context_.job.domains > 1 && context_.fence.settled()) context_.board.unsettled = false;
-  context_.post.drain([&](Peer to, Buffer& stream) {
-    if (context_.job.is_guest(to.rank)) return services_.to_guest(to.rank, stream);
-    if (to.is_server() ? !silent : !context_.has_left(to.rank)) deliver(to, stream);
-  });
+  drain();
   return next;
 }
 

@@ -49,9 +49,10 @@ class Server {
   void on(Peer from, message::Depart);
 
   Context context_;
-  ArraySites arrays_{context_.heap};
+  ArraySites arrays_{context_};
   Homes homes_{context_, arrays_};
-  Copies copies_{context_, arrays_};
+  Faces faces_{context_, arrays_};
+  Copies copies_{context_, arrays_, faces_};
   Variables variables_{context_};
   Mutexes mutexes_;
   Objects objects_{context_, {arrays_, copies_, variables_, mutexes_}};

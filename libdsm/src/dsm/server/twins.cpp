@@ -48,7 +48,7 @@ void Twins::take_stores(std::uint64_t block, Buffer& ops) {
   std::byte* const twin = twins_.at(block).values.data();
   for_each_place(block, [&](std::uint64_t offset, std::uint64_t count, std::size_t position) {
     take_changes(site_.element(offset), twin + position, count, size, [&](std::uint64_t first, std::uint64_t length) {
-      cut_into_ops({offset + first, length}, Action::put, twin + position + first * size, size,
+      cut_into_ops(offset + first, {1, length}, Action::put, twin + position + first * size, size,
                    [&](const WriteOp& op, const std::byte* values) { append_op(ops, op, values, size); });
     });
   });

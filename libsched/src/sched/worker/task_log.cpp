@@ -1,8 +1,11 @@
 #include "sched/worker/task_log.hpp"
 
+#include "base/pages.hpp"
+
 namespace plenum::sched {
 namespace {
 
+using dsm::Action;
 using dsm::HeldOp;
 using dsm::WriteOp;
 
@@ -10,13 +13,24 @@ using dsm::WriteOp;
 struct Entry {
   HeldOp held;
   WriteOp op;
+  std::byte* values;
 
   static Entry at(const base::Buffer& log, std::size_t place) {
-    return base::unpacked<Entry>(base::Bytes(log).subspan(place));
+    base::Bytes rest = base::Bytes(log).subspan(place);
+    Entry entry{};
+    base::unpack(rest, entry.held);
+    entry.op = dsm::take_op(rest);
+    entry.values = log.data() + place + sizeof held + entry.op.head_bytes();
+    return entry;
   }
   std::size_t size() const { return sizeof held + held.bytes; }
 };
-static_assert(sizeof(Entry) == sizeof(HeldOp) + sizeof(WriteOp));
+
+/// Moves an entry down to the end of those that are kept.
+void keep(base::Buffer& log, std::size_t& kept, std::size_t place, std::size_t size) {
+  if (kept != place) std::memmove(log.data() + kept, log.data() + place, size);
+  kept += size;
+}
 
 }  // namespace
 
@@ -25,18 +39,62 @@ void TaskLog::discard_task() {
   next_epoch();
 }
 
-void TaskLog::drop_discarded() {
-  if (discarded_.load(std::memory_order_relaxed) != 0 && discarded_.exchange(0) == writer_) log_.truncate(start_);
+void TaskLog::end_writer() {
+  if (discarded_.load(std::memory_order_relaxed) != 0 && discarded_.exchange(0) == writer_) {
+    log_.truncate(start_);
+  } else if (std::ranges::any_of(actions_, [](const auto& entry) { return entry.second < Action::put; })) {
+    combine();
+  }
+  writer_.store(0, std::memory_order_relaxed);
+  start_ = log_.size();
+  actions_.clear();
 }
 
 base::Bytes TaskLog::bytes() {
-  drop_discarded();
+  end_writer();
   return log_;
 }
 
 void TaskLog::clear() {
   log_.clear();
-  size_ = start_ = indexed_ = 0;
+  size_ = start_ = indexed_ = writer_ = 0;
+  actions_.clear();
+  ++report_;
+}
+
+/// Tasks have no order among them. But a task's own writes to an array do, unless they are all of one kind.
+void TaskLog::combine() {
+  constexpr unsigned table_bits = 13, place_bits = 32, tries = 4;
+  accumulates_.resize((1U << table_bits) + tries);
+  std::size_t kept = start_;
+  const auto joins = [&](const Entry& entry) {
+    const std::uint64_t hash =
+        (entry.op.offset + entry.held.object * 0x9e3779b1) * 0x9e3779b97f4a7c15 >> (64 - table_bits);
+    for (std::uint64_t& slot : std::span(accumulates_).subspan(hash, tries)) {
+      if (slot >> place_bits != report_) {
+        if (kept >> place_bits == 0) slot = report_ << place_bits | kept;
+        return false;
+      }
+      const Entry earlier = Entry::at(log_, static_cast<std::uint32_t>(slot));
+      if (earlier.held.object != entry.held.object || earlier.op != entry.op) continue;
+      dsm::perform(types_.at(entry.held.object), entry.op.action, earlier.values, entry.values,
+                   std::size_t{entry.op.rows} * entry.op.count);
+      return true;
+    }
+    return false;
+  };
+  for (std::size_t place = start_; place < log_.size();) {
+    const Entry entry = Entry::at(log_, place);
+    if (actions_.at(entry.held.object) >= Action::put || !joins(entry)) keep(log_, kept, place, entry.size());
+    place += entry.size();
+  }
+  log_.truncate(kept);
+}
+
+void TaskLog::note_action(dsm::ObjectId array, const detail::Type& type, Action action) {
+  const auto [known, is_new] = actions_.try_emplace(array, action);
+  if (is_new) types_.try_emplace(array, type);
+  if (known->second != action) known->second = Action::put;
 }
 
 void TaskLog::start_over() {
@@ -49,12 +107,11 @@ void TaskLog::start_over() {
 void TaskLog::write(dsm::ObjectId array, const detail::Type& type, int home, const WriteOp& op,
                     const std::byte* values) {
   if (const std::uint64_t now = epoch(); writer_.load(std::memory_order_relaxed) != now) {
-    drop_discarded();
+    end_writer();
     writer_.store(now, std::memory_order_relaxed);
-    start_ = log_.size();
     start_over();
   }
-  if (std::exchange(last_array_, array) != array) types_.try_emplace(array, type);
+  note_action(array, type, op.action);
   dsm::append_held_op(log_, array, home, op, values, type.size);
   if (log_.size() >= merge_at_) {
     merge();
@@ -63,8 +120,25 @@ void TaskLog::write(dsm::ObjectId array, const detail::Type& type, int home, con
   size_.store(log_.size(), std::memory_order_relaxed);
 }
 
-/// Ops that overlap lie in one block, and so have one home. Those that overlap no other stay as they are.
+void TaskLog::split_into_runs() {
+  base::Buffer runs;
+  std::size_t first = start_;
+  while (first < log_.size() && Entry::at(log_, first).op.rows == 1) first += Entry::at(log_, first).size();
+  for (std::size_t place = first; place < log_.size();) {
+    const Entry entry = Entry::at(log_, place);
+    const std::size_t size = types_.at(entry.held.object).size;
+    dsm::for_each_run(entry.op, entry.values, size, [&](const WriteOp& run, const std::byte* values) {
+      dsm::append_held_op(runs, entry.held.object, entry.held.home, run, values, size);
+    });
+    place += entry.size();
+  }
+  log_.truncate(first);
+  base::consume(runs, WriteOp::most_bytes, [this](base::Bytes piece) { log_.append(piece); });
+}
+
+/// Runs that overlap have one home. Those that overlap no other stay as they are.
 void TaskLog::merge() {
+  split_into_runs();
   struct Extent {
     dsm::ObjectId array;
     std::uint64_t offset;
@@ -90,7 +164,8 @@ void TaskLog::merge() {
     const detail::Type& type = types_.at(held.object);
     Overlay sum(type);
     for (const Extent& extent : std::span(first, last)) {
-      sum.add(Entry::at(log_, extent.place).op, log_.data() + extent.place + sizeof(Entry));
+      const Entry entry = Entry::at(log_, extent.place);
+      sum.add(entry.op, entry.values);
       std::memset(log_.data() + extent.place, 0, sizeof held.object);  // no array has that id
     }
     sum.for_each_op([&](const WriteOp& op, const std::byte* values) {
@@ -102,8 +177,7 @@ void TaskLog::merge() {
   std::size_t kept = start_;
   for (std::size_t place = start_; place < log_.size();) {
     const Entry entry = Entry::at(log_, place);
-    if (entry.held.object != 0)
-      std::memmove(log_.data() + std::exchange(kept, kept + entry.size()), log_.data() + place, entry.size());
+    if (entry.held.object != 0) keep(log_, kept, place, entry.size());
     place += entry.size();
   }
   log_.truncate(kept);
@@ -117,8 +191,11 @@ const Overlay& TaskLog::overlay_of(dsm::ObjectId array) {
   }
   Written& written = written_[array];
   if (!written.overlay) written.overlay.emplace(types_.at(array));
-  for (const std::size_t place : written.unread)
-    written.overlay->add(Entry::at(log_, place).op, log_.data() + place + sizeof(Entry));
+  for (const std::size_t place : written.unread) {
+    const Entry entry = Entry::at(log_, place);
+    dsm::for_each_run(entry.op, entry.values, types_.at(array).size,
+                      [&](const WriteOp& run, const std::byte* values) { written.overlay->add(run, values); });
+  }
   written.unread.clear();
   return *written.overlay;
 }

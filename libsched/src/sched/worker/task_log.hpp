@@ -2,12 +2,15 @@
 
 #include "sched/worker/overlay.hpp"
 
+#include <boost/container/flat_map.hpp>
+
 #include <optional>
 
 namespace plenum::sched {
 
 /// The array writes of the tasks that a worker has run since its last report. A task's part follows the elements that
-/// it has written, not its calls: whenever that has doubled, writes to the same elements are merged.
+/// it has written, not its calls: whenever that has doubled, writes to the same elements are merged. Once a task has
+/// ended well, each of its accumulates joins an earlier one into the same box, if there is one.
 class TaskLog final : public dsm::Diversion {
  public:
   /// A task's writes are left alone up to `least_merged` bytes.
@@ -36,8 +39,11 @@ class TaskLog final : public dsm::Diversion {
     std::optional<Overlay> overlay;
   };
 
-  void drop_discarded();
+  void end_writer();
+  void note_action(dsm::ObjectId, const detail::Type&, dsm::Action);
+  void combine();
   void start_over();
+  void split_into_runs();
   void merge();
   const Overlay& overlay_of(dsm::ObjectId);
 
@@ -45,12 +51,15 @@ class TaskLog final : public dsm::Diversion {
   base::Buffer log_;
   std::atomic<std::size_t> size_ = 0;
   std::unordered_map<dsm::ObjectId, detail::Type> types_;
-  dsm::ObjectId last_array_ = 0;
+  std::vector<std::uint64_t> accumulates_;  // a hash table of places in the log, each below the number of its `report_`
+  std::uint64_t report_ = 1;
 
   // Of the last task that wrote.
   std::atomic<std::uint64_t> writer_ = 0, discarded_ = 0;  // epochs
   std::size_t start_ = 0, merge_at_ = 0, indexed_ = 0;
   std::unordered_map<dsm::ObjectId, Written> written_;
+  /// The one accumulate that it has made into each array, or else Action::put.
+  boost::container::flat_map<dsm::ObjectId, dsm::Action> actions_;
 };
 
 }  // namespace plenum::sched

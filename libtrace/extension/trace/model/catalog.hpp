@@ -14,7 +14,8 @@ namespace plenum::trace {
 
 enum class ObjectType : std::uint8_t { none, array, variable, mutex, group, pool, region, state };
 /// `shares` is `blocked` with the blocks cut afresh from the start of each member's even share of dimension 0.
-enum class HomePolicy : std::uint8_t { blocked, cyclic, first, shares };
+/// The blocks of a `tiled` array are runs of its shares' storage, which a trace does not describe.
+enum class HomePolicy : std::uint8_t { blocked, cyclic, first, shares, tiled };
 std::string_view name_of(ObjectType type);
 std::string_view name_of(HomePolicy home);
 

@@ -11,7 +11,7 @@ std::string_view name_of(ObjectType type) {
 }
 
 std::string_view name_of(HomePolicy home) {
-  static constexpr std::array<std::string_view, 4> names{"blocked", "cyclic", "first", "shares"};
+  static constexpr std::array<std::string_view, 5> names{"blocked", "cyclic", "first", "shares", "tiled"};
   return names.at(static_cast<std::size_t>(home));
 }
 

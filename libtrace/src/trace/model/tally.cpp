@@ -66,7 +66,7 @@ Summary SummaryMerger::take() {
 }
 
 void validate(const ObjectInfo& object) {
-  if (object.type > ObjectType::state || object.home > HomePolicy::shares || object.shape.size() > 4 ||
+  if (object.type > ObjectType::state || object.home > HomePolicy::tiled || object.shape.size() > 4 ||
       object.block.size() > 4) {
     throw Corrupt("an object's description is not valid");
   }

@@ -55,7 +55,7 @@ void write_contents(hid_t file, const Segment& segment, const std::vector<Page>&
   write_names(names, "reach", Reach::inter_group);
   write_names(names, "mode", Mode::sample);
   write_names(names, "type", ObjectType::state);
-  write_names(names, "home", HomePolicy::shares);
+  write_names(names, "home", HomePolicy::tiled);
 
   const hdf5::Id events = hdf5::create_group(file, "events");
   for_each_column([&]<class T>(unsigned number, const char* name, auto, T Event::*) {

@@ -42,8 +42,8 @@ void Pins::open(message::Open::Purpose purpose, TracedAccess& access) const {
 std::vector<BlockSpan> foreign_blocks(const Region& region, const Bounds& box) {
   std::vector<BlockSpan> spans;
   if (region.is_whole()) return spans;
-  region.geometry().for_each_span(box, [&](BlockSpan span, int home) {
-    if (!region.is_at_home(home)) spans.push_back(span);
+  region.for_each_part(box, [&](const Bounds& part, const Slab& slab, int home) {
+    if (!region.is_at_home(home)) region.for_each_span(part, slab, [&](BlockSpan span) { spans.push_back(span); });
   });
   return spans;
 }

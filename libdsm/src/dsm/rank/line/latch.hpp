@@ -12,9 +12,12 @@ class Latch {
  public:
   explicit Latch(Link& link) : link_(link) {}
 
-  void lock() {
+  bool try_lock() {
     State expected = free;
-    if (state_.compare_exchange_strong(expected, held, std::memory_order_acquire)) [[likely]]
+    return state_.compare_exchange_strong(expected, held, std::memory_order_acquire);
+  }
+  void lock() {
+    if (try_lock()) [[likely]]
       return;
     while (state_.exchange(wanted) != free) link_.wait([this] { return state_ != wanted; }, Clock::time_point::max());
   }

@@ -50,11 +50,22 @@ void Line::deliver(const Envelope& envelope) {
   const std::uint32_t number = envelope.header.request;
   Request* request = requests_.at(number);
   if (request != nullptr) request->take_(envelope);
+  if (envelope.header.tag == tag_of<message::ReadPiece>()) return;
   requests_[number] = nullptr;
   free_numbers_.push_back(number);
   if (request == nullptr) return;
   heard_.store(std::max(heard_.load(), request->position_.load()), std::memory_order_release);
   request->answered_ = true;  // its thread may destroy it from here on
+}
+
+bool Line::take_directly(const Envelope& envelope) {
+  {
+    const std::unique_lock lock(receiving_, std::try_to_lock);
+    if (!lock || !in_.empty() || link_.has_input()) return false;
+    deliver(envelope);
+  }
+  link_.wake_threads();
+  return true;
 }
 
 void Line::read_input() {

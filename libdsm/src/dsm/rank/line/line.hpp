@@ -11,11 +11,13 @@ namespace plenum::dsm {
 
 /// One compute rank's messages to its server and back, for any number of threads. Messages keep the order in which they
 /// are posted. Each request has a number, and whichever thread reads its reply hands that over.
-class Line {
+class Line final : private Recipient {
  public:
   class Request;
 
-  Line(Link& link, int rank) : link_(link), board_(link.board()), rank_(rank) {}
+  Line(Link& link, int rank) : link_(link), board_(link.board()), rank_(rank) { link.set_recipient(*this); }
+  Line(const Line&) = delete;
+  Line& operator=(const Line&) = delete;
 
   /// Queues a message, which goes with the next flush, request or send.
   template <class M>
@@ -80,6 +82,7 @@ class Line {
   std::uint32_t enrol(Request&);
   void read_input();
   void deliver(const Envelope&);
+  bool take_directly(const Envelope&) override;
   [[noreturn]] void throw_doom() const;
 
   Link& link_;
@@ -101,7 +104,7 @@ class Line {
 /// A message that awaits its reply. A rank may have many under way.
 class Line::Request {
  public:
-  /// `take` gets the reply, on any thread of the rank, and must not use the line.
+  /// `take` gets the reply and any pieces before it, on any thread of the rank, and must not use the line.
   using Taker = std::function<void(const Envelope&)>;
 
   template <class M>

@@ -4,6 +4,7 @@
 #include "dsm/common/job.hpp"
 #include "dsm/memory/segment.hpp"
 #include "dsm/protocol/cells.hpp"
+#include "dsm/protocol/envelope.hpp"
 #include "dsm/service/service.hpp"
 
 #include <plenum/detail/function_ref.hpp>
@@ -11,6 +12,16 @@
 namespace plenum::dsm {
 
 using Condition = detail::FunctionRef<bool()>;
+
+/// Where a server in the rank's own process can hand over a message, which spares it three copies.
+class Recipient {
+ public:
+  /// It never waits. It declines if the message would overtake another, which must then go the usual way.
+  virtual bool take_directly(const Envelope&) = 0;
+
+ protected:
+  ~Recipient() = default;
+};
 
 /// All that a compute rank needs from the world outside the protocol. Any threads may call it at once, but send() and
 /// receive() each take one at a time.
@@ -27,6 +38,8 @@ class Link {
   virtual bool has_input() = 0;
   /// Appends what has come from the server.
   virtual void receive(Buffer&) = 0;
+  /// It may be called from within any of the rank's calls of the link.
+  virtual void set_recipient(Recipient&) {}
 
   /// Sleeps until the condition holds, and returns true, or until the deadline. Whoever makes it hold must wake().
   virtual bool wait(Condition, Clock::time_point deadline) = 0;

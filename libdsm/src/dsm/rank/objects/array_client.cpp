@@ -19,13 +19,27 @@ ArrayClient::ArrayClient(const Attachment& attachment)
       region_(session_, descriptor_, is_member() ? std::optional(attachment.offset) : std::nullopt, fast) {
   type = descriptor_.spec.type;
   dimensions = descriptor_.spec.dimensions;
-  shape = descriptor_.spec.shape;
+  near.extents = shape = descriptor_.spec.shape;
+  if (region_.shares() == nullptr) return;
+  const Bounds own = ArrayClient::local_box();
+  near = {own.begin, extents_of(own), is_member() ? region_.shares()->starts()[group_rank_] : 0};
 }
 
 Range ArrayClient::local_range() const {
   if (!is_member()) return {0, 0};
-  const EvenSplit shares(shape[0], descriptor_.group_size());
-  return {shares.begin(group_rank_), shares.begin(group_rank_ + 1)};
+  if (region_.shares() == nullptr) return {local_box().begin[0], local_box().end[0]};
+  const EvenSplit rows(shape[0], descriptor_.group_size());
+  return {rows.begin(group_rank_), rows.begin(group_rank_ + 1)};
+}
+
+Bounds ArrayClient::local_box() const { return is_member() ? ArrayClient::box_of(group_rank_) : Bounds{.end = {}}; }
+
+Bounds ArrayClient::box_of(int rank) const {
+  if (rank < 0 || rank >= descriptor_.group_size())
+    misuse(fmt::format("its group has no rank {}, but only 0 to {}", rank, descriptor_.group_size() - 1));
+  if (descriptor_.spec.home == Home::tiled) return share_of(descriptor_.spec, rank);
+  const EvenSplit rows(shape[0], descriptor_.group_size());
+  return {{rows.begin(rank)}, {rows.begin(rank + 1), shape[1], shape[2], shape[3]}};
 }
 
 void ArrayClient::refuse_index(const std::size_t* index) const {
@@ -61,9 +75,9 @@ Hull ArrayClient::checked_hull(const std::size_t* indices, std::size_t index_cou
       hull.begin = std::min(hull.begin, indices[i]);
       last = std::max(last, indices[i]);
     }
-    if (index_count > 0) hull.end = checked_offset(&last) + 1;
+    if (index_count > 0) hull.end = checked_position(&last) + 1;
   } else {
-    for (std::size_t i = 0; i < index_count; ++i) hull.add(checked_offset(indices + i * dimensions), 1);
+    for (std::size_t i = 0; i < index_count; ++i) hull.add(checked_position(indices + i * dimensions), 1);
   }
   return hull;
 }
@@ -71,6 +85,19 @@ Hull ArrayClient::checked_hull(const std::size_t* indices, std::size_t index_cou
 void ArrayClient::check_span(const Bounds& box, std::size_t count) const {
   if (count == volume(box)) return;
   misuse(fmt::format("the box has {} elements, but the span has {}; make them equal", volume(box), count));
+}
+
+void ArrayClient::check_strides(const Bounds& box, const Coordinates& strides, bool is_destination) const {
+  const Coordinates extents = extents_of(box);
+  double reach = 0;
+  for (std::size_t d = 0; d < dimensions && volume(box) > 0; ++d)
+    reach += static_cast<double>(extents[d] - 1) * static_cast<double>(strides[d]) * static_cast<double>(type.size);
+  const bool is_wild = reach >= 0x1p56;
+  if (!is_wild && !(is_destination && overlaps_itself(extents, strides))) return;
+  misuse(fmt::format("with the strides {}, a buffer for a box of {} {}", describe(strides, dimensions),
+                     describe(extents, dimensions),
+                     is_wild ? "is larger than any memory; a stride cannot be negative"
+                             : "would overlap itself; give each element a place of its own"));
 }
 
 void ArrayClient::check_write(Action action) const {
@@ -87,28 +114,38 @@ void ArrayClient::check_write(Action action) const {
 }
 
 void ArrayClient::get(const Coordinates& index, void* out) {
-  const std::uint64_t offset = checked_offset(index.data());
+  const std::uint64_t position = checked_position(index.data());
   TracedAccess access = region_.traced();
   if (!views_.empty()) views_.before_access(box_at(index));
-  reader_.read_element(index, offset, static_cast<std::byte*>(out), !access.may_want(trace::Kind::get, handle_),
-                       access);
-  record(access, trace::Kind::get, {offset, offset + 1}, 1);
+  reader_.read_element(index, offset_of(index, position), static_cast<std::byte*>(out),
+                       !access.may_want(trace::Kind::get, handle_), access);
+  record(access, trace::Kind::get, {position, position + 1}, 1);
+}
+
+void ArrayClient::read(const Bounds& box, Hull hull, const Destination& out) {
+  TracedAccess access = region_.traced();
+  views_.before_access(box);
+  reader_.read_box(box, out, access);
+  record(access, trace::Kind::get, hull, volume(box));
 }
 
 void ArrayClient::get(const Bounds& box, void* out, std::size_t count) {
   const Hull hull = checked_hull(box);
   check_span(box, count);
-  TracedAccess access = region_.traced();
-  views_.before_access(box);
-  reader_.read_box(box, static_cast<std::byte*>(out), access);
-  record(access, trace::Kind::get, hull, count);
+  read(box, hull, {static_cast<std::byte*>(out), strides_of(extents_of(box))});
+}
+
+void ArrayClient::get(const Bounds& box, void* out, const Coordinates& strides) {
+  const Hull hull = checked_hull(box);
+  check_strides(box, strides, true);
+  read(box, hull, {static_cast<std::byte*>(out), strides});
 }
 
 void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, void* out, std::size_t count) {
   const Hull hull = checked_hull(indices, index_count, count);
   TracedAccess access = region_.traced();
   views_.before_access({.end = shape});
-  reader_.gather(indices, count, hull, static_cast<std::byte*>(out), access);
+  reader_.gather(indices, count, static_cast<std::byte*>(out), access);
   record(access, trace::Kind::gather, hull, count);
 }
 
@@ -118,33 +155,41 @@ void ArrayClient::prefetch(const Bounds& box) {
 }
 
 void ArrayClient::put(const Coordinates& index, const void* value, Action action) {
-  const std::uint64_t offset = checked_offset(index.data());
+  const std::uint64_t position = checked_position(index.data()), offset = offset_of(index, position);
   check_write(action);
   TracedAccess access = region_.traced();
   if (action == Action::put && !access.may_want(trace::Kind::put, handle_) && region_.open_window(offset, value))
     return;
   if (!views_.empty()) views_.before_access(box_at(index));
-  Writer(region_, access).write({offset, 1}, static_cast<const std::byte*>(value), action);
-  if (!views_.empty()) views_.after_write(box_at(index));
-  record(access, kind_of(action), {offset, offset + 1}, 1);
+  Writer(region_, access).write(Run{offset, 1}, static_cast<const std::byte*>(value), action);
+  if (views_.may_have_missed_store()) views_.after_write(box_at(index));
+  record(access, kind_of(action), {position, position + 1}, 1);
 }
 
-void ArrayClient::put(const Bounds& box, const void* source, std::size_t count, Action action) {
-  const Hull hull = checked_hull(box);
-  if (action != Action::fill) check_span(box, count);
+void ArrayClient::write(const Bounds& box, Hull hull, const Source& values, Action action, const void* alpha) {
   check_write(action);
   TracedAccess access = region_.traced();
   views_.before_access(box);
-  {
-    Writer writer(region_, access);
-    const auto* values = static_cast<const std::byte*>(source);
-    for_each_run(shape, box, [&](std::uint64_t offset, std::uint64_t length) {
-      writer.write({offset, length}, values, action);
-      if (action != Action::fill) values += length * type.size;
-    });
+  if (alpha == nullptr) {
+    Writer(region_, access).write(box, values, action);
+  } else {
+    Writer(region_, access).write_scaled(box, values, action, static_cast<const std::byte*>(alpha));
   }
   views_.after_write(box);
   record(access, kind_of(action), hull, volume(box));
+}
+
+void ArrayClient::put(const Bounds& box, const void* values, std::size_t count, Action action, const void* alpha) {
+  const Hull hull = checked_hull(box);
+  if (action != Action::fill) check_span(box, count);
+  write(box, hull, {static_cast<const std::byte*>(values), strides_of(extents_of(box))}, action, alpha);
+}
+
+void ArrayClient::put(const Bounds& box, const void* values, const Coordinates& strides, Action action,
+                      const void* alpha) {
+  const Hull hull = checked_hull(box);
+  check_strides(box, strides, false);
+  write(box, hull, {static_cast<const std::byte*>(values), strides}, action, alpha);
 }
 
 void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, const void* values, std::size_t count,
@@ -157,7 +202,7 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
   for (std::size_t done = 0; done < count; done += offsets.size()) {
     const std::size_t length = std::min(offsets.size(), count - done);
     for (std::size_t i = 0; i < length && dimensions > 1; ++i)
-      offsets[i] = offset_of(descriptor_.spec, indices + (done + i) * dimensions);
+      offsets[i] = region_.offset_of(indices + (done + i) * dimensions);
     Writer(region_, access)
         .scatter(dimensions > 1 ? offsets.data() : indices + done,
                  static_cast<const std::byte*>(values) + done * type.size, length, action);
@@ -167,52 +212,49 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
 }
 
 /// An atomic comes after the diverted writes to its element. If those replace it, the atomic is held back with them.
-std::uint64_t ArrayClient::diverted_atomic(std::uint64_t offset, std::uint64_t operand,
-                                           std::optional<std::uint64_t> expected, TracedAccess& access) {
+std::uint64_t ArrayClient::diverted_atomic(std::uint64_t offset, const AtomicOp& op, TracedAccess& access) {
   using Effect = Diversion::Effect;
   const Effect effect = region_.effect_on(offset);
-  if (effect == Effect::other || (effect == Effect::add && expected)) {
+  if (effect == Effect::other || (effect == Effect::add && op.compares)) {
     misuse(
         "an accumulate into this element is being held back until it commits, so an atomic cannot come after it; use "
         "atomics alone, or accumulates alone");
   }
   alignas(8) std::array<std::byte, 8> value{};
   if (effect != Effect::replace) {
-    store_word(value.data(), region_.atomic(offset, operand, expected, access), value.size());
+    store_word(value.data(), region_.atomic(offset, op, access), value.size());
     region_.overlay({offset, 1}, value.data());
     return word_of(value.data(), type.size);
   }
   check_write(Action::put);
   const std::scoped_lock one_at_a_time(held_atomics_);
   region_.overlay({offset, 1}, value.data());
-  const std::uint64_t old =
-      carry_out({0, offset, operand, expected.value_or(0), 0, expected.has_value()}, type, value.data());
+  const std::uint64_t old = perform(type, op, value.data());
   // An add stays one, so that it does not undo an accumulate that another thread makes meanwhile.
-  if (!expected) store_word(value.data(), operand, value.size());
-  if (!expected || old == *expected)
-    Writer(region_, access).write({offset, 1}, value.data(), expected ? Action::put : Action::sum);
+  if (!op.compares) store_word(value.data(), op.operand, value.size());
+  if (!op.compares || old == op.expected)
+    Writer(region_, access).write(Run{offset, 1}, value.data(), op.compares ? Action::put : Action::sum);
   return old;
 }
 
-std::uint64_t ArrayClient::atomic(const Coordinates& index, std::uint64_t operand,
-                                  std::optional<std::uint64_t> expected) {
-  const std::uint64_t offset = checked_offset(index.data());
+std::uint64_t ArrayClient::atomic(const Coordinates& index, const AtomicOp& op) {
+  const std::uint64_t position = checked_position(index.data()), offset = offset_of(index, position);
   TracedAccess access = region_.traced();
   if (!views_.empty()) views_.before_access(box_at(index), true);
-  const std::uint64_t old = region_.is_shadowed() ? diverted_atomic(offset, operand, expected, access)
-                                                  : region_.atomic(offset, operand, expected, access);
-  if (!views_.empty()) views_.after_write(box_at(index), true);
-  record(access, trace::Kind::atomic, {offset, offset + 1}, 1);
+  const std::uint64_t old =
+      region_.is_shadowed() ? diverted_atomic(offset, op, access) : region_.atomic(offset, op, access);
+  if (views_.may_have_missed_store()) views_.after_write(box_at(index), true);
+  record(access, trace::Kind::atomic, {position, position + 1}, 1);
   return old;
 }
 
 void ArrayClient::fetch_add(const Coordinates& index, const void* value, void* old) {
-  store_word(old, atomic(index, word_of(value, type.size), std::nullopt), type.size);
+  store_word(old, atomic(index, {word_of(value, type.size), 0, false}), type.size);
 }
 
 bool ArrayClient::compare_exchange(const Coordinates& index, void* expected, const void* desired) {
   const std::uint64_t wanted = word_of(expected, type.size);
-  const std::uint64_t old = atomic(index, word_of(desired, type.size), wanted);
+  const std::uint64_t old = atomic(index, {word_of(desired, type.size), wanted, true});
   store_word(expected, old, type.size);
   return old == wanted;
 }

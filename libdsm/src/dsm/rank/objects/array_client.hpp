@@ -11,12 +11,16 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   explicit ArrayClient(const Attachment&);
 
   Range local_range() const override;
+  Bounds local_box() const override;
+  Bounds box_of(int rank) const override;
   void get(const Coordinates& index, void* out) override;
   void get(const Bounds&, void* out, std::size_t count) override;
+  void get(const Bounds&, void* out, const Coordinates& strides) override;
   void gather(const std::size_t* indices, std::size_t index_count, void* out, std::size_t count) override;
   void prefetch(const Bounds&) override;
   void put(const Coordinates& index, const void* value, Action) override;
-  void put(const Bounds&, const void* values, std::size_t count, Action) override;
+  void put(const Bounds&, const void* values, std::size_t count, Action, const void* alpha) override;
+  void put(const Bounds&, const void* values, const Coordinates& strides, Action, const void* alpha) override;
   void scatter(const std::size_t* indices, std::size_t index_count, const void* values, std::size_t count,
                Action) override;
   void fetch_add(const Coordinates& index, const void* value, void* old) override;
@@ -26,27 +30,35 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   void on_close() override { region_.close_fast_paths(); }
 
  private:
-  std::uint64_t checked_offset(const std::size_t* index) const {
+  /// In row-major order, as traces have it.
+  std::uint64_t checked_position(const std::size_t* index) const {
     check_open();
+    std::uint64_t position = 0;
     for (std::size_t d = 0; d < dimensions; ++d) {
       if (index[d] >= shape[d]) [[unlikely]]
         refuse_index(index);
+      position = position * shape[d] + index[d];
     }
-    return offset_of(descriptor_.spec, index);
+    return position;
+  }
+  std::uint64_t offset_of(const Coordinates& index, std::uint64_t position) const {
+    return region_.shares() == nullptr ? position : region_.shares()->offset_of(index);
   }
   [[noreturn]] void refuse_index(const std::size_t* index) const;
   Hull checked_hull(const Bounds&) const;
   Hull checked_hull(const std::size_t* indices, std::size_t index_count, std::size_t value_count) const;
   void check_span(const Bounds&, std::size_t count) const;
+  void check_strides(const Bounds&, const Coordinates& strides, bool is_destination) const;
   void check_write(Action) const;
   void record(TracedAccess& access, trace::Kind kind, Hull hull, std::uint64_t count) const {
     if (count == 0) hull = {0, 0};
     access.record(kind, handle_, hull.begin * type.size, count * type.size, (hull.end - hull.begin) * type.size);
   }
 
-  std::uint64_t atomic(const Coordinates& index, std::uint64_t operand, std::optional<std::uint64_t> expected);
-  std::uint64_t diverted_atomic(std::uint64_t offset, std::uint64_t operand, std::optional<std::uint64_t> expected,
-                                TracedAccess&);
+  void read(const Bounds&, Hull, const Destination&);
+  void write(const Bounds&, Hull, const Source&, Action, const void* alpha);
+  std::uint64_t atomic(const Coordinates& index, const AtomicOp&);
+  std::uint64_t diverted_atomic(std::uint64_t offset, const AtomicOp&, TracedAccess&);
 
   Region region_;
   Reader reader_{region_};

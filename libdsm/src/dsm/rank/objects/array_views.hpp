@@ -1,29 +1,14 @@
 #pragma once
 
-#include "dsm/rank/cache/reader.hpp"
-
-#include <plenum/error.hpp>
+#include "dsm/rank/objects/private_view.hpp"
 
 namespace plenum::dsm {
-
-/// An open view that has to keep step with the rest of the rank. Any thread may call it, also after it has closed.
-class ArrayView : public LiveView {
- public:
-  /// Returns where the box's first element is, and sets the strides.
-  virtual void* open(Coordinates& strides, TracedAccess&) = 0;
-  /// It does not throw.
-  virtual void close() = 0;
-
-  /// Passes on its stores within a box, as far as another call would otherwise miss them. An atomic misses more.
-  virtual void before_access(const Bounds&, bool atomic) = 0;
-  /// Comes to show a write within the box.
-  virtual void after_write(const Bounds&, bool atomic) = 0;
-};
 
 /// The views of one array that a rank has open.
 class ArrayViews {
  public:
-  ArrayViews(Region& region, Reader& reader) : region_(region), reader_(reader), open_(region.session().latch()) {}
+  ArrayViews(Region& region, Reader& reader)
+      : region_(region), reader_(reader), open_(region.session().latch()), latch_(region.session().link()) {}
 
   /// The view keeps `owner` alive.
   std::unique_ptr<detail::OpenView> open(const Bounds&, bool writes, std::shared_ptr<void> owner, TracedAccess&);
@@ -34,39 +19,44 @@ class ArrayViews {
     open_.for_each([&](ArrayView& view) { view.before_access(box, atomic); });
   }
   void after_write(const Bounds& box, bool atomic = false) const {
-    open_.for_each([&](ArrayView& view) { view.after_write(box, atomic); });
+    if (may_have_missed_store()) open_.for_each([&](ArrayView& view) { view.after_write(box, atomic); });
+  }
+  /// A view across shares is listed before it copies, so it either has the store or is found here.
+  bool may_have_missed_store() const {
+    if (region_.shares() != nullptr) std::atomic_thread_fence(std::memory_order_seq_cst);
+    return !empty();
   }
 
  private:
+  class Listing;
   class Handle;
+  /// An open view that is private, or that a private one might overlap. No call tells of a store through a view, so two
+  /// that overlap must have the same memory if either is writable.
+  struct Claim {
+    Bounds box;
+    bool writes;
+    bool is_diverted;
+    std::uint64_t epoch;
+    std::shared_ptr<PrivateView> memory{};  // null for the domain's
+    PrivateView::Shown::iterator shown{};
+    std::shared_ptr<Listing> listing{};
+    bool needs_reading = false;  // memory that no open view has shown may be out of date
+  };
+
+  /// Where such an array is cut depends on the number of ranks, and what is refused must not.
+  bool may_be_cut_across() const {
+    return region_.descriptor().spec.home == Home::tiled && region_.descriptor().spec.dimensions > 1;
+  }
+  std::list<Claim>::iterator claim(const Bounds&, bool writes, bool is_one_slab);
+  [[noreturn]] void refuse(const Claim& wanted, const Claim& open) const;
+  const Claim* host_of(const Claim&, bool is_private) const;
 
   Region& region_;
   Reader& reader_;
   SharedList<ArrayView> open_;
+  Latch latch_;  // over all below
+  std::unique_ptr<Mirror> mirror_;
+  std::list<Claim> claims_;
 };
-
-/// A box of the domain's memory, across homes and copies alike. The server finds what was stored into copies.
-std::shared_ptr<ArrayView> make_in_place_view(Region&, Reader&, const Bounds&, bool writes,
-                                              std::vector<BlockSpan> foreign);
-/// A copy of the box for this rank alone: an outsider has no memory of the array, and diverted writes must not reach
-/// it. If it `follows`, it shows the rank's later writes.
-std::shared_ptr<ArrayView> make_private_view(Region&, Reader&, const Bounds&, bool writes, bool follows);
-
-inline Coordinates strides_of(const Coordinates& shape) {
-  return {shape[1] * shape[2] * shape[3], shape[2] * shape[3], shape[3], 1};
-}
-inline void* first_element(const Region& region, const Bounds& box) {
-  return region.element(volume(box) == 0 ? 0 : offset_in(region.shape(), box.begin));
-}
-
-/// Passing stores on waits only to pace a large write. If that is broken off the job is doomed, as the next call will
-/// say.
-template <class F>
-void unless_doomed(const Session& session, F work) {
-  try {
-    if (session.is_open()) work();
-  } catch (const RankLost&) {
-  }
-}
 
 }  // namespace plenum::dsm

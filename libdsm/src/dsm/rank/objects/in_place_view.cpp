@@ -1,5 +1,5 @@
 #include "dsm/rank/cache/pins.hpp"
-#include "dsm/rank/objects/array_views.hpp"
+#include "dsm/rank/objects/array_view.hpp"
 
 namespace plenum::dsm {
 namespace {
@@ -7,21 +7,21 @@ namespace {
 /// Once it has closed, the array may be gone.
 class InPlaceView final : public ArrayView {
  public:
-  InPlaceView(Region& region, Reader& reader, const Bounds& box, bool writes, std::vector<BlockSpan> foreign)
-      : region_(region), reader_(reader), box_(box), writes_(writes), foreign_(std::move(foreign)) {}
+  InPlaceView(Region& region, Reader& reader, const Bounds& box, const Slab& slab, bool writes,
+              std::vector<BlockSpan> foreign)
+      : region_(region), reader_(reader), box_(box), slab_(slab), writes_(writes), foreign_(std::move(foreign)) {}
 
-  void* open(Coordinates& strides, TracedAccess& access) override {
+  Destination open(TracedAccess& access) override {
     const std::scoped_lock lock(latch_);
     changes_ = *region_.fast().changes;
     pins_.emplace(region_, std::move(foreign_));
     if (!pins_->empty()) {
-      region_.settle(hull_of(region_.shape(), box_));
+      region_.settle(slab_.hull());
       pins_->open(writes_ ? message::Open::update : message::Open::read, access);
       if (writes_) ++reader_.views_storing_to_copies;
     }
     is_open_ = true;
-    strides = strides_of(region_.shape());
-    return first_element(region_, box_);
+    return {region_.element(slab_.offset), slab_.strides};
   }
 
   void close() override {
@@ -50,7 +50,7 @@ class InPlaceView final : public ArrayView {
   }
 
   void before_access(const Bounds& box, bool atomic) override {
-    if (!atomic || !writes_ || !meets(box)) return;
+    if (!atomic || !writes_ || !overlap(box_, box)) return;
     const std::scoped_lock lock(latch_);
     if (!is_open_) return;
     if (auto blocks = foreign_blocks(region_, box); !blocks.empty())
@@ -59,24 +59,22 @@ class InPlaceView final : public ArrayView {
 
   /// The server applies ops to the copy, and an atomic at another home invalidates it.
   void after_write(const Bounds& box, bool atomic) override {
-    if (!meets(box)) return;
+    if (!overlap(box_, box)) return;
     const std::scoped_lock lock(latch_);
     if (!is_open_) return;
-    region_.settle(hull_of(region_.shape(), box));
+    region_.settle(slab_.hull());
     if (!atomic) return;
     TracedAccess unrecorded = region_.traced();
     Pins(region_, foreign_blocks(region_, box)).open(message::Open::read, unrecorded);
   }
 
  private:
-  bool meets(const Bounds& box) const { return volume(intersection(box_, box)) > 0; }
-
   void write_back(bool closes) {
     Session& session = region_.session();
     unless_doomed(session, [&] {
       const Geometry& geometry = region_.geometry();
-      geometry.for_each_span(box_, [&](BlockSpan span, int home) {
-        if (region_.is_at_home(home)) region_.mark_dirty(span);
+      region_.for_each_part(box_, [&](const Bounds& part, const Slab& slab, int home) {
+        if (region_.is_at_home(home)) region_.mark_dirty(part, slab);
       });
       if (pins_->empty()) return;
       message::WriteBack batch{region_.descriptor().id, closes, {}};
@@ -93,13 +91,14 @@ class InPlaceView final : public ArrayView {
       });
       if (bytes > 0) send();
       // Until the server has passed the stores on, a read around the copies would miss them.
-      if (closes) region_.unsettle(hull_of(region_.shape(), box_));
+      if (closes) region_.unsettle(slab_.hull());
     });
   }
 
   Region& region_;
   Reader& reader_;
   const Bounds box_;
+  const Slab slab_;
   const bool writes_;
   std::vector<BlockSpan> foreign_;
 
@@ -111,9 +110,9 @@ class InPlaceView final : public ArrayView {
 
 }  // namespace
 
-std::shared_ptr<ArrayView> make_in_place_view(Region& region, Reader& reader, const Bounds& box, bool writes,
-                                              std::vector<BlockSpan> foreign) {
-  return std::make_shared<InPlaceView>(region, reader, box, writes, std::move(foreign));
+std::shared_ptr<ArrayView> make_in_place_view(Region& region, Reader& reader, const Bounds& box, const Slab& slab,
+                                              bool writes, std::vector<BlockSpan> foreign) {
+  return std::make_shared<InPlaceView>(region, reader, box, slab, writes, std::move(foreign));
 }
 
 }  // namespace plenum::dsm

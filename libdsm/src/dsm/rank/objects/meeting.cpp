@@ -4,6 +4,7 @@ namespace plenum::dsm {
 
 const Outcome& MeetingPlace::meet(const Call& call) {
   session_.line().check_doom();
+  session_.meetings.store(session_.meetings.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   outcome_.values.clear();
   if (!outcome_.tally.calls.empty()) outcome_.tally = {};
   if (!slots_ || !meet_in_memory(call)) meet_at_server(call);

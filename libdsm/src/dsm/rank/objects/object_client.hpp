@@ -21,7 +21,8 @@ class ObjectClient : public Attendee, public std::enable_shared_from_this<Object
         session_(*owner_),
         descriptor_(std::move(attachment.descriptor)),
         group_rank_(attachment.group_rank) {
-    if (session_.recorder().attached()) handle_ = session_.recorder().define(trace_info(descriptor_));
+    if (session_.recorder().attached() && !descriptor_.is_internal)
+      handle_ = session_.recorder().define(trace_info(descriptor_));
   }
   ~ObjectClient() override {
     session_.recorder().forget(handle_);

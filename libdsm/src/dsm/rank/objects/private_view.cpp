@@ -1,168 +1,244 @@
+#include "dsm/rank/objects/private_view.hpp"
+
 #include "base/pages.hpp"
 #include "dsm/array/changes.hpp"
-#include "dsm/rank/objects/array_views.hpp"
+#include "dsm/rank/cache/pins.hpp"
 #include "dsm/rank/region/writer.hpp"
 
 namespace plenum::dsm {
 namespace {
 
-/// A writable one has a twin. Once it has closed, the array may be gone.
-class PrivateView final : public ArrayView {
- public:
-  PrivateView(Region& region, Reader& reader, const Bounds& box, bool writes, bool follows)
-      : region_(region), reader_(reader), box_(box), size_(region.type().size), writes_(writes), follows_(follows) {
-    for (std::size_t d = 0; d < 4; ++d) extents_[d] = box.end[d] - box.begin[d];
+constexpr std::size_t page_step = 4096;
+
+/// Calls visit(a, b, count) for the rows of a box in two places.
+template <class A, class B, class F>
+void for_each_row_of_two(const Bounds& box, const Spaced<A>& a, const Spaced<B>& b, std::size_t size, F visit) {
+  for_each_row(extents_of(box), a.strides, b.strides, [&](std::uint64_t in_a, std::uint64_t in_b, std::uint64_t count) {
+    visit(a.data + in_a * size, b.data + in_b * size, count);
+  });
+}
+
+/// Calls visit(a, b, c, count) with the offsets of a box's rows under three sets of strides, which leave no gaps in a
+/// row.
+template <class F>
+void for_each_row_of_three(const Bounds& box, const Coordinates& a, const Coordinates& b, const Coordinates& c,
+                           F visit) {
+  Coordinates rows = extents_of(box);
+  std::uint64_t count = 1;
+  for (std::size_t d = 4; d-- > 0 && (rows[d] == 1 || (a[d] == count && b[d] == count && c[d] == count));)
+    count *= std::exchange(rows[d], 1);
+  cut_into_pieces({.end = rows}, 1, [&](const Bounds& row) {
+    visit(distance({}, row.begin, a), distance({}, row.begin, b), distance({}, row.begin, c), count);
+  });
+}
+
+/// Gives the process its own copy of a page. A compiler may drop an update that changes nothing, but not an exchange.
+void touch(std::byte* place) {
+  const std::atomic_ref byte(*reinterpret_cast<unsigned char*>(place));
+  for (unsigned char value = byte; !byte.compare_exchange_weak(value, value);) {
   }
-
-  void* open(Coordinates& strides, TracedAccess& access) override {
-    const std::scoped_lock lock(latch_);
-    values_ = allocated(std::aligned_alloc(64, round_up(bytes() + 1, 64)));
-    read(box_, values_.get(), access);
-    if (writes_) make_twin();
-    if (writes_ && !region_.is_whole()) {
-      region_.geometry().for_each_span(box_, [&](BlockSpan, int home) {
-        if (!region_.is_at_home(home)) access.reaches(home);
-      });
-    }
-    if (follows_) {
-      const std::scoped_lock rank_lock(region_.session().latch());
-      ++reader_.private_views;
-      region_.forget_hints();
-    }
-    is_open_ = true;
-    strides = strides_of(extents_);
-    return values_.get();
-  }
-
-  void close() override {
-    const std::scoped_lock lock(latch_);
-    if (!std::exchange(is_open_, false)) return;
-    if (writes_) unless_doomed(region_.session(), [this] { hand_over(box_, true); });
-    if (follows_) --reader_.private_views;
-  }
-
-  void publish() override {
-    if (!writes_) return;
-    const std::scoped_lock lock(latch_);
-    if (is_open_) unless_doomed(region_.session(), [this] { hand_over(box_, false); });
-  }
-
-  void refresh() override { after_write(box_, false); }
-
-  void before_access(const Bounds& within, bool) override {
-    const Bounds box = intersection(box_, within);
-    if (!writes_ || volume(box) == 0) return;
-    const std::scoped_lock lock(latch_);
-    if (is_open_) hand_over(box, false);
-  }
-
-  void after_write(const Bounds& within, bool) override {
-    const Bounds box = intersection(box_, within);
-    if (volume(box) == 0) return;
-    const std::scoped_lock lock(latch_);
-    if (!is_open_) return;
-    TracedAccess unrecorded = region_.traced();
-    Buffer fresh;
-    const std::byte* next = fresh.grow(volume(box) * size_);
-    read(box, fresh.data(), unrecorded);
-    for_each_place(box, [&](Run run, std::size_t position) {
-      if (writes_) {
-        if (!merge_changes(next, values_.get() + position, twin_.get() + position, run.count, size_))
-          region_.session().detour().object(
-              "it changed one element through two views, which are copies; open one view");
-      } else {
-        take_changes(next, values_.get() + position, run.count, size_, [](auto...) {});
-      }
-      next += run.count * size_;
-    });
-  }
-
- private:
-  struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
-  };
-  using Memory = std::unique_ptr<std::byte, Free>;
-
-  static Memory allocated(void* memory) {
-    if (memory == nullptr) throw std::bad_alloc();
-    return Memory(static_cast<std::byte*>(memory));
-  }
-
-  std::size_t bytes() const { return volume(box_) * size_; }
-
-  /// A large box is here twice already, so it leaves no copies in the cache.
-  void read(const Bounds& box, std::byte* out, TracedAccess& access) const {
-    constexpr std::size_t large = std::size_t{16} << 20;
-    const Unwatched pass{};
-    reader_.read_box(box, out, access, bytes() < large);
-  }
-
-  /// Zeros, such as all of a new array, take no memory.
-  void make_twin() {
-    constexpr std::size_t step = 4096;
-    twin_ = allocated(std::calloc(bytes() + 1, 1));
-    for (std::size_t at = 0; at < bytes(); at += step) {
-      const std::byte* values = values_.get() + at;
-      const std::size_t count = std::min(step, bytes() - at);
-      if (values[0] != std::byte{} || std::memcmp(values, values + 1, count - 1) != 0)
-        std::memcpy(twin_.get() + at, values, count);
-    }
-  }
-
-  /// Turns what has been stored within a part of the box into writes. With `closes`, the memory goes as they pile up.
-  void hand_over(const Bounds& part, bool closes) {
-    TracedAccess unrecorded = region_.traced();
-    Wake values_wake(values_.get()), twin_wake(twin_.get());
-    bool changed = false;
-    for_each_place(part, [&](Run run, std::size_t position) {
-      std::byte *values = values_.get() + position, *twin = twin_.get() + position;
-      Writer writer(region_, unrecorded);
-      take_changes(values, twin, run.count, size_, [&](std::uint64_t first, std::uint64_t count) {
-        writer.write({run.offset + first, count}, twin + first * size_, Action::put);
-        changed = true;
-      });
-      if (!closes) return;
-      values_wake.pass(values);
-      twin_wake.pass(twin);
-    });
-    Detour& detour = region_.session().detour();
-    if (changed && detour.is_on() && detour.has_locked_since())
-      detour.object(
-          "it stored through a view under a mutex, which cannot guard writes that are held back; use accumulate or an "
-          "atomic");
-  }
-
-  /// Calls visit(run, position) for short runs that cover a part of the box, with their places in bytes in the copy.
-  template <class F>
-  void for_each_place(const Bounds& part, F visit) const {
-    const std::uint64_t most = divide_up(WriteOp::most_bytes, size_);
-    const Coordinates& shape = region_.shape();
-    for_each_run(shape, part, [&](std::uint64_t offset, std::uint64_t count) {
-      Coordinates index{};
-      for (std::uint64_t d = 4, rest = offset; d-- > 0; rest /= shape[d]) index[d] = rest % shape[d] - box_.begin[d];
-      const std::uint64_t first = offset_in(extents_, index);
-      for (std::uint64_t done = 0; done < count; done += most)
-        visit(Run{offset + done, std::min(most, count - done)}, (first + done) * size_);
-    });
-  }
-
-  Region& region_;
-  Reader& reader_;
-  const Bounds box_;
-  Coordinates extents_{};
-  const std::size_t size_;
-  const bool writes_, follows_;
-
-  Latch latch_{region_.session().link()};  // over all below
-  bool is_open_ = false;
-  Memory values_, twin_;
-};
+}
 
 }  // namespace
 
-std::shared_ptr<ArrayView> make_private_view(Region& region, Reader& reader, const Bounds& box, bool writes,
-                                             bool follows) {
-  return std::make_shared<PrivateView>(region, reader, box, writes, follows);
+PrivateView::Memory PrivateView::allocated(void* memory) {
+  if (memory == nullptr) throw std::bad_alloc();
+  return Memory(static_cast<std::byte*>(memory));
+}
+
+Destination PrivateView::at(const Twin& twin, const Bounds& part) const {
+  return Destination{twin.values.get(), strides_of(extents_of(twin.box))}.moved(twin.box.begin, part.begin, size_);
+}
+
+/// A large copy may be here twice already, so it leaves none in the cache.
+void PrivateView::read(const Bounds& box, const Destination& out, TracedAccess& access) const {
+  constexpr std::size_t large = std::size_t{16} << 20;
+  const Unwatched pass{};
+  const bool may_copy = volume(box_) * size_ < large;
+  if (shows_diverted_) return reader_.read_box(box, out, access, may_copy);
+  reader_.read_committed(box, out, access, may_copy);
+}
+
+PrivateView::Shown::iterator PrivateView::show(const Bounds& box) {
+  const std::scoped_lock lock(latch_);
+  return shown_.insert(shown_.end(), box);
+}
+
+void PrivateView::hide(Shown::iterator box) {
+  const std::scoped_lock lock(latch_);
+  shown_.erase(box);
+}
+
+Destination PrivateView::open(TracedAccess& access) {
+  const std::scoped_lock lock(latch_);
+  if (is_open_) return values_;
+  if (values_.data == nullptr) {
+    if (mirror_ == nullptr) {
+      copy_ = allocated(std::aligned_alloc(64, round_up(volume(box_) * size_, 64)));
+      values_ = {copy_.get(), strides_of(extents_of(box_))};
+    } else {
+      const Slab slab = *region_.slab_of(box_);
+      values_ = {mirror_->enter() + slab.offset * size_, slab.strides};
+    }
+    region_.count_follower(1);
+  }
+  if (mirror_ == nullptr) {
+    read(box_, values_, access);
+  } else {
+    if (auto foreign = foreign_blocks(region_, box_); !foreign.empty()) {
+      under_mirror_ = make_in_place_view(region_, reader_, box_, *region_.slab_of(box_), false, std::move(foreign));
+      under_mirror_->open(access);
+    }
+    update(box_, !region_.is_shadowed());
+  }
+  is_open_ = true;
+  return values_;
+}
+
+void PrivateView::close() {
+  const std::scoped_lock lock(latch_);
+  is_open_ = false;
+  if (std::exchange(values_, {}).data == nullptr) return;
+  region_.count_follower(-1);
+  if (under_mirror_) under_mirror_->close();
+  if (mirror_ != nullptr) mirror_->leave();
+}
+
+PrivateView::Twins::iterator PrivateView::add_twin(const Bounds& box, TracedAccess& access) {
+  region_.for_each_part(box, [&](const Bounds&, const Slab&, int home) {
+    if (!region_.is_at_home(home)) access.reaches(home);
+  });
+  Twin twin{box, allocated(std::calloc(volume(box), size_))};
+  const std::scoped_lock lock(latch_);
+  if (mirror_ != nullptr) mirror_->detach(hull_of(box));
+  const Unwatched pass{};
+  for_each_row_of_two(box, at(box), at(twin, box), size_, [&](std::byte* values, std::byte* kept, std::uint64_t count) {
+    for (std::size_t done = 0, bytes = 0; done < count * size_; done += bytes) {
+      std::byte* first = values + done;
+      bytes = std::min(count * size_ - done, page_step - reinterpret_cast<std::uintptr_t>(first) % page_step);
+      // On a page that still followed the domain's memory, others' writes would look like this view's.
+      if (mirror_ != nullptr) touch(first);
+      // Zeros, such as all of a new array, take no memory.
+      if (first[0] != std::byte{} || std::memcmp(first, first + 1, bytes - 1) != 0)
+        std::memcpy(kept + done, first, bytes);
+    }
+  });
+  const std::scoped_lock rank_lock(region_.session().latch());
+  ++reader_.private_views;
+  region_.forget_hints();
+  return twins_.insert(twins_.end(), std::move(twin));
+}
+
+void PrivateView::close_twin(Twins::iterator twin, bool is_last) {
+  const std::scoped_lock lock(latch_);
+  unless_doomed(region_.session(), [&] { hand_over(twin->box, &*twin, is_last); });
+  twins_.erase(twin);
+  --reader_.private_views;
+}
+
+void PrivateView::publish() {
+  const std::scoped_lock lock(latch_);
+  if (!twins_.empty()) unless_doomed(region_.session(), [this] { hand_over(box_); });
+}
+
+void PrivateView::refresh() {
+  const std::scoped_lock lock(latch_);
+  if (!is_open_) return;
+  if (under_mirror_) under_mirror_->refresh();
+  update_shown(box_, mirror_ != nullptr);
+}
+
+void PrivateView::before_access(const Bounds& box, bool) {
+  if (!overlap(box_, box)) return;
+  const std::scoped_lock lock(latch_);
+  if (!twins_.empty()) hand_over(box);
+}
+
+void PrivateView::after_write(const Bounds& box, bool) {
+  if (!overlap(box_, box)) return;
+  const std::scoped_lock lock(latch_);
+  if (is_open_) update_shown(box, false);
+}
+
+/// Turns what has been stored within a box into writes.
+void PrivateView::hand_over(const Bounds& within, const Twin* closing, bool is_last) {
+  TracedAccess unrecorded = region_.traced();
+  bool changed = false;
+  for (const Twin& twin : twins_) {
+    Wake values_wake(values_.data), twin_wake(twin.values.get());
+    // Each piece lies after the last in both, whatever its parts do.
+    cut_into_pieces(intersection(twin.box, within), divide_up(WriteOp::most_bytes, size_), [&](const Bounds& piece) {
+      if (&twin == closing) twin_wake.pass(at(twin, piece).data);
+      if (is_last && copy_) values_wake.pass(at(piece).data);
+      Writer writer(region_, unrecorded);
+      region_.for_each_part(piece, [&](const Bounds& part, const Slab& slab, int) {
+        const Destination values = at(part), kept = at(twin, part);
+        for_each_row_of_three(
+            part, slab.strides, values.strides, kept.strides,
+            [&](std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t length) {
+              std::byte* before = kept.data + c * size_;
+              take_changes(values.data + b * size_, before, length, size_,
+                           [&](std::uint64_t first, std::uint64_t count) {
+                             writer.write(Run{slab.offset + a + first, count}, before + first * size_, Action::put);
+                             changed = true;
+                           });
+            });
+      });
+    });
+  }
+  Detour& detour = region_.session().detour();
+  if (changed && detour.is_on() && detour.has_locked_since())
+    detour.object(
+        "it stored through a view under a mutex, which cannot guard writes that are held back; use accumulate or an "
+        "atomic");
+}
+
+void PrivateView::update_shown(const Bounds& part, bool only_detached) {
+  for (const Bounds& box : shown_) {
+    if (overlap(box, part)) update(intersection(box, part), only_detached);
+    if (contains(box, intersection(box_, part))) return;
+  }
+}
+
+/// Reads a part again, or of the mirror only what may have stopped following the domain's memory.
+void PrivateView::update(const Bounds& part, bool only_detached) {
+  if (only_detached && !mirror_->is_detached(hull_of(part))) return;
+  TracedAccess unrecorded = region_.traced();
+  Buffer fresh;
+  cut_into_pieces(part, divide_up(message::Read::batch_bytes, size_), [&](const Bounds& piece) {
+    if (only_detached && !mirror_->is_detached(hull_of(piece))) return;
+    fresh.clear();
+    const Destination values{fresh.grow(volume(piece) * size_), strides_of(extents_of(piece))};
+    read(piece, values, unrecorded);
+    const Source source{values.data, values.strides};
+    for (const Twin& twin : twins_) {
+      const Bounds both = intersection(twin.box, piece);
+      if (volume(both) == 0) continue;
+      const Source from = source.moved(piece.begin, both.begin, size_);
+      for_each_row_of_three(both, from.strides, values_.strides, at(twin, both).strides,
+                            [&](std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t count) {
+                              merge_changes(from.data + a * size_, at(both).data + b * size_,
+                                            at(twin, both).data + c * size_, count, size_);
+                            });
+    }
+    take(piece, source, twins_.begin());
+  });
+}
+
+/// Stores fresh values wherever none of the twins from one on lies.
+void PrivateView::take(const Bounds& part, const Source& fresh, Twins::iterator from) {
+  if (from != twins_.end()) {
+    return for_each_outside(part, from->box, [&](const Bounds& rest) {
+      take(rest, fresh.moved(part.begin, rest.begin, size_), std::next(from));
+    });
+  }
+  bool may_store = mirror_ == nullptr;
+  for_each_row_of_two(part, fresh, at(part), size_, [&](const std::byte* next, std::byte* values, std::uint64_t count) {
+    for_each_difference(next, values, count, size_, [&](std::uint64_t first, std::uint64_t length) {
+      if (!std::exchange(may_store, true)) mirror_->detach(hull_of(part));
+      std::memcpy(values + first * size_, next + first * size_, length * size_);
+    });
+  });
 }
 
 }  // namespace plenum::dsm

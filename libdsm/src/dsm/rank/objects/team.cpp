@@ -1,23 +1,10 @@
 #include "dsm/rank/objects/team.hpp"
 
-#include "dsm/array/arithmetic.hpp"
-
 #include <plenum/error.hpp>
 
 #include <fmt/format.h>
 
 namespace plenum::dsm {
-namespace {
-
-constexpr std::uint64_t signature_of(std::string_view name, const detail::Type& type, std::uint64_t argument) {
-  std::uint64_t signature = detail::hash(name);
-  for (const std::uint64_t part : {type.size, type.name, static_cast<std::uint64_t>(type.scalar), argument}) {
-    signature = (signature ^ part) * 0x9e3779b97f4a7c15;
-  }
-  return signature;
-}
-
-}  // namespace
 
 Team::Team(std::shared_ptr<Session> session, GroupId id, std::string prefix, std::vector<int> members)
     : session_(std::move(session)),
@@ -81,10 +68,15 @@ int Team::comm() {
   return *communicator_;
 }
 
-const Outcome& Team::try_meet(const Call& call) {
+void Team::check_collective(const Call& call) const {
   check_open();
   if (const char* diversion = session_->detour().name())
     misuse(fmt::format("{} is collective, so {} cannot call it; call it between runs", call.text(), diversion));
+}
+
+const Outcome& Team::try_meet(const Call& call) {
+  check_collective(call);
+  ++meetings_;
   const Outcome& outcome = place_->meet(call);
   session_->releases().acquire();
   return outcome;
@@ -151,31 +143,6 @@ void Team::barrier() {
   constexpr std::uint64_t signature = detail::hash("barrier()");
   const Turn turn(*session_);
   synchronise({signature, [] { return std::string("barrier()"); }});
-}
-
-void Team::allreduce(const detail::Type& type, void* value, Op op) {
-  const auto text = [&] {
-    constexpr std::array names{"sum", "min", "max", "bit_and", "bit_or", "bit_xor", "?"};
-    return fmt::format("allreduce<{}>({})", describe(type),
-                       names[std::min<std::size_t>(static_cast<std::size_t>(op), 6)]);
-  };
-  auto* result = static_cast<std::byte*>(value);
-  const Turn turn(*session_);
-  const Outcome& outcome =
-      synchronise({signature_of("allreduce", type, static_cast<std::uint64_t>(op)), text, {result, type.size}});
-  if (const char* problem = objection(type, static_cast<Action>(op))) misuse(fmt::format("{}: {}", text(), problem));
-  for (const Outcome::Value& part : outcome.values) {
-    perform(type, part.rank == 0 ? Action::put : static_cast<Action>(op), result, part.bytes.data(), 1);
-  }
-}
-
-std::vector<std::byte> Team::broadcast(const detail::Type& type, Bytes value, int root) {
-  const auto text = [&] { return fmt::format("broadcast<{}>(root {})", describe(type), root); };
-  const Turn turn(*session_);
-  const Outcome& outcome = synchronise({signature_of("broadcast", type, root), text, value});
-  if (root < 0 || root >= size()) misuse(fmt::format("{}: the root must be from 0 to {}", text(), size() - 1));
-  if (outcome.values.empty()) return {};
-  return {outcome.values.front().bytes.begin(), outcome.values.front().bytes.end()};
 }
 
 }  // namespace plenum::dsm

@@ -7,6 +7,8 @@
 
 namespace plenum::dsm {
 
+class Trays;
+
 /// A rank's side of a group.
 class Team final : public detail::GroupCore {
  public:
@@ -27,7 +29,10 @@ class Team final : public detail::GroupCore {
   int size() const override { return static_cast<int>(members_.size()); }
   int comm() override;
   void barrier() override;
+  // team_values.cpp
   void allreduce(const detail::Type&, void* value, Op) override;
+  void allreduce(const detail::Type&, void* values, std::size_t count, Op) override;
+  void broadcast(const detail::Type&, void* values, std::size_t count, int root) override;
   std::vector<std::byte> broadcast(const detail::Type&, Bytes value, int root) override;
   // team_split.cpp
   std::shared_ptr<detail::GroupCore> split(std::string_view name) override;
@@ -52,6 +57,7 @@ class Team final : public detail::GroupCore {
 
  private:
   std::string subject() const;
+  void check_collective(const Call&) const;
   /// Meets the others, whoever is absent and whatever they call. The caller has the Turn, and keeps it for the outcome.
   const Outcome& try_meet(const Call&);
   /// Throws unless all are present and make the same call.
@@ -64,11 +70,17 @@ class Team final : public detail::GroupCore {
   void agree_on(const std::string& text, const std::string& error);
   void check_path(std::string_view name) const;
 
+  void check_root(const Call&, int root) const;
+  bool fits_meeting(std::size_t bytes, int senders) const;
+  void run_butterfly(const Call&, const detail::Type&, Action, int source, std::span<std::byte> values);
+
   std::shared_ptr<Team> subgroup(std::string_view name, const std::string& text);
   void refer(const std::string& prefix, int first_member);
   void create_communicator();
   template <class Client>
-  std::shared_ptr<Client> create(ObjectKind, std::string_view name, const detail::ArraySpec&, Bytes initial);
+  std::shared_ptr<Client> create(ObjectKind, std::string_view name, const detail::ArraySpec&, Bytes initial,
+                                 bool is_internal = false);
+  std::shared_ptr<Trays> create_trays();
 
   const std::shared_ptr<Session> session_;
   const GroupId id_;
@@ -81,7 +93,8 @@ class Team final : public detail::GroupCore {
   trace::Handle handle_;
   std::optional<int> communicator_;
   std::atomic<bool> communicator_lent_ = false;
-  std::uint64_t serial_ = 0;
+  std::uint64_t serial_ = 0, meetings_ = 0;
+  std::shared_ptr<Trays> trays_;  // made by the first call that needs them
 };
 
 }  // namespace plenum::dsm

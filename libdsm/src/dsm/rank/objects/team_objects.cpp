@@ -1,11 +1,13 @@
 #include "dsm/rank/objects/array_client.hpp"
 #include "dsm/rank/objects/mutex_client.hpp"
 #include "dsm/rank/objects/team.hpp"
+#include "dsm/rank/objects/trays.hpp"
 #include "dsm/rank/objects/variable_client.hpp"
 
 #include <plenum/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace plenum::dsm {
 namespace {
@@ -21,7 +23,10 @@ std::string call_text(ObjectKind kind, std::string_view name, const detail::Arra
   if (std::count(spec.block.begin(), spec.block.begin() + spec.dimensions, 0) < static_cast<int>(spec.dimensions)) {
     layout = ", block " + describe(spec.block, spec.dimensions);
   }
-  if (spec.home != Home::blocked) layout += spec.home == Home::cyclic ? ", Home::cyclic" : ", Home::first";
+  constexpr std::array homes{"", ", Home::cyclic", ", Home::first", ", Home::tiled"};
+  layout += homes.at(static_cast<std::size_t>(spec.home));
+  if (!spec.cuts.empty()) layout += fmt::format(", cuts {}", spec.cuts);
+  if (spec.is_reversed && (spec.home == Home::tiled || !spec.cuts.empty())) layout += ", in Fortran's order";
   return fmt::format("array<{}>('{}', shape {}{})", describe(spec.type), name, describe(spec.shape, spec.dimensions),
                      layout);
 }
@@ -39,7 +44,7 @@ bool is_too_large(const detail::ArraySpec& spec) {
 /// The first meeting checks that the members agree and hands out the id. The second ends when all have attached.
 template <class Client>
 std::shared_ptr<Client> Team::create(ObjectKind kind, std::string_view name, const detail::ArraySpec& spec,
-                                     Bytes initial) {
+                                     Bytes initial, bool is_internal) {
   const std::string text = call_text(kind, name.substr(0, longest_path), spec);
   const Turn turn(*session_);
   const ObjectId offered = rank_ == 0 ? turn.new_id() : 0;
@@ -52,13 +57,16 @@ std::shared_ptr<Client> Team::create(ObjectKind kind, std::string_view name, con
     throw ResourceError(fmt::format("rank {}: {}: {} is larger than any memory: an array has at most 32 TiB",
                                     session_->self().rank, subject(), text));
   }
+  if (const std::string problem = objection_to_cuts(spec, size()); !problem.empty())
+    misuse(fmt::format("array '{}': {}", name, problem));
   const Descriptor object{unpacked<ObjectId>(outcome.values.at(0).bytes),
                           session_->stamp,
                           kind,
-                          spec,
+                          with_cuts(spec, size()),
                           prefix_ + std::string(name),
                           path_,
-                          stretches_};
+                          stretches_,
+                          is_internal};
 
   auto attached = session_->line().call<message::Attached>(message::Attach{object, rank_, initial});
   std::shared_ptr<Client> client;
@@ -75,8 +83,12 @@ std::shared_ptr<Client> Team::create(ObjectKind kind, std::string_view name, con
     session_->line().send(message::Cancel{object.id});
     throw;
   }
-  session_->line().notify(message::Publish{object.id});
+  if (!is_internal) session_->line().notify(message::Publish{object.id});
   return client;
+}
+
+std::shared_ptr<Trays> Team::create_trays() {
+  return create<Trays>(ObjectKind::array, "", Trays::spec_for(size()), {}, true);
 }
 
 std::shared_ptr<detail::ArrayCore> Team::array(std::string_view name, const detail::ArraySpec& spec) {

@@ -2,62 +2,88 @@
 
 #include "dsm/rank/line/line.hpp"
 
-#include <list>
+#include <boost/container/small_vector.hpp>
+
 #include <map>
 
 namespace plenum::dsm {
 
-/// Reads runs at their homes without leaving copies: one message for each home, and all of them under way together.
+/// Reads Slabs or single elements at their homes, straight into their places and without leaving copies. There is one
+/// message for each home, and all are under way together.
+template <class Item>
 class ExactReads {
  public:
-  ExactReads(Line& line, ObjectId object, std::size_t element_bytes)
-      : line_(line), object_(object), element_bytes_(element_bytes) {}
+  ExactReads(Line& line, const Descriptor& array) : line_(line), object_(array.id), type_(array.spec.type) {}
 
   /// `out` is filled by the time finish() returns.
-  void add(int home, Run run, std::byte* out) {
-    const std::uint64_t most = divide_up(batch_bytes, element_bytes_);
-    while (run.count > 0) {
-      const std::uint64_t count = std::min(run.count, most);
-      Batch& batch = batches_[home];
-      batch.runs.push_back({run.offset, count});
-      batch.places.push_back(out);
-      if ((bytes_ += count * element_bytes_ + sizeof(Run)) >= batch_bytes) finish();
-      run = {run.offset + count, run.count - count};
-      out += count * element_bytes_;
-    }
+  void add(int home, const Slab& slab, const Destination& out) {
+    if (slab.count() * type_.size <= piece_bytes) return add_item(home, slab, out, slab.count());
+    cut_into_pieces({.end = slab.extents}, piece_bytes / type_.size, [&](const Bounds& piece) {
+      add_item(home, slab.part(piece), out.moved({}, piece.begin, type_.size), volume(piece));
+    });
   }
+  void add(int home, std::uint64_t offset, std::byte* out) { add_item(home, offset, out, 1); }
 
-  void finish() {
-    std::list<Line::Request> requests;
-    for (const auto& [home, batch] : batches_) {
-      requests.emplace_back(
-          line_, message::Read{object_, home, batch.runs},
-          [this, &batch = batch](const Envelope& reply) { spread(batch, unseal<message::ReadReply>(reply).bytes); });
+  /// Sends for what has been added, and then waits for what was sent for before.
+  void start() {
+    for (auto& [home, batch] : added_) {
+      const Bytes items = std::as_bytes(std::span(batch.items.data(), batch.items.size()));
+      batch.request.emplace(line_, Read{object_, home, items},
+                            [this, &batch = batch](const Envelope& reply) { spread(batch, reply); });
     }
-    for (Line::Request& request : requests) request.await();
-    batches_.clear();
+    await();
+    under_way_.swap(added_);
     bytes_ = 0;
+  }
+  void finish() {
+    if (!added_.empty()) start();
+    await();
   }
 
  private:
-  static constexpr std::uint64_t batch_bytes = message::Read::batch_bytes;
+  using Read = message::ExactRead<Item>;
+  static constexpr bool has_slabs = std::is_same_v<Item, Slab>;
+  using Place = std::conditional_t<has_slabs, Destination, std::byte*>;
+  static constexpr std::uint64_t piece_bytes = message::ReadPiece::piece_bytes;
 
   struct Batch {
-    std::vector<Run> runs;
-    std::vector<std::byte*> places;
+    boost::container::small_vector<Item, 1> items;
+    boost::container::small_vector<Place, 1> places;
+    std::size_t done = 0;
+    std::optional<Line::Request> request;
   };
 
-  void spread(const Batch& batch, Bytes bytes) const {
-    for (std::size_t i = 0; i < batch.runs.size(); ++i) {
-      const std::size_t size = batch.runs[i].count * element_bytes_;
-      std::memcpy(batch.places[i], take(bytes, size).data(), size);
+  void add_item(int home, const Item& item, const Place& out, std::uint64_t count) {
+    Batch& batch = added_[home];
+    batch.items.push_back(item);
+    batch.places.push_back(out);
+    if ((bytes_ += count * type_.size + sizeof item) >= Read::batch_bytes) start();
+  }
+
+  void await() {
+    for (auto& entry : under_way_) entry.second.request->await();
+    under_way_.clear();
+  }
+
+  void spread(Batch& batch, const Envelope& reply) const {
+    const bool is_last = reply.header.tag != tag_of<message::ReadPiece>();
+    Bytes bytes = is_last ? unseal<message::ReadReply>(reply).bytes : unseal<message::ReadPiece>(reply).bytes;
+    for (; !bytes.empty() && batch.done < batch.items.size(); ++batch.done) {
+      if constexpr (has_slabs) {
+        const Slab& slab = batch.items[batch.done];
+        copy_box(type_, slab.extents, batch.places[batch.done],
+                 {take(bytes, slab.count() * type_.size).data(), strides_of(slab.extents)});
+      } else {
+        copy_element(batch.places[batch.done], take(bytes, type_.size).data(), type_.size);
+      }
     }
+    require(!is_last || batch.done == batch.items.size(), "the answer to a read ends early");
   }
 
   Line& line_;
-  ObjectId object_;
-  std::size_t element_bytes_;
-  std::map<int, Batch> batches_;
+  const ObjectId object_;
+  const detail::Type type_;
+  std::map<int, Batch> added_, under_way_;
   std::uint64_t bytes_ = 0;
 };
 

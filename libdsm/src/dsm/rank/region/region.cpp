@@ -7,13 +7,19 @@ namespace plenum::dsm {
 Region::Region(Session& session, const Descriptor& array, std::optional<std::uint64_t> offset, detail::FastPaths& fast)
     : session_(session), descriptor_(array), fast_(fast) {
   if (!offset || !array.in_one_domain()) spread_ = std::make_unique<Spread>(array);
+  if (is_stored_by_shares(array.spec)) shares_ = std::make_unique<Shares>(array);
+  fast_.views_may_be_copies = shares_ != nullptr;
   if (!offset) return;
-  Segment& segment = session_.link().segment();
-  const ArrayStorage storage(array, spread_ ? geometry() : Geometry(array), segment.page_bytes());
-  memory_ = segment.map(*offset, storage.bytes);
-  fast_.base = memory_.get() + storage.data_offset;
+  Link& link = session_.link();
+  const ArrayStorage storage(array, spread_ ? geometry() : Geometry(array), link.segment().page_bytes(), link.board());
+  memory_ = link.segment().map(*offset, storage.bytes);
+  segment_offset_ = *offset + storage.data_offset;
+  elements_ = storage.elements(type(), memory_.get());
+  fast_.base = elements_.at(0);
   fast_.runtime = &session_.threads();
-  if (spread_) fast_.changes = &word(geometry().blocks());
+  if (!spread_) return;
+  spread_->words = &ArrayStorage::array_words(memory_.get(), geometry());
+  fast_.changes = &array_words().changes;
 }
 
 Region::~Region() {
@@ -21,6 +27,21 @@ Region::~Region() {
   if (unpublished_.is_listed() && session_.is_open()) publish(false);
   unpublished_.leave();
   stored_to_.leave();
+}
+
+std::optional<Slab> Region::slab_of(const Bounds& box) const {
+  if (!shares_) return Slab{offset_in(shape(), box.begin), extents_of(box), strides_of(shape())};
+  std::optional<Slab> whole;
+  shares_->for_each_part(box, [&](const Bounds& part, const Slab& slab) {
+    if (volume(part) == volume(box)) whole = slab;
+  });
+  return whole;
+}
+
+void Region::count_follower(int change) {
+  const std::scoped_lock lock(session_.latch());
+  followers_ += change;
+  fast_.storable = fast_.window_count = 0;
 }
 
 void Region::forget_hints() {
@@ -48,11 +69,11 @@ bool Region::open_window(std::uint64_t offset, const void* value) {
   if (!is_whole() && !is_at_home(geometry().home_of(piece.block))) return false;
   const std::uint32_t thread = session_.threads().current().index;
   const std::scoped_lock lock(session_.latch());
-  if (session_.detour().is_on()) return false;
+  if (session_.detour().is_on() || followers_ > 0) return false;
   stored_to_.join();
   std::memcpy(element(offset), value, type().size);
   if (is_whole()) {
-    fast_.storable.store(volume({.end = shape()}), std::memory_order_relaxed);
+    fast_.storable.store(size(), std::memory_order_relaxed);
     return true;
   }
   session_.releases().enlist(unpublished_);
@@ -66,9 +87,28 @@ bool Region::open_window(std::uint64_t offset, const void* value) {
   return true;
 }
 
-/// A release clears a block's mark before it passes the block on. So if the mark is still there, the write will be too.
-void Region::mark_dirty(BlockSpan span) {
+/// The server says so before it reads for another domain. So if it has not, whatever it reads will have our writes.
+bool Region::may_have_readers() const {
+  if (is_whole()) return false;
   std::atomic_thread_fence(std::memory_order_seq_cst);
+  return array_words().was_shared || array_words().is_watched;
+}
+
+void Region::mark_dirty(Run run) {
+  if (!may_have_readers()) return;
+  geometry().for_each_piece(run.offset, run.count, [this](std::uint64_t block, auto...) { add_dirty({block, 1}); });
+}
+
+void Region::mark_dirty(const Bounds& part, const Slab& slab) {
+  if (!may_have_readers()) return;
+  if (slab.count() == 1) return add_dirty({geometry().piece_at(slab.offset).block, 1});
+  const std::scoped_lock lock(session_.latch());
+  session_.releases().enlist(unpublished_);
+  for_each_span(part, slab, [this](BlockSpan span) { spread_->dirty.add(span); });
+}
+
+/// A release clears a block's mark before it passes the block on. So if the mark is still there, the write will be too.
+void Region::add_dirty(BlockSpan span) {
   if (span.count == 1 && spread_->dirty.contains(span.first)) return;
   const std::scoped_lock lock(session_.latch());
   session_.releases().enlist(unpublished_);
@@ -98,8 +138,9 @@ bool Region::publish(bool meeting) {
   // The server adds a sharer before it reads a block, so either we see the sharer or its copy has our writes.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   message::Dirty dirty{descriptor_.id, meeting, {}};
+  const bool is_watched = is_member() && array_words().is_watched;
   spread_->dirty.drain([&](std::uint64_t block) {
-    if (word(block) != 0) add_block(dirty.blocks, block);
+    if (is_watched || word(block) != 0) add_block(dirty.blocks, block);
   });
   if (!dirty.blocks.empty()) session_.line().post(dirty);
   return !open.empty();
@@ -130,15 +171,12 @@ void Region::settle_slowly(Hull hull) {
   is_unsettled_.store(false, std::memory_order_release);
 }
 
-std::uint64_t Region::atomic(std::uint64_t offset, std::uint64_t operand, std::optional<std::uint64_t> expected,
-                             TracedAccess& access) {
-  const std::uint64_t block = is_whole() ? 0 : geometry().piece_at(offset).block;
-  const int home = is_whole() ? session_.self().domain : geometry().home_of(block);
-  const message::Atomic request{descriptor_.id, offset, operand, expected.value_or(0), home, expected.has_value()};
-  if (is_whole()) return carry_out(request, type(), element(offset));
+std::uint64_t Region::atomic(std::uint64_t offset, const AtomicOp& op, TracedAccess& access) {
+  if (is_whole()) return elements_.apply(offset, op);
+  const int home = geometry().home_at(offset);
   if (is_at_home(home)) {
-    const std::uint64_t old = carry_out(request, type(), element(offset));
-    mark_dirty({block, 1});
+    const std::uint64_t old = elements_.apply(offset, op);
+    mark_dirty({offset, 1});
     if (!session_.detour().is_on()) return old;
     const std::scoped_lock lock(session_.latch());
     if (Diversion* diversion = session_.detour().diversion()) diversion->bypassed = true;
@@ -150,7 +188,7 @@ std::uint64_t Region::atomic(std::uint64_t offset, std::uint64_t operand, std::o
     const std::scoped_lock lock(session_.latch());
     post_queued();
   }
-  return session_.line().call<message::AtomicReply>(request).old;
+  return session_.line().call<message::AtomicReply>(message::Atomic{descriptor_.id, home, offset, op}).old;
 }
 
 void Region::overlay(Run run, std::byte* values) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "dsm/array/elements.hpp"
+#include "dsm/array/shares.hpp"
 #include "dsm/rank/region/block_set.hpp"
 #include "dsm/rank/session/session.hpp"
 #include "dsm/rank/thread/traced.hpp"
@@ -7,22 +9,6 @@
 #include <map>
 
 namespace plenum::dsm {
-
-/// The elements from `begin` up to `end`: enough to tell that two accesses are far apart.
-struct Hull {
-  std::uint64_t begin = ~std::uint64_t{0}, end = 0;
-  void add(std::uint64_t offset, std::uint64_t count) {
-    *this = {std::min(begin, offset), std::max(end, offset + count)};
-  }
-  bool overlaps(Hull other) const { return begin < other.end && other.begin < end; }
-};
-
-/// Of a box that is in bounds.
-inline Hull hull_of(const Coordinates& shape, const Bounds& box) {
-  if (volume(box) == 0) return {};
-  return {offset_in(shape, box.begin),
-          offset_in(shape, {box.end[0] - 1, box.end[1] - 1, box.end[2] - 1, box.end[3] - 1}) + 1};
-}
 
 /// An array's bytes as one rank has them, with no checks and no copies. A member stores to its domain's home blocks in
 /// place, and marks them for the next release. All other writes become ops. An outsider has no memory of it at all.
@@ -45,17 +31,56 @@ class Region final : private Publisher {
   bool is_whole() const { return !spread_; }
   const Geometry& geometry() const { return spread_->geometry; }
   BlockWord& word(std::uint64_t block) const { return reinterpret_cast<BlockWord*>(memory_.get())[block]; }
+  const ArrayWords& array_words() const { return *spread_->words; }
+  const Elements& elements() const { return elements_; }
   std::byte* element(std::uint64_t offset) const { return fast_.base + offset * type().size; }
+  /// Of the first element, in the domain's memory.
+  std::uint64_t segment_offset() const { return segment_offset_; }
+  int home_at(std::uint64_t offset) const { return is_whole() ? session_.self().domain : geometry().home_at(offset); }
   bool is_at_home(int home) const { return is_member() && home == session_.self().domain; }
   TracedAccess traced() const { return {session_.recorder(), is_member()}; }
 
+  // Where indices are stored.
+  /// Null if it is in row-major order.
+  const Shares* shares() const { return shares_.get(); }
+  /// The size of the storage, in elements.
+  std::uint64_t size() const { return shares_ ? shares_->starts().back() : volume({.end = shape()}); }
+  /// `index` has the array's own number of dimensions.
+  std::uint64_t offset_of(const std::size_t* index) const {
+    const std::size_t dimensions = descriptor_.spec.dimensions;
+    if (dimensions == 1) return index[0];
+    Coordinates whole{};
+    for (std::size_t d = 0; d < dimensions; ++d) whole[d] = index[d];
+    return shares_ ? shares_->offset_of(whole) : offset_in(shape(), whole);
+  }
+  /// A box that is not empty, unless it lies in shares that are stored apart.
+  std::optional<Slab> slab_of(const Bounds&) const;
+  /// Calls visit(part, slab, home) for the parts of a box that have one home each.
+  template <class F>
+  void for_each_part(const Bounds& box, F visit) const {
+    if (shares_)
+      return shares_->for_each_part(
+          box, [&](const Bounds& part, const Slab& slab) { visit(part, slab, home_at(slab.offset)); });
+    const auto visit_rows = [&](const Bounds& part, int home) {
+      visit(part, Slab{offset_in(shape(), part.begin), extents_of(part), strides_of(shape())}, home);
+    };
+    if (!is_whole()) return geometry().for_each_part(box, visit_rows);
+    if (volume(box) > 0) visit_rows(box, session_.self().domain);
+  }
+  /// Calls visit(span) for the blocks of such a part.
+  template <class F>
+  void for_each_span(const Bounds& part, const Slab& slab, F visit) const {
+    if (shares_) return geometry().for_each_span(slab, visit);
+    geometry().for_each_span(part, [&](BlockSpan span, int) { visit(span); });
+  }
+
   /// Stores one element, if it is at home and not diverted, and lets this thread store to its neighbours with no call.
   bool open_window(std::uint64_t offset, const void* value);
-  /// The blocks have been written in place.
-  void mark_dirty(BlockSpan);
+  /// These have been written in place.
+  void mark_dirty(Run);
+  void mark_dirty(const Bounds& part, const Slab&);
   /// Returns the old value.
-  std::uint64_t atomic(std::uint64_t offset, std::uint64_t operand, std::optional<std::uint64_t> expected,
-                       TracedAccess&);
+  std::uint64_t atomic(std::uint64_t offset, const AtomicOp&, TracedAccess&);
 
   /// Makes this rank's own writes readable, through the copies and at the homes.
   void settle(Hull hull) {
@@ -74,6 +99,8 @@ class Region final : private Publisher {
   /// Under the latch: every load goes through a call again, until one finds that it need not.
   void forget_hints();
   void close_fast_paths();
+  /// Counts the open views that are copies, and have to hear of each store.
+  void count_follower(int change);
 
  private:
   friend class Writer;
@@ -83,6 +110,7 @@ class Region final : private Publisher {
     explicit Spread(const Descriptor& array) : geometry(array) {}
 
     const Geometry geometry;
+    const ArrayWords* words = nullptr;  // of a member
     BlockSet dirty{geometry.blocks()};
     std::map<int, Buffer> queued;  // ops, by home
     std::size_t queued_bytes = 0;
@@ -91,6 +119,8 @@ class Region final : private Publisher {
   };
 
   bool publish(bool meeting) override;
+  bool may_have_readers() const;
+  void add_dirty(BlockSpan);
   void settle_slowly(Hull);
   // Under the latch:
   void post_queued();
@@ -101,7 +131,11 @@ class Region final : private Publisher {
   const Descriptor& descriptor_;
   detail::FastPaths& fast_;
   std::shared_ptr<std::byte> memory_;
+  std::uint64_t segment_offset_ = 0;
+  Elements elements_;
   std::unique_ptr<Spread> spread_;
+  std::unique_ptr<const Shares> shares_;
+  int followers_ = 0;
 
   Roster<Publisher>::Entry unpublished_{session_.releases().publishers(), *this};
   Roster<detail::FastPaths>::Entry stored_to_{session_.detour().stored_to(), fast_};

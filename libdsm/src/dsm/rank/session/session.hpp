@@ -50,6 +50,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   std::atomic<int> writable_views = 0;
   std::atomic<bool> expects_guests = false;
+  std::atomic<std::uint64_t> meetings = 0;  ///< the collective calls so far, which are the program's steps
   std::uint64_t stamp = 0;  ///< the logical time of this rank's last collective call; for the holder of the Turn
 
  private:
