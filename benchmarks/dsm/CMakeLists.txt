@@ -1,6 +1,7 @@
-add_library(plenum_bench_harness STATIC harness.cpp)
+add_library(plenum_bench_harness STATIC harness.cpp page_rank.cpp)
 plenum_compile_options(plenum_bench_harness)
-target_link_libraries(plenum_bench_harness PUBLIC plenum_app_common plenum_jacobi_stencil MPI::MPI_C)
+target_link_libraries(plenum_bench_harness PUBLIC plenum_app_common plenum_jacobi_stencil plenum_heat_kernel
+                                                  plenum_fock_kernel MPI::MPI_C)
 target_compile_definitions(plenum_bench_harness PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 pkg_check_modules(openblas IMPORTED_TARGET openblas)

@@ -12,15 +12,17 @@
 namespace plenum::bench {
 namespace {
 
-// An array of one or two dimensions, whose first is split evenly over the ranks.
 template <class T>
 class GlobalArray {
  public:
-  explicit GlobalArray(int rows, int columns = 0) {
-    std::array<int, 2> shape{rows, columns};
-    std::array<int, 2> least_chunk{-1, columns};
+  /// Of one or two dimensions, whose first is split evenly over the ranks.
+  explicit GlobalArray(int rows, int columns = 0) : GlobalArray(columns == 0 ? 1 : 2, {rows, columns}, 0) {}
+  /// Split along one axis.
+  GlobalArray(int dimensions, std::array<int, 3> shape, std::size_t axis) {
+    std::array<int, 3> least_chunk = shape;
+    least_chunk[axis] = -1;
     std::string name = "array";
-    handle_ = NGA_Create(std::is_same_v<T, double> ? C_DBL : C_LONG, columns == 0 ? 1 : 2, shape.data(), name.data(),
+    handle_ = NGA_Create(std::is_same_v<T, double> ? C_DBL : C_LONG, dimensions, shape.data(), name.data(),
                          least_chunk.data());
     GA_Zero(handle_);
     NGA_Distribution(handle_, GA_Nodeid(), low_.data(), high_.data());
@@ -36,16 +38,44 @@ class GlobalArray {
   template <class Use>
   void access(const Use& use) {
     T* data = nullptr;
-    int stride = 0;
-    NGA_Access(handle_, low_.data(), high_.data(), static_cast<void*>(&data), &stride);
+    std::array<int, 2> strides{};
+    NGA_Access(handle_, low_.data(), high_.data(), static_cast<void*>(&data), strides.data());
     use(data);
     NGA_Release_update(handle_, low_.data(), high_.data());
   }
 
  private:
   int handle_ = 0;
-  std::array<int, 2> low_{};
-  std::array<int, 2> high_{};
+  std::array<int, 3> low_{};
+  std::array<int, 3> high_{};
+};
+
+/// A patch as Global Arrays names it.
+struct Corners {
+  explicit Corners(const Patch& patch)
+      : low{patch.row, patch.column},
+        high{patch.row + patch.rows - 1, patch.column + patch.columns - 1},
+        stride(patch.columns) {}
+
+  std::array<int, 2> low, high;
+  int stride;
+};
+
+struct Matrix : GlobalArray<double> {
+  Matrix() : GlobalArray(side, side) {}
+
+  static void barrier() { GA_Sync(); }
+  void get(const Patch& patch, std::span<double> out) const {
+    Corners at(patch);
+    NGA_Get(*this, at.low.data(), at.high.data(), out.data(), &at.stride);
+  }
+  void add(const Patch& patch, std::span<double> values) const {
+    Corners at(patch);
+    double one = 1;
+    GA_Init_fence();
+    NGA_Acc(*this, at.low.data(), at.high.data(), values.data(), &at.stride, &one);
+    GA_Fence();
+  }
 };
 
 class Store {
@@ -256,6 +286,114 @@ class Jacobi {
   std::vector<double> halo_ = std::vector<double>(size_);
 };
 
+// Both faces are under way at once, and those of the first axis while the other planes are computed.
+class Heat {
+ public:
+  Heat(int size, std::size_t axis)
+      : block_(half_of_cube(size, axis, GA_Nodeid())),
+        axis_(axis),
+        even_(3, {size, size, size}, axis),
+        odd_(3, {size, size, size}, axis) {
+    even_.access([&](double* data) { heat::initialise(block_, data); });
+    GA_Sync();
+  }
+
+  void step() {
+    std::array<ga_nbhdl_t, 2> requests{};
+    halo_.for_each_face([&](std::size_t axis, std::size_t side, std::vector<double>& values) {
+      const heat::Block face = block_.face(axis, side);
+      std::array<int, 3> low{}, high{}, extents{};
+      for (std::size_t d = 0; d < 3; ++d) high[d] = (low[d] = face.begin[d]) + (extents[d] = face.extents[d]) - 1;
+      // Only whole planes leave work to do meanwhile. Across the last axis, NGA_NbGet gave wrong values in two domains.
+      if (axis != 0) return NGA_Get(*current_, low.data(), high.data(), values.data(), &extents[1]);
+      NGA_NbGet(*current_, low.data(), high.data(), values.data(), &extents[1], &requests[side]);
+    });
+    current_->access([&](const double* from) {
+      next_->access([&](double* to) {
+        const std::size_t planes = block_.extents[0];
+        if (axis_ != 0) return heat::relax(block_, from, halo_, to, 0, planes);
+        heat::relax(block_, from, halo_, to, 1, planes - 1);
+        for (ga_nbhdl_t& request : requests) NGA_NbWait(&request);
+        heat::relax(block_, from, halo_, to, 0, 1);
+        heat::relax(block_, from, halo_, to, planes - 1, planes);
+      });
+    });
+    GA_Sync();
+    std::swap(current_, next_);
+  }
+
+  bool verify(std::size_t steps) {
+    double error = 0;
+    current_->access([&](const double* data) { error = heat::error_after(steps, block_, data); });
+    return error < heat::tolerance;
+  }
+
+ private:
+  heat::Block block_;
+  std::size_t axis_;
+  heat::Halo halo_{block_};
+  GlobalArray<double> even_, odd_;
+  GlobalArray<double>* current_ = &even_;
+  GlobalArray<double>* next_ = &odd_;
+};
+
+// Tasks come from a shared counter. A task's six gets are under way together, and so are its six accumulates.
+class Fock {
+ public:
+  explicit Fock(const fock::Basis& basis) : basis_(basis) {}
+
+  void prepare(std::size_t round) {
+    density_.access([&](double* data) {
+      for (std::size_t at = density_.begin() * n_; at < density_.end() * n_; ++at)
+        *data++ = fock::density_at(at / n_, at % n_, round);
+    });
+    GA_Zero(sums_);
+    GA_Zero(next_task_);
+  }
+
+  void build() {
+    int first = 0;
+    double one = 1;
+    for (std::size_t task = 0; (task = NGA_Read_inc(next_task_, &first, 1)) < basis_.tasks();) {
+      quartet_.choose(task);
+      for_all(quartet_.density, [&](Corners& at, double* values, ga_nbhdl_t* request) {
+        NGA_NbGet(density_, at.low.data(), at.high.data(), values, &at.stride, request);
+      });
+      quartet_.contract();
+      for_all(quartet_.sums, [&](Corners& at, double* values, ga_nbhdl_t* request) {
+        NGA_NbAcc(sums_, at.low.data(), at.high.data(), values, &at.stride, &one, request);
+      });
+    }
+    GA_Sync();
+  }
+
+  std::size_t count_wrong(std::size_t round) const {
+    std::vector<double> sums(basis_.size() * basis_.size());
+    Corners all({0, 0, n_, n_});
+    NGA_Get(sums_, all.low.data(), all.high.data(), sums.data(), &all.stride);
+    GA_Sync();
+    return count_wrong_in(sums, basis_, round);
+  }
+
+ private:
+  template <class Start>
+  void for_all(std::array<fock::Tile, 6>& six, const Start& start) const {
+    const auto width = static_cast<int>(basis_.tile);
+    std::array<ga_nbhdl_t, 6> requests{};
+    for (std::size_t k = 0; k < six.size(); ++k) {
+      Corners at({static_cast<int>(six[k].row), static_cast<int>(six[k].column), width, width});
+      start(at, six[k].values.data(), &requests[k]);
+    }
+    for (ga_nbhdl_t& request : requests) NGA_NbWait(&request);
+  }
+
+  fock::Basis basis_;
+  int n_ = static_cast<int>(basis_.size());
+  fock::Quartet quartet_{basis_};
+  GlobalArray<double> density_{n_, n_}, sums_{n_, n_};
+  GlobalArray<Word> next_task_{2};
+};
+
 void time_everything(const Request& request) {
   const Harness harness(request, "GA", MPI_COMM_WORLD, GA_Sync);
   // Each part frees its arrays, since a GA_Sync visits all that exist.
@@ -266,6 +404,9 @@ void time_everything(const Request& request) {
   time_gups<Table>(harness);
   time_matmul<Product>(harness);
   time_jacobi<Jacobi>(harness);
+  time_data_touched_once<Matrix>(harness);
+  time_heat<Heat>(harness);
+  time_fock<Fock>(harness);
 }
 
 }  // namespace

@@ -58,9 +58,26 @@ void Harness::time_batches(const std::string& name, std::size_t operations, cons
     prepare();
     total += samples.emplace_back(seconds_of(batch));
   }
-  std::sort(samples.begin(), samples.end());
-  const double nanoseconds = 1e9 * samples[samples.size() / 2] / static_cast<double>(operations);
+  report_median(name, samples, operations);
+}
+
+void Harness::report_median(const std::string& name, std::vector<double> seconds, std::size_t operations) const {
+  std::sort(seconds.begin(), seconds.end());
+  const double nanoseconds = 1e9 * seconds[seconds.size() / 2] / static_cast<double>(operations);
   if (rank_ == 0) print_sample(name, request_.layout, who_, nanoseconds);
+}
+
+void Harness::time_each_once(const std::string& name, std::size_t batches, std::size_t operations,
+                             const Step& batch) const {
+  std::vector<double> samples(batches);
+  for (double& sample : samples) sample = seconds_of(batch);
+  report_median(name, samples, operations);
+}
+
+void Harness::report(const std::string& name, double seconds) const {
+  barrier_();
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_SUM, comm_);
+  report_median(name, {seconds}, 2);
 }
 
 void Harness::time_loop(const std::string& name, const std::function<void(std::size_t)>& loop) const {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace plenum::bench {
 
@@ -37,11 +38,17 @@ class Harness {
   /// Likewise for loop(n), which does n operations. It chooses an even n that takes several milliseconds.
   void time_loop(const std::string& name, const std::function<void(std::size_t)>& loop) const;
 
+  /// For work that cannot be repeated: it calls `batch` just `batches` times.
+  void time_each_once(const std::string& name, std::size_t batches, std::size_t operations, const Step& batch) const;
+  /// Reports the mean of a time that each rank has measured.
+  void report(const std::string& name, double seconds) const;
+
   /// Throws on every rank unless the answer is right on all.
   void check(const std::string& name, bool right) const;
 
  private:
   double seconds_of(const Step& step) const;
+  void report_median(const std::string& name, std::vector<double> seconds, std::size_t operations) const;
 
   Request request_;
   std::string who_;

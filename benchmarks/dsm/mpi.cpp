@@ -204,6 +204,115 @@ class HaloJacobi {
   std::vector<double> next_ = current_;
 };
 
+// Faces are packed where they are not contiguous. Those of the first axis travel while the other planes are computed.
+class HaloHeat {
+ public:
+  HaloHeat(std::size_t size, std::size_t axis) : block_(half_of_cube(size, axis, own_rank())), axis_(axis) {
+    heat::initialise(block_, current_.data());
+  }
+
+  void step() {
+    const int other = 1 - own_rank(), count = static_cast<int>(block_.size * block_.size);
+    std::array<MPI_Request, 4> requests{};
+    for (const int side : {0, 1})
+      MPI_Irecv(halo_.faces[axis_][side].data(), count, MPI_DOUBLE, other, side, MPI_COMM_WORLD, &requests[side]);
+    for (const int side : {0, 1})
+      MPI_Isend(packed(side), count, MPI_DOUBLE, other, 1 - side, MPI_COMM_WORLD, &requests[2 + side]);
+    const std::size_t planes = block_.extents[0];
+    const auto relax = [&](std::size_t first, std::size_t last) {
+      heat::relax(block_, current_.data(), halo_, next_.data(), first, last);
+    };
+    if (axis_ == 0) relax(1, planes - 1);
+    MPI_Waitall(4, requests.data(), MPI_STATUSES_IGNORE);
+    relax(0, axis_ == 0 ? 1 : planes);
+    if (axis_ == 0) relax(planes - 1, planes);
+    current_.swap(next_);
+  }
+
+  bool verify(std::size_t steps) const { return heat::error_after(steps, block_, current_.data()) < heat::tolerance; }
+
+ private:
+  const double* packed(std::size_t side) {
+    const std::size_t n = block_.size, layer = side * (n / 2 - 1);
+    if (axis_ == 0) return &current_[layer * n * n];
+    std::vector<double>& out = outgoing_.faces[axis_][side];
+    for (std::size_t i = 0; i < n && axis_ == 1; ++i) std::copy_n(&current_[(i * n / 2 + layer) * n], n, &out[i * n]);
+    for (std::size_t row = 0; row < n * n && axis_ == 2; ++row) out[row] = current_[row * (n / 2) + layer];
+    return out.data();
+  }
+
+  heat::Block block_;
+  std::size_t axis_;
+  heat::Halo halo_{block_}, outgoing_{block_};
+  std::vector<double> current_ = std::vector<double>(block_.points());
+  std::vector<double> next_ = current_;
+};
+
+// Each rank has the whole density and a matrix of its own, and takes every other task.
+class ReplicatedFock {
+ public:
+  explicit ReplicatedFock(const fock::Basis& basis) : basis_(basis) {}
+
+  void prepare(std::size_t round) {
+    for (std::size_t at = 0; at < n_ * n_; ++at) density_[at] = fock::density_at(at / n_, at % n_, round);
+    std::ranges::fill(sums_, 0);
+  }
+
+  void build() {
+    const std::size_t width = basis_.tile;
+    for (std::size_t task = own_rank(); task < basis_.tasks(); task += 2) {
+      quartet_.choose(task);
+      for (fock::Tile& tile : quartet_.density) {
+        for (std::size_t i = 0; i < width; ++i)
+          std::copy_n(&density_[(tile.row + i) * n_ + tile.column], width, &tile.values[i * width]);
+      }
+      quartet_.contract();
+      for (const fock::Tile& tile : quartet_.sums) {
+        for (std::size_t i = 0; i < width; ++i) {
+          double* row = &sums_[(tile.row + i) * n_ + tile.column];
+          std::transform(row, row + width, &tile.values[i * width], row, std::plus());
+        }
+      }
+    }
+    MPI_Allreduce(MPI_IN_PLACE, sums_.data(), static_cast<int>(sums_.size()), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  }
+
+  std::size_t count_wrong(std::size_t round) const { return count_wrong_in(sums_, basis_, round); }
+
+ private:
+  fock::Basis basis_;
+  std::size_t n_ = basis_.size();
+  fock::Quartet quartet_{basis_};
+  std::vector<double> density_ = std::vector<double>(n_ * n_), sums_ = density_;
+};
+
+class GatheredPageRank {
+ public:
+  GatheredPageRank() {
+    graph_.initialise(&current_[own_]);
+    share();
+  }
+
+  void step() {
+    graph_.step(steps_++, current_.data(), &next_[own_]);
+    current_.swap(next_);
+    share();
+  }
+  bool verify(std::size_t steps) const { return graph_.verify(steps, &current_[own_]); }
+
+ private:
+  void share() {
+    constexpr int half = HalfGraph::half;
+    const std::array counts{half, half}, starts{0, half};
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, current_.data(), counts.data(), starts.data(), MPI_DOUBLE,
+                   MPI_COMM_WORLD);
+  }
+
+  HalfGraph graph_{own_rank()};
+  std::size_t own_ = own_rank() * HalfGraph::half, steps_ = 0;
+  std::vector<double> current_ = std::vector<double>(HalfGraph::vertices), next_ = current_;
+};
+
 void time_everything(const Request& request) {
   const auto harness_for = [&](const char* who) { return Harness(request, who, MPI_COMM_WORLD, world_barrier); };
   {
@@ -212,13 +321,16 @@ void time_everything(const Request& request) {
   }
   time_gups<MessageTable>(harness_for("plain MPI"));
   time_jacobi<HaloJacobi>(harness_for("plain MPI"));
+  time_heat<HaloHeat>(harness_for("plain MPI"));
+  time_fock<ReplicatedFock>(harness_for("plain MPI"));
+  time_steps<GatheredPageRank>(harness_for("plain MPI"), page_rank_case);
 
   if (request.layout == "one domain") {
     MappedStore store;
     Rewriter rewrite(store);
     time_first_reads(harness_for("memcpy"), store, rewrite, "1 MiB", 1 << 17);
   } else {
-    for (const char* name : {"first read 8 B", "fetch-add"}) time_round_trips(harness_for("round trip"), name);
+    for (const char* name : {"get 8 B, once", "fetch-add"}) time_round_trips(harness_for("round trip"), name);
   }
 }
 

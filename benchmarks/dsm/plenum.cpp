@@ -5,6 +5,8 @@
 #include <plenum/dsm.hpp>
 #include <plenum/sched.hpp>
 
+#include "fock/builder.hpp"
+#include "heat/solver.hpp"
 #include "jacobi/solver.hpp"
 #include "programs.hpp"
 
@@ -53,6 +55,70 @@ class Store {
   Array<Word> counter_ = world_.array<Word>("counter", 1);
   Mutex mutex_ = world_.mutex("mutex");
   std::vector<std::size_t> chosen_;
+};
+
+class Matrix {
+ public:
+  explicit Matrix(Runtime& runtime) : runtime_(runtime) {}
+
+  template <class Use>
+  void access(const Use& use) {
+    const auto view = array_.update(array_.local_box());
+    use(view.data());
+  }
+  void barrier() { runtime_.world().barrier(); }
+  void get(const Patch& patch, std::span<double> out) { array_.get(box_of(patch), out); }
+  void add(const Patch& patch, std::span<double> values) {
+    array_.accumulate(box_of(patch), values);
+    runtime_.release();
+  }
+
+ private:
+  static Box<2> box_of(const Patch& patch) {
+    return {{patch.row, patch.row + patch.rows}, {patch.column, patch.column + patch.columns}};
+  }
+
+  Runtime& runtime_;
+  Array<double, 2> array_ = runtime_.world().array<double, 2>("matrix", {side, side});
+};
+
+struct Heat : heat::Solver {
+  Heat(const Group& world, std::size_t size, std::size_t axis)
+      : Solver(world, size, heat::cut_into({axis == 0 ? 2U : 1U, axis == 1 ? 2U : 1U, axis == 2 ? 2U : 1U}, size)) {}
+};
+
+class PageRank {
+ public:
+  explicit PageRank(Group world) : world_(std::move(world)) {
+    {
+      const auto own = current_.write(mine_);
+      graph_.initialise(own.data());
+    }
+    world_.barrier();
+  }
+
+  void step() {
+    {
+      const auto all = current_.read({0, HalfGraph::vertices});
+      const auto own = next_.write(mine_);
+      graph_.step(steps_++, all.data(), own.data());
+    }
+    world_.barrier();
+    std::swap(current_, next_);
+  }
+
+  bool verify(std::size_t steps) const {
+    const auto own = current_.read(mine_);
+    return graph_.verify(steps, own.data());
+  }
+
+ private:
+  Group world_;
+  HalfGraph graph_{world_.rank()};
+  Array<double> current_ = world_.array<double>("even", HalfGraph::vertices);
+  Array<double> next_ = world_.array<double>("odd", HalfGraph::vertices);
+  Range mine_ = current_.local_range();
+  std::size_t steps_ = 0;
 };
 
 class Table {
@@ -129,6 +195,10 @@ void time_everything(Runtime& runtime, const Request& request) {
   time_gups<Table>(harness, world);
   time_matmul<Product>(harness, world);
   time_jacobi<jacobi::Solver>(harness, world);
+  time_data_touched_once<Matrix>(harness, runtime);
+  time_heat<Heat>(harness, world);
+  time_fock<fock::Builder>(harness, world);
+  time_steps<PageRank>(harness, page_rank_case, world);
 }
 
 }  // namespace

@@ -6,28 +6,80 @@
 #include <string>
 #include <vector>
 
+#include "fock/kernel.hpp"
 #include "gups/stream.hpp"
 #include "harness.hpp"
+#include "heat/kernel.hpp"
+#include "once.hpp"
 #include "operations.hpp"
+#include "page_rank.hpp"
 
 /// Whole programs. Each contender gives a class that does the work; the sizes, timing and checks are shared.
 namespace plenum::bench {
 
-/// Jacobi has a constructor from `arguments` and the size, step() and verify(steps).
+/// Solver has step() and verify(steps).
+template <class Solver, class... Arguments>
+void time_steps(const Harness& harness, const std::string& name, const Arguments&... arguments) {
+  if (!harness.wants(name)) return;
+  Solver solver(arguments...);
+  std::size_t steps = 0;
+  harness.time_loop(name, [&](std::size_t count) {
+    for (std::size_t k = 0; k < count; ++k) solver.step();
+    steps += count;
+  });
+  harness.check(name, solver.verify(steps));
+}
+
+/// Jacobi is made from `arguments` and the size.
 template <class Jacobi, class... Arguments>
 void time_jacobi(const Harness& harness, const Arguments&... arguments) {
-  for (const std::size_t size : {2048, 256}) {
-    const std::string name = "Jacobi " + std::to_string(size) + "², a step";
-    if (!harness.wants(name)) continue;
-    Jacobi solver(arguments..., size);
-    std::size_t steps = 0;
-    harness.time_loop(name, [&](std::size_t count) {
-      for (std::size_t k = 0; k < count; ++k) solver.step();
-      steps += count;
-    });
-    harness.check(name, solver.verify(steps));
+  for (const std::size_t size : {2048, 256})
+    time_steps<Jacobi>(harness, "Jacobi " + std::to_string(size) + "², a step", arguments..., size);
+}
+
+/// One rank's half of a cube that is cut along an axis.
+inline heat::Block half_of_cube(std::size_t size, std::size_t axis, std::size_t rank) {
+  heat::Block block{size, {}, {size, size, size}};
+  block.begin[axis] = rank * size / 2;
+  block.extents[axis] = size / 2;
+  return block;
+}
+
+/// Heat is made from `arguments`, the size and the axis.
+template <class Heat, class... Arguments>
+void time_heat(const Harness& harness, const Arguments&... arguments) {
+  for (const std::size_t size : {96, 256}) {
+    for (const std::size_t axis : {0, 1, 2}) {
+      const std::string name =
+          "heat " + std::to_string(size) + "³, cut along axis " + std::to_string(axis) + ", a step";
+      time_steps<Heat>(harness, name, arguments..., size, axis);
+    }
   }
 }
+
+/// Builder is made from `arguments` and the basis. It has prepare(round), build() and count_wrong(round).
+template <class Builder, class... Arguments>
+void time_fock(const Harness& harness, const Arguments&... arguments) {
+  for (const auto& [name, basis] : {std::pair("Fock, short tasks", fock::Basis{16, 9}),
+                                    std::pair("Fock, uneven long tasks", fock::Basis{8, 9, 4})}) {
+    if (!harness.wants(name)) continue;
+    Builder builder(arguments..., basis);
+    std::size_t round = 0;
+    harness.time_batches(
+        name, basis.tasks(), [&] { builder.prepare(++round); }, [&] { builder.build(); });
+    harness.check(name, builder.count_wrong(round) == 0);
+  }
+}
+
+/// For a peer that has the whole matrix of sums.
+inline std::size_t count_wrong_in(const std::vector<double>& sums, const fock::Basis& basis, std::size_t round) {
+  const std::size_t n = basis.size();
+  std::vector<double> transposed(n * n);
+  for (std::size_t at = 0; at < n * n; ++at) transposed[at] = sums[at % n * n + at / n];
+  return fock::count_wrong(basis, round, 0, n, sums.data(), transposed.data());
+}
+
+inline constexpr const char* page_rank_case = "PageRank, 2¹⁸ vertices, a step";
 
 inline constexpr std::size_t table_words = std::size_t{1} << 20U;
 

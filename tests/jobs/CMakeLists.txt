@@ -1,7 +1,8 @@
 plenum_executable(job-scenario SOURCES scenario.cpp LIBRARIES Plenum::dsm)
 plenum_test(jobs SOURCES apps_test.cpp bad_input_test.cpp command_line_test.cpp leftovers_test.cpp
-            LIBRARIES plenum_jacobi_stencil
-            DEPENDS job-scenario plenum-ep plenum-jacobi plenum-gups plenum-trace example-first example-groups)
+            stencil_and_fock_test.cpp
+            LIBRARIES plenum_jacobi_stencil plenum_heat_kernel plenum_fock_kernel
+            DEPENDS job-scenario plenum-heat plenum-fock plenum-ep plenum-jacobi plenum-gups plenum-trace example-first example-groups)
 
 plenum_executable(job-silent SOURCES silent.cpp LIBRARIES plenum_sched_internal)
 plenum_test(silence SOURCES silence_test.cpp DEPENDS job-silent plenum-run plenum-ep example-first)
@@ -28,3 +29,5 @@ set(layouts alone one_rank two_ranks three_ranks one_domain five_ranks servers t
 plenum_mpi_test(ep COMMAND plenum-ep --class S LAYOUTS ${layouts})
 plenum_mpi_test(jacobi COMMAND plenum-jacobi --size 301 --iterations 40 LAYOUTS ${layouts})
 plenum_mpi_test(gups COMMAND plenum-gups --log-size 17 LAYOUTS alone three_ranks servers tcp nodes)
+plenum_mpi_test(heat COMMAND plenum-heat --size 37 --steps 20 --threads 2 LAYOUTS five_ranks servers tcp nodes)
+plenum_mpi_test(fock COMMAND plenum-fock --shells 9 --tile 7 --depth 1 --iterations 3 LAYOUTS alone three_ranks servers tcp nodes)

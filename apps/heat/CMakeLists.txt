@@ -1,0 +1,7 @@
+# The benchmarks' peers link the same compiled kernel, so that only their communication differs.
+add_library(plenum_heat_kernel STATIC kernel.cpp)
+plenum_compile_options(plenum_heat_kernel)
+target_compile_options(plenum_heat_kernel PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3 -falign-loops=64>)
+target_include_directories(plenum_heat_kernel PUBLIC ${PROJECT_SOURCE_DIR}/apps)
+
+plenum_app(plenum-heat SOURCES main.cpp LIBRARIES plenum_heat_kernel Plenum::dsm)
