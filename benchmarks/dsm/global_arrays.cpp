@@ -287,54 +287,77 @@ class Jacobi {
 };
 
 // Both faces are under way at once, and those of the first axis while the other planes are computed.
+// Faces across the later axes go through an array of their own, packed. Fetched in place they took a hundred times as
+// long between domains, and some came with wrong values.
 class Heat {
  public:
   Heat(int size, std::size_t axis)
-      : block_(half_of_cube(size, axis, GA_Nodeid())),
-        axis_(axis),
-        even_(3, {size, size, size}, axis),
-        odd_(3, {size, size, size}, axis) {
-    even_.access([&](double* data) { heat::initialise(block_, data); });
-    GA_Sync();
+      : block_(half_of_cube(size, axis, GA_Nodeid())), axis_(axis), even_(size, axis), odd_(size, axis) {
+    even_.points.access([&](double* data) { heat::initialise(block_, data); });
+    publish(even_);
   }
 
   void step() {
     std::array<ga_nbhdl_t, 2> requests{};
     halo_.for_each_face([&](std::size_t axis, std::size_t side, std::vector<double>& values) {
+      if (axis != 0) {
+        Corners row({static_cast<int>(3 - 2 * GA_Nodeid() - side), 0, 1, static_cast<int>(values.size())});
+        return NGA_NbGet(current_->faces, row.low.data(), row.high.data(), values.data(), &row.stride, &requests[side]);
+      }
       const heat::Block face = block_.face(axis, side);
       std::array<int, 3> low{}, high{}, extents{};
       for (std::size_t d = 0; d < 3; ++d) high[d] = (low[d] = face.begin[d]) + (extents[d] = face.extents[d]) - 1;
-      // Only whole planes leave work to do meanwhile. Across the last axis, NGA_NbGet gave wrong values in two domains.
-      if (axis != 0) return NGA_Get(*current_, low.data(), high.data(), values.data(), &extents[1]);
-      NGA_NbGet(*current_, low.data(), high.data(), values.data(), &extents[1], &requests[side]);
+      NGA_NbGet(current_->points, low.data(), high.data(), values.data(), &extents[1], &requests[side]);
     });
-    current_->access([&](const double* from) {
-      next_->access([&](double* to) {
+    current_->points.access([&](const double* from) {
+      next_->points.access([&](double* to) {
         const std::size_t planes = block_.extents[0];
-        if (axis_ != 0) return heat::relax(block_, from, halo_, to, 0, planes);
-        heat::relax(block_, from, halo_, to, 1, planes - 1);
+        // Only whole planes leave work to do meanwhile.
+        if (axis_ == 0) heat::relax(block_, from, halo_, to, 1, planes - 1);
         for (ga_nbhdl_t& request : requests) NGA_NbWait(&request);
+        if (axis_ != 0) return heat::relax(block_, from, halo_, to, 0, planes);
         heat::relax(block_, from, halo_, to, 0, 1);
         heat::relax(block_, from, halo_, to, planes - 1, planes);
       });
     });
-    GA_Sync();
+    publish(*next_);
     std::swap(current_, next_);
   }
 
   bool verify(std::size_t steps) {
     double error = 0;
-    current_->access([&](const double* data) { error = heat::error_after(steps, block_, data); });
+    current_->points.access([&](const double* data) { error = heat::error_after(steps, block_, data); });
     return error < heat::tolerance;
   }
 
  private:
+  struct Cube {
+    Cube(int size, std::size_t axis) : points(3, {size, size, size}, axis), faces(4, size * size) {}
+    GlobalArray<double> points, faces;  // a row for each rank's lowest layer, and one for its highest
+  };
+
+  void publish(Cube& cube) {
+    const std::size_t length = axis_ == 1 ? block_.size : 1, depth = block_.extents[axis_];
+    const std::size_t area = block_.size * block_.size;
+    cube.points.access([&](const double* points) {
+      cube.faces.access([&](double* faces) {
+        for (std::size_t at = 0; axis_ != 0 && at < area; at += length) {
+          for (std::size_t k = 0; k < length; ++k) {
+            faces[at + k] = points[at * depth + k];
+            faces[area + at + k] = points[at * depth + (depth - 1) * length + k];
+          }
+        }
+      });
+    });
+    GA_Sync();
+  }
+
   heat::Block block_;
   std::size_t axis_;
   heat::Halo halo_{block_};
-  GlobalArray<double> even_, odd_;
-  GlobalArray<double>* current_ = &even_;
-  GlobalArray<double>* next_ = &odd_;
+  Cube even_, odd_;
+  Cube* current_ = &even_;
+  Cube* next_ = &odd_;
 };
 
 // Tasks come from a shared counter. A task's six gets are under way together, and so are its six accumulates.
