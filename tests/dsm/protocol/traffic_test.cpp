@@ -1,3 +1,4 @@
+#include "dsm/rank/cache/rent.hpp"
 #include "dsm/simulation/cluster.hpp"
 
 #include <gtest/gtest.h>
@@ -151,6 +152,43 @@ TEST(Traffic, AHaloComesWithTheBarrierAndOnlyWhileItIsRead) {
     step(9, true);
   };
   EXPECT_EQ(cluster.run(body), "");
+}
+
+TEST(Traffic, ABoxThatChangesTwiceBetweenReadsIsSeldomSentAhead) {
+  ClusterSpec spec = one_rank_each(2);
+  spec.segment = spec.memory = spec.cache = 16 << 20;
+  Cluster cluster(spec, 1);
+  const auto body = [&](Rank& rank) {
+    constexpr int steps = 100;
+    const auto array = rank.world().array<double>("array", 1 << 14, {.home = Home::first});
+    std::vector<double> values(1024);
+    const std::uint64_t bytes = bytes_for(cluster, rank, [&] {
+      for (int step = 0; step < 2 * steps; ++step) {
+        if (rank.number() == 0) array.fill({0, values.size()}, step);
+        rank.world().barrier();
+        if (rank.number() == 1 && step % 2 == 1) {
+          array.get({0, values.size()}, values);
+          EXPECT_EQ(std::ranges::count(values, step), values.size());
+        }
+        rank.world().barrier();
+      }
+    });
+    EXPECT_LT(bytes, 1.3 * steps * 8 * values.size());
+  };
+  EXPECT_EQ(cluster.run(body), "");
+}
+
+TEST(Rent, RisesWhileHomesAreSlowButLittleForOneSlowAnswer) {
+  using namespace std::chrono_literals;
+  dsm::Tariff tariff;
+  const auto reads_until_copied = [&] { return dsm::copy_word::price / tariff.rent_of(8192, 32, 4096); };
+  EXPECT_EQ(reads_until_copied(), 8);
+  tariff.note_answer(8192, 2ms);
+  EXPECT_GE(reads_until_copied(), 2);
+  for (int answer = 0; answer < 4; ++answer) tariff.note_answer(8192, 500us);
+  EXPECT_EQ(reads_until_copied(), 1);
+  for (int answer = 0; answer < 20; ++answer) tariff.note_answer(8192, 5us);
+  EXPECT_EQ(reads_until_copied(), 8);
 }
 
 TEST(Traffic, ABulkCallSendsOneMessageToEachHome) {

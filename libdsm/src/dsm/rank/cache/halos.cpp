@@ -41,6 +41,7 @@ bool Halos::read(const Slab& slab, const Destination& out) {
   Entry* entry = find(slab);
   if (entry == nullptr || !entry->face || !entry->face->cell().valid) return false;
   entry->step = region_.session().meetings.load(std::memory_order_relaxed);
+  entry->unused_watches = entry->steps_unwatched = 0;
   const std::shared_ptr<Face> face = entry->face;
   lock.unlock();
   face->cell().referenced.store(true, std::memory_order_relaxed);
@@ -48,13 +49,19 @@ bool Halos::read(const Slab& slab, const Destination& out) {
   return true;
 }
 
-bool Halos::read_if_repeated(const Slab& slab, int home, const Destination& out, TracedAccess& access) {
+Halos::Miss Halos::read_if_repeated(const Slab& slab, int home, const Destination& out, TracedAccess& access) {
   Session& session = region_.session();
   const std::uint64_t step = session.meetings.load(std::memory_order_relaxed);
   std::unique_lock lock(latch_);
   Entry* entry = find(slab);
   if (entry == nullptr) remember(slab, step);
-  if (entry == nullptr || std::exchange(entry->step, step) == step) return false;
+  if (entry == nullptr || std::exchange(entry->step, step) == step) return Miss::other;
+  if (entry->steps_unwatched > 0) {
+    --entry->steps_unwatched;
+    return Miss::fleeting;
+  }
+  constexpr unsigned most_doublings = 6;
+  if (entry->face) entry->steps_unwatched = (1U << std::min(++entry->unused_watches, most_doublings)) - 1;
   std::shared_ptr<Face> face = entry->face;
   lock.unlock();
 
@@ -62,7 +69,7 @@ bool Halos::read_if_repeated(const Slab& slab, int home, const Destination& out,
   access.waits();
   const auto watching =
       session.line().call<message::Watching>(message::Watch{region_.descriptor().id, face ? face->id : 0, home, slab});
-  if (watching.face == 0) return false;
+  if (watching.face == 0) return Miss::other;
   require(watching.bytes == slab.count() * region_.type().size, "a face has come in another size");
   if (!face) {
     face = std::make_shared<Face>(region_, watching.face);
@@ -73,7 +80,7 @@ bool Halos::read_if_repeated(const Slab& slab, int home, const Destination& out,
     lock.unlock();
   }
   copy_out(*face, slab, out);
-  return true;
+  return Miss::read;
 }
 
 }  // namespace plenum::dsm

@@ -12,8 +12,12 @@ class Halos {
 
   /// Returns whether there was a valid face to read from.
   bool read(const Slab&, const Destination&);
-  /// Notes a miss. Returns whether it has been read through a face after all.
-  bool read_if_repeated(const Slab&, int home, const Destination&, TracedAccess&);
+  enum class Miss {
+    other,
+    read,      ///< through a face, after all
+    fleeting,  ///< its faces have gone stale before they were read again, and so would a copy
+  };
+  Miss read_if_repeated(const Slab&, int home, const Destination&, TracedAccess&);
 
  private:
   struct Face;
@@ -21,6 +25,7 @@ class Halos {
     Slab slab;
     std::uint64_t step;  // when it was last read
     std::shared_ptr<Face> face{};
+    unsigned unused_watches = 0, steps_unwatched = 0;  // each such watch doubles the steps until the next
   };
 
   Entry* find(const Slab&);

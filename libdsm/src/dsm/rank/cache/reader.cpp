@@ -1,7 +1,6 @@
 #include "dsm/rank/cache/reader.hpp"
 
 #include "dsm/rank/cache/pins.hpp"
-#include "dsm/rank/cache/rent.hpp"
 #include "dsm/rank/region/exact_reads.hpp"
 
 namespace plenum::dsm {
@@ -45,7 +44,8 @@ Reader::Census Reader::read_valid_copies(const Part& part) const {
 bool Reader::could_be_face(const Part& part, const Census& census) const {
   const std::uint64_t count = part.slab.count(), bytes = count * region_.type().size;
   const bool is_dense = 2 * bytes > census.blocks * region_.geometry().largest_block_bytes();
-  return count > 1 && bytes <= message::Watch::most_bytes &&
+  // Next time, a task's box may be another rank's.
+  return !region_.session().detour().is_on() && count > 1 && bytes <= message::Watch::most_bytes &&
          !(is_dense && 2 * count * region_.descriptor().group_size() > region_.size());
 }
 
@@ -57,7 +57,10 @@ Reader::Way Reader::choose_way(const Part& part, bool may_copy, TracedAccess& ac
   if (!may_copy) return Way::exact;
   const bool fits = has_room_for(census.blocks);
   if (fits && would_borrow(part.home, census.missing)) return Way::copies;
-  if (could_be_face(part, census) && halos_.read_if_repeated(part.slab, part.home, part.out, access)) return Way::done;
+  if (could_be_face(part, census)) {
+    const Halos::Miss miss = halos_.read_if_repeated(part.slab, part.home, part.out, access);
+    if (miss != Halos::Miss::other) return miss == Halos::Miss::read ? Way::done : Way::exact;
+  }
   if (!fits) return Way::exact;
 
   const std::uint64_t bytes = part.slab.count() * region_.type().size,
@@ -70,7 +73,7 @@ Reader::Way Reader::choose_way(const Part& part, bool may_copy, TracedAccess& ac
         (region_.word(block - 1) & copy_word::valid) != 0)
       return Way::copies;
   }
-  const std::uint64_t rent = rent_of(bytes, census.blocks, block_bytes);
+  const std::uint64_t rent = tariff_.rent_of(bytes, census.blocks, block_bytes);
   region_.for_each_span(part.box, part.slab, [&](BlockSpan span) {
     for (std::uint64_t block = span.first; block < span.end(); ++block) pay(region_.word(block), rent);
   });
@@ -84,7 +87,7 @@ void Reader::read_committed(const Bounds& box, const Destination& out, TracedAcc
   ExactReads<Slab> exact(region_.session().line(), region_.descriptor());
   boost::container::small_vector<Part, 2> from_copies;
   std::vector<BlockSpan> spans;
-  std::uint64_t blocks = 0;
+  std::uint64_t blocks = 0, exact_bytes = 0;
   region_.for_each_part(box, [&](const Bounds& within, const Slab& slab, int home) {
     const Part part{within, slab, home, out.moved(box.begin, within.begin, type.size)};
     region_.settle(slab.hull());
@@ -99,10 +102,18 @@ void Reader::read_committed(const Bounds& box, const Destination& out, TracedAcc
       access.reaches(home);
       access.waits();
       exact.add(home, slab, part.out);
+      exact_bytes += slab.count() * type.size;
     }
   });
-  if (!from_copies.empty()) {
-    exact.start();
+  if (from_copies.empty()) {
+    if (exact_bytes == 0) return;
+    Link& link = region_.session().link();
+    const Clock::time_point asked = link.now();
+    exact.finish();
+    return tariff_.note_answer(exact_bytes, link.now() - asked);
+  }
+  exact.start();
+  {
     const Pins pins(region_, std::move(spans));
     pins.open(message::Open::read, access);
     for (const Part& part : from_copies) copy_box(type, part.slab.extents, part.out, region_.elements().in(part.slab));
@@ -168,12 +179,17 @@ std::vector<std::uint64_t> Reader::blocks_to_copy(const std::vector<Miss>& misse
   if (!region_.is_member()) return blocks;
   const Geometry& geometry = region_.geometry();
   const std::uint64_t rent =
-      rent_of(misses.size() * region_.type().size, misses.size(), geometry.largest_block_bytes());
+      tariff_.rent_of(misses.size() * region_.type().size, misses.size(), geometry.largest_block_bytes());
+  // The least rent is eight times an element's bytes. Where a copy has gone stale before, only one in eight pays it.
+  std::uint64_t turn = region_.session().meetings.load(std::memory_order_relaxed);
+  const auto is_excused = [&](std::uint64_t block) {
+    return rent == copy_word::rent_step && (region_.word(block) & copy_word::resident) != 0 && ++turn % 8 != 0;
+  };
   for (const Miss& miss : misses) {
     if (must_copy || is_paid_for(region_.word(miss.block).load(std::memory_order_relaxed)) ||
         would_borrow(geometry.home_of(miss.block), misses.size())) {
       if (blocks.empty() || blocks.back() != miss.block) blocks.push_back(miss.block);
-    } else {
+    } else if (!is_excused(miss.block)) {
       pay(region_.word(miss.block), rent);
     }
   }

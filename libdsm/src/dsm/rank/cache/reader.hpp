@@ -2,6 +2,7 @@
 
 #include "dsm/rank/cache/halos.hpp"
 #include "dsm/rank/cache/hints.hpp"
+#include "dsm/rank/cache/rent.hpp"
 
 namespace plenum::dsm {
 
@@ -57,6 +58,7 @@ class Reader {
   Region& region_;
   Hints hints_;
   Halos halos_;
+  Tariff tariff_;
 };
 
 }  // namespace plenum::dsm

@@ -115,7 +115,8 @@ const ArrayViews::Claim* ArrayViews::host_of(const Claim& wanted, bool is_privat
     });
   }
   const bool is_hosted = host != claims_.end();
-  const bool is_covered = std::ranges::any_of(claims_, [&](const Claim& open) { return contains(open.box, wanted.box); });
+  const bool is_covered =
+      std::ranges::any_of(claims_, [&](const Claim& open) { return contains(open.box, wanted.box); });
   for (const Claim& open : claims_) {
     if (!conflicts(open)) continue;
     if (is_hosted ? open.memory != host->memory : open.memory || is_private || !is_covered) refuse(wanted, open);
@@ -123,9 +124,16 @@ const ArrayViews::Claim* ArrayViews::host_of(const Claim& wanted, bool is_privat
   return is_hosted ? &*host : nullptr;
 }
 
+/// A small copy costs less than the page faults of a write to the mirror, but tasks may only ever read the array. A
+/// process cannot have a second mapping of each of many small arrays.
+bool ArrayViews::suits_mirror(const Bounds& box) const {
+  constexpr std::uint64_t most_copied_bytes = std::uint64_t{64} << 10, small_array_bytes = std::uint64_t{1} << 20;
+  const std::size_t size = region_.type().size;
+  return volume(box) * size > most_copied_bytes ||
+         (!region_.was_ever_shadowed() && region_.size() * size > small_array_bytes);
+}
+
 std::list<ArrayViews::Claim>::iterator ArrayViews::claim(const Bounds& box, bool writes, bool is_one_slab) {
-  // Up to here a copy costs less than the page faults of a write to the mirror.
-  constexpr std::uint64_t most_copied_bytes = std::uint64_t{64} << 10;
   const Detour& detour = region_.session().detour();
   const bool is_shared = region_.is_member() && is_one_slab, is_private = !is_shared || detour.is_on();
   Claim wanted{box, writes, detour.is_on(), detour.epoch()};
@@ -134,7 +142,7 @@ std::list<ArrayViews::Claim>::iterator ArrayViews::claim(const Bounds& box, bool
     std::tie(wanted.memory, wanted.listing) = std::tie(host->memory, host->listing);
     wanted.needs_reading = host->needs_reading || host->epoch != wanted.epoch || !contains(host->box, box);
   } else if (is_private) {
-    const bool is_mirrored = is_shared && !writes && volume(box) * region_.type().size > most_copied_bytes;
+    const bool is_mirrored = is_shared && !writes && suits_mirror(box);
     if (is_mirrored && !mirror_) mirror_ = std::make_unique<Mirror>(region_);
     wanted.memory = std::make_shared<PrivateView>(region_, reader_, box, is_mirrored ? mirror_.get() : nullptr);
     wanted.listing = std::make_shared<Listing>(*this, wanted.memory, true);

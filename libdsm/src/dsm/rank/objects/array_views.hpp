@@ -47,6 +47,7 @@ class ArrayViews {
   bool may_be_cut_across() const {
     return region_.descriptor().spec.home == Home::tiled && region_.descriptor().spec.dimensions > 1;
   }
+  bool suits_mirror(const Bounds&) const;
   std::list<Claim>::iterator claim(const Bounds&, bool writes, bool is_one_slab);
   [[noreturn]] void refuse(const Claim& wanted, const Claim& open) const;
   const Claim* host_of(const Claim&, bool is_private) const;

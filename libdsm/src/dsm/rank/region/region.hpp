@@ -92,6 +92,7 @@ class Region final : private Publisher {
 
   /// Whether diverted writes have to be read back.
   bool is_shadowed() const { return written_in_.load(std::memory_order_relaxed) == session_.detour().epoch(); }
+  bool was_ever_shadowed() const { return written_in_.load(std::memory_order_relaxed) != 0; }
   /// Does to values that were read what the diverted writes would.
   void overlay(Run, std::byte* values);
   Diversion::Effect effect_on(std::uint64_t offset);

@@ -5,7 +5,7 @@
 
 namespace plenum {
 
-constinit thread_local detail::ThreadMark detail::this_thread;
+[[gnu::tls_model("initial-exec")]] constinit thread_local detail::ThreadMark detail::this_thread;
 
 namespace dsm {
 
