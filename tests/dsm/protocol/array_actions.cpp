@@ -115,6 +115,13 @@ void ArrayActions::write_own(Random& random) {
   unless_refused([&] { use_view(grid_.write(grid_.local_box()), offsets, random); });
 }
 
+void ArrayActions::put_own(Random& random) {
+  Offsets offsets = offsets_of(grid_.local_box());
+  if (offsets.empty()) return;
+  offsets = {offsets[player_ % offsets.size()]};
+  if (claim(PlainMemory::write, offsets)) grid_.put(index_of(offsets[0]), fresh_values(offsets, random, false)[0]);
+}
+
 bool ArrayActions::try_box(Random& random) {
   if (!halos_.empty() && random.one_in(6)) return read_halo(random), true;
   const Box<2> box = some_box(random);

@@ -26,6 +26,8 @@ class ArrayActions {
   void read_halo(Random&);
   /// Writes some of the rank's own share.
   void write_own(Random&);
+  /// Puts one element of it, which is the same each time.
+  void put_own(Random&);
   /// A view stays open over other actions and over synchronisation.
   void open_view(Random&);
   void close_view();

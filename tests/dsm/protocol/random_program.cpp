@@ -177,6 +177,7 @@ class Player {
     const int actor = random.below(plan_.players), choice = random.below(plan_.players > plan_.ranks ? 38 : 32);
     const int actors_rank = plan_.rank_of[actor];
     if (choice == 0) return barrier(rank_.world(), number, random.one_in(2));
+    if (choice == 1 && random.one_in(4)) return keep_storing(number, Random(random.next() + me_));
     if (choice == 1) return random.one_in(2) ? read_together(number) : exchange(number, Random(random.next() + me_));
     if (choice < 4 && plan_.team[rank_.number()] == plan_.team[actors_rank])
       return barrier(crew_.team, number, random.one_in(2));
@@ -229,6 +230,14 @@ class Player {
       if (round % 2 == 0) grid_.read_halo(random);
       if (round % 2 == 1) grid_.write_own(random);
       if (random.one_in(3)) access(random);
+    }
+  }
+
+  /// A thread's later stores to a place take no call, and here another thread releases them.
+  void keep_storing(std::size_t number, Random random) {
+    for (int round = 0; round < 4; ++round) {
+      barrier(rank_.world(), number, true, round);
+      round % 2 == 0 ? grid_.put_own(random) : grid_.read_all();
     }
   }
 
