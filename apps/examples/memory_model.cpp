@@ -3,6 +3,7 @@
 
 #include <plenum/dsm.hpp>
 #include <stdexcept>
+#include <vector>
 
 namespace {
 
@@ -45,13 +46,22 @@ bool synchronise_through_mpi(plenum::Runtime& runtime, const plenum::Group& worl
   return data.get(0) == 42;
 }
 
+bool get_a_halo(const plenum::Group& world) {
+  const auto grid = world.array<double, 2>("grid", {600, 600}, {.home = plenum::Home::tiled});
+  const plenum::Box<2> own = grid.local_box();
+  const std::size_t pitch = own[1].size() + 2, left = (own[1].begin + 599) % 600;
+  std::vector<double> padded((own[0].size() + 2) * pitch, -1);
+  grid.get({own[0], {left, left + 1}}, plenum::Strided(&padded[pitch], {pitch, 1}));
+  return padded[pitch] == 0 && padded[pitch + 1] == -1;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   return plenum::run(argc, argv, [](plenum::Runtime& runtime) {
     const plenum::Group world = runtime.world();
     if (!tell_that_data_is_ready(world) || !add_from_many_ranks(world) || !publish_a_view(world) ||
-        !synchronise_through_mpi(runtime, world)) {
+        !synchronise_through_mpi(runtime, world) || !get_a_halo(world)) {
       throw std::logic_error("a program without races saw a wrong value");
     }
   });

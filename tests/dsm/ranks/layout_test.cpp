@@ -129,6 +129,7 @@ TEST(Layouts, BadCutsAndStridesAreNamed) {
           array.get({{0, 4}, {0, 10}}, Strided(values.data(), {9, 1}));
         },
         world, {"[9, 1]", "[4, 10]", "overlap"});
+    expect_error([&] { array.get({{0, 4}, {0, 10}}, Strided(static_cast<int*>(nullptr), {10, 1})); }, world, {"null"});
     expect_error(
         [&] {
           array.put({{0, 4}, {0, 10}}, Strided(values.data(), {std::size_t(-10), 1}));

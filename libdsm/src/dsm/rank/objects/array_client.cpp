@@ -87,7 +87,9 @@ void ArrayClient::check_span(const Bounds& box, std::size_t count) const {
   misuse(fmt::format("the box has {} elements, but the span has {}; make them equal", volume(box), count));
 }
 
-void ArrayClient::check_strides(const Bounds& box, const Coordinates& strides, bool is_destination) const {
+void ArrayClient::check_strided(const Bounds& box, const void* buffer, const Coordinates& strides,
+                                bool is_destination) const {
+  if (buffer == nullptr && volume(box) > 0) misuse("the strided buffer is null; give it room for the box");
   const Coordinates extents = extents_of(box);
   double reach = 0;
   for (std::size_t d = 0; d < dimensions && volume(box) > 0; ++d)
@@ -137,7 +139,7 @@ void ArrayClient::get(const Bounds& box, void* out, std::size_t count) {
 
 void ArrayClient::get(const Bounds& box, void* out, const Coordinates& strides) {
   const Hull hull = checked_hull(box);
-  check_strides(box, strides, true);
+  check_strided(box, out, strides, true);
   read(box, hull, {static_cast<std::byte*>(out), strides});
 }
 
@@ -188,7 +190,7 @@ void ArrayClient::put(const Bounds& box, const void* values, std::size_t count, 
 void ArrayClient::put(const Bounds& box, const void* values, const Coordinates& strides, Action action,
                       const void* alpha) {
   const Hull hull = checked_hull(box);
-  check_strides(box, strides, false);
+  check_strided(box, values, strides, false);
   write(box, hull, {static_cast<const std::byte*>(values), strides}, action, alpha);
 }
 

@@ -48,7 +48,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   Hull checked_hull(const Bounds&) const;
   Hull checked_hull(const std::size_t* indices, std::size_t index_count, std::size_t value_count) const;
   void check_span(const Bounds&, std::size_t count) const;
-  void check_strides(const Bounds&, const Coordinates& strides, bool is_destination) const;
+  void check_strided(const Bounds&, const void* buffer, const Coordinates& strides, bool is_destination) const;
   void check_write(Action) const;
   void record(TracedAccess& access, trace::Kind kind, Hull hull, std::uint64_t count) const {
     if (count == 0) hull = {0, 0};

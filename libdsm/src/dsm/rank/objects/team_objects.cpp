@@ -16,17 +16,26 @@ namespace {
 constexpr std::uint64_t largest_array_bytes = std::uint64_t{1} << 45;
 constexpr std::uint64_t largest_element_bytes = std::uint64_t{1} << 30;
 
-std::string call_text(ObjectKind kind, std::string_view name, const detail::ArraySpec& spec) {
+std::string call_text(ObjectKind kind, std::string_view name, detail::ArraySpec spec) {
   if (kind == ObjectKind::mutex) return fmt::format("mutex('{}')", name);
   if (kind == ObjectKind::variable) return fmt::format("variable<{}>('{}')", describe(spec.type), name);
+  // Only a grid of shares makes an array differ between the languages.
+  const bool is_fortran = spec.is_reversed && (spec.home == Home::tiled || !spec.cuts.empty());
+  std::vector<std::vector<std::int64_t>> cuts;
+  for (const auto& edges : spec.cuts) cuts.emplace_back(edges.begin(), edges.end());
+  if (is_fortran) {
+    std::reverse(spec.shape.begin(), spec.shape.begin() + spec.dimensions);
+    std::reverse(spec.block.begin(), spec.block.begin() + spec.dimensions);
+    std::ranges::reverse(cuts);
+  }
   std::string layout;
   if (std::count(spec.block.begin(), spec.block.begin() + spec.dimensions, 0) < static_cast<int>(spec.dimensions)) {
     layout = ", block " + describe(spec.block, spec.dimensions);
   }
   constexpr std::array homes{"", ", Home::cyclic", ", Home::first", ", Home::tiled"};
   layout += homes.at(static_cast<std::size_t>(spec.home));
-  if (!spec.cuts.empty()) layout += fmt::format(", cuts {}", spec.cuts);
-  if (spec.is_reversed && (spec.home == Home::tiled || !spec.cuts.empty())) layout += ", in Fortran's order";
+  if (!cuts.empty()) layout += fmt::format(", cuts {}", cuts);
+  if (is_fortran) layout += ", in Fortran's order";
   return fmt::format("array<{}>('{}', shape {}{})", describe(spec.type), name, describe(spec.shape, spec.dimensions),
                      layout);
 }
