@@ -7,7 +7,8 @@ export PLENUM_OPTIONS="servers=node, tracers=node, trace='$traces', show_roles=t
 restart=()
 if [[ -f jacobi.h5 ]]; then restart=(--restart jacobi.h5); fi
 status=0
-srun --mpi=pmix plenum-jacobi "$@" --checkpoint jacobi.h5 "${restart[@]}" || status=$?
+# Its own limit, in minutes, leaves time for the last step.
+srun --time=55 --mpi=pmix plenum-jacobi "$@" --checkpoint jacobi.h5 "${restart[@]}" || status=$?
 
 # The nodes' disks are wiped when the job ends.
 srun --mpi=pmix --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \

@@ -69,6 +69,22 @@ TEST(MemoryLimit, OfARealCgroupIsKept) {
   expect_to_stay_within_the_limit(shell("echo $$ >\"$1\"; exec \"${@:2}\"") + Words{cgroup.members()});
 }
 
+TEST(MemoryLimit, LeavesRoomForEachProcess) {
+  if (PLENUM_SANITIZED) GTEST_SKIP() << "a sanitizer's own memory would count";
+  const NestedCgroup cgroup;
+  if (!cgroup.limits()) GTEST_SKIP() << "needs the right to make a cgroup with a memory limit";
+  const Words confine = shell("echo $$ >\"$1\"; exec \"${@:2}\"") + Words{cgroup.members()};
+  const Outcome outcome = run({.command = confine + scenario("crowded_memory"), .ranks = 4});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
+TEST(TimeLimit, ItsWarningSparesTheRanksThatAreSetAside) {
+  const Scratch scratch;
+  const Outcome outcome = run(
+      {.command = scenario("warning"), .ranks = 4, .options = "servers=1 tracers=1 trace='" + scratch / "trace" + "'"});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 TEST(MemoryLimit, OfAMockedTreeIsKept) {
   if (!mpi_survives()) GTEST_SKIP() << "only Open MPI can be told to keep to TCP between containers";
   const Scratch tree;

@@ -1,15 +1,19 @@
 // Programs for tests that put them on unusual machines. The first argument names one. A wrong value is an exception.
 #include <fcntl.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <fstream>
+#include <functional>
 #include <iostream>
 #include <map>
 #include <plenum/dsm.hpp>
 #include <plenum/error.hpp>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -83,6 +87,23 @@ void memory_limit(const Group& world) {
   world.barrier();
 }
 
+/// For four ranks that share 256 MiB.
+void crowded_memory(const Group& world) {
+  require_refusal("memory left", [&] { world.array<char>("too large", 200 * mebibyte); });
+  const auto array = world.array<char>("array", 150 * mebibyte);
+  array.fill(array.local_range(), 1);
+  world.barrier();
+}
+
+/// Signals every process, as a batch system does before the time limit.
+void warning(const Group& world, const std::vector<pid_t>& processes) {
+  const auto handler = [](int) {};
+  std::signal(SIGUSR1, handler);
+  world.barrier();
+  for (const pid_t process : processes) require(kill(process, SIGUSR1) == 0, "a process lives");
+  neighbours(world);
+}
+
 /// For a limit of 32 MiB on the size of files.
 void file_size_limit(const Group& world) {
   const auto kept = world.variable<long>("kept", 7);
@@ -111,12 +132,23 @@ void prepare(const std::string& step, int process) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(const Group&)> scenarios{
-      {"neighbours", neighbours}, {"memory_limit", memory_limit}, {"file_size_limit", file_size_limit}};
+  std::vector<pid_t> processes;
+  const std::map<std::string, std::function<void(const Group&)>> scenarios{
+      {"neighbours", neighbours},
+      {"memory_limit", memory_limit},
+      {"crowded_memory", crowded_memory},
+      {"file_size_limit", file_size_limit},
+      {"warning", [&](const Group& world) { warning(world, processes); }}};
   const auto scenario = scenarios.at(argc > 1 ? argv[1] : "");
-  int level = 0, process = 0;
+  int level = 0, process = 0, size = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &process);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (argv[1] == std::string("warning")) {
+    const pid_t own = getpid();
+    processes.resize(size);
+    MPI_Allgather(&own, 1, MPI_INT, processes.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  }
   if (argc > 2) prepare(argv[2], process);
   const int status = plenum::run(argc, argv, [&](plenum::Runtime& runtime) { scenario(runtime.world()); });
   MPI_Finalize();

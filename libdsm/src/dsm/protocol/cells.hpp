@@ -26,6 +26,8 @@ struct alignas(64) Board {
   /// The status that the job's failures call for: 0, 1, or 2 for bad usage.
   std::atomic<int> status;
   std::atomic<bool> any_lost;
+  /// The job has failed because no one made up for a lost rank's work.
+  std::atomic<bool> unmet_loss;
   /// The bytes of the domain's memory that its homes leave.
   std::atomic<std::uint64_t> spare_memory;
   /// The most zones (array/elements.hpp) of an array. It is set before there is one.

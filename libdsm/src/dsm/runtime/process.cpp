@@ -1,7 +1,6 @@
 #include "dsm/runtime/process.hpp"
 
 #include "base/arithmetic.hpp"
-
 #include "base/background.hpp"
 #include "dsm/port/guest.hpp"
 #include "dsm/runtime/launcher.hpp"
@@ -13,6 +12,8 @@
 #include <plenum/error.hpp>
 
 #include <fmt/format.h>
+
+#include <csignal>
 
 #include <cstdlib>
 
@@ -69,10 +70,20 @@ Placement place_on(const Topology& topology, const Settings& settings) {
 /// Of a domain's `memory`, a little is left for its processes themselves. Its server alone pays for the copies.
 Limits limits_of(int domain, std::uint64_t memory, const Placement& placement, const Topology& topology,
                  const Settings& settings) {
-  constexpr std::uint64_t for_each_process = std::uint64_t{64} << 20;
+  constexpr std::uint64_t least_for_each = std::uint64_t{16} << 20, most_for_each = std::uint64_t{64} << 20;
   const std::uint64_t processes = std::ranges::count(placement.roles, domain, &Role::domain);
-  return {memory - std::min(memory / 16, processes * for_each_process),
-          settings.cache.value_or(std::min(memory, topology.own_memory()) / 4), std::thread::hardware_concurrency()};
+  const std::uint64_t left = std::clamp(memory / 16, processes * least_for_each, processes * most_for_each);
+  return {memory - std::min(left, memory / 2), settings.cache.value_or(std::min(memory, topology.own_memory()) / 4),
+          std::thread::hardware_concurrency()};
+}
+
+/// A warning of the time limit goes to every process, but a rank that is set aside may never come to the code that
+/// installs the program's handler.
+void ignore_warnings() {
+  for (const int signal : {SIGUSR1, SIGUSR2}) {
+    struct sigaction action {};
+    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) std::signal(signal, SIG_IGN);
+  }
 }
 
 }  // namespace
@@ -96,6 +107,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
     check_launcher_survives();
   }
   role_ = placement.roles[comm.rank()];
+  if (!computes()) ignore_warnings();
   job_ = std::make_shared<const Job>(placement.job);
   const std::uint64_t memory = topology.memory_of(role_.domain, placement);
   const Limits limits = limits_of(role_.domain, memory, placement, topology, settings);
@@ -184,6 +196,8 @@ void Process::close() {
   const DefaultArithmetic arithmetic;
   leave({});
   await_end();
+  // Every process says so, since Open MPI 5 kills the others once the first has failed.
+  if (control_ && control_->board().unmet_loss) announce(Stage::unmet_loss);
   if (server_thread_.joinable()) server_thread_.join();
   if (link_ != nullptr) link_->disconnect();
   station_.reset();

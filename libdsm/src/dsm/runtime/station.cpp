@@ -274,8 +274,8 @@ void Station::serve() {
   server_.recorder().close(!server_.abandoned());
   pulse = {};
   transport_.reset();
-  if (server_.membership().has_unmet_loss()) announce(Stage::unmet_loss);
   Board& board = control_.board();
+  if (board.unmet_loss) announce(Stage::unmet_loss);
   board.stopped = true;
   control_.wake_ranks();
   if (server_.abandoned() && board.doomed) supervisor_.end_soon(board.status);

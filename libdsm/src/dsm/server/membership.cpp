@@ -120,7 +120,7 @@ void Membership::judge_losses() {
       "rank {} {}, and no later {} made up for it, so what it had left to do may be missing; run the job again",
       loss->rank, loss->reason, context_.remedies);
   if (context_.domain == 0) environment_.report(reason);
-  unmet_loss_ = true;
+  context_.board.unmet_loss = true;
   context_.board.status = 1;
   context_.board.doom(reason);
 }

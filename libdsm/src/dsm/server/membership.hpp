@@ -35,7 +35,6 @@ class Membership {
   int predecessor() const { return (context_.domain + context_.job.domains - 1) % context_.job.domains; }
 
   /// Whether the job fails for a loss that no one made up for.
-  bool has_unmet_loss() const { return unmet_loss_; }
   bool said_goodbye() const { return said_goodbye_; }
   bool abandoned() const { return abandoned_; }
   bool finished() const { return abandoned_ || (said_goodbye_ && goodbyes_ == context_.job.domains - 1); }
@@ -62,7 +61,7 @@ class Membership {
   std::optional<Clock::time_point> next_beat_;
   int silent_beats_ = 0, goodbyes_ = 0;
   bool any_closed_ = false, announced_ = false, said_goodbye_ = false, abandoned_ = false;
-  bool predecessor_done_ = false, unmet_loss_ = false;
+  bool predecessor_done_ = false;
 };
 
 }  // namespace plenum::dsm
