@@ -15,6 +15,9 @@ pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 if(PLENUM_BUILD_APPS)
   find_package(nlohmann_json 3 REQUIRED)
   find_package(CLI11 REQUIRED)
+  if(DEFINED HDF5_ROOT AND NOT DEFINED OPENSSL_ROOT_DIR)
+    set(OPENSSL_ROOT_DIR "${HDF5_ROOT}")  # an HDF5 that brings its own, as conda-forge's does, links with no other
+  endif()
   find_package(OpenSSL 1.1 REQUIRED COMPONENTS Crypto)
   if(PLENUM_FORTRAN AND CMAKE_Fortran_COMPILER_LOADED)
     find_package(MPI COMPONENTS Fortran)  # for the examples and tests; the module itself needs none

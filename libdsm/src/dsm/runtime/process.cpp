@@ -77,8 +77,8 @@ Limits limits_of(int domain, std::uint64_t memory, const Placement& placement, c
           std::thread::hardware_concurrency()};
 }
 
-/// A warning of the time limit goes to every process, but a rank that is set aside may never come to the code that
-/// installs the program's handler.
+/// A warning of the time limit goes to every process, but a rank that run() sets aside never comes to a handler that
+/// its body installs.
 void ignore_warnings() {
   for (const int signal : {SIGUSR1, SIGUSR2}) {
     struct sigaction action {};
@@ -107,7 +107,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
     check_launcher_survives();
   }
   role_ = placement.roles[comm.rank()];
-  if (!computes()) ignore_warnings();
+  if (!computes() && supervisor.active) ignore_warnings();
   job_ = std::make_shared<const Job>(placement.job);
   const std::uint64_t memory = topology.memory_of(role_.domain, placement);
   const Limits limits = limits_of(role_.domain, memory, placement, topology, settings);
