@@ -41,6 +41,25 @@ TEST(Coherence, RaceFreeProgramsSeePlainMemory) {
   EXPECT_GT(coverage.foreign_reads, 50 * schedules);
 }
 
+TEST(Coherence, AStoreSurvivesAnotherThreadsViewThatOpenedAtTheSameTime) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Cluster cluster({.domains = {0, 1}, .segment = 8192}, seed);
+    const auto body = [](Rank& rank) {
+      const auto array = rank.world().array<int, 2>("array", {2, 8}, {.home = Home::tiled});
+      rank.in_threads(rank.number() == 0 ? 2 : 1, [&](int thread) {
+        if (rank.number() != 0) return;
+        const auto view = array.update({{0, 2}, {0, 8}});
+        view(thread, 0) = 1;
+        rank.pause();
+        rank.acquire();
+      });
+      rank.world().barrier();
+      if (array.get({0, 0}) + array.get({1, 0}) != 2) throw std::logic_error("a lost write");
+    };
+    ASSERT_EQ(cluster.run(body), "") << "seed " << seed;
+  }
+}
+
 TEST(Coherence, ACopyIsNotEvictedWhileRefreshesSpareAViewOfIt) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Cluster cluster({.domains = {0, 1, 1}, .cache = 128, .page = 64, .segment = 8192}, seed);

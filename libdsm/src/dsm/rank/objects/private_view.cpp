@@ -131,7 +131,15 @@ PrivateView::Twins::iterator PrivateView::add_twin(const Bounds& box, TracedAcce
 
 void PrivateView::close_twin(Twins::iterator twin, bool is_last) {
   const std::scoped_lock lock(latch_);
-  unless_doomed(region_.session(), [&] { hand_over(twin->box, &*twin, is_last); });
+  const bool has_heirs =
+      std::any_of(std::next(twin), twins_.end(), [&](const Twin& later) { return overlap(later.box, twin->box); });
+  unless_doomed(region_.session(), [&] { hand_over(twin->box, has_heirs ? nullptr : &*twin, is_last); });
+  for (auto heir = std::next(twin); heir != twins_.end(); ++heir) {
+    const Bounds both = intersection(heir->box, twin->box);
+    if (volume(both) == 0) continue;
+    const Destination kept = at(*twin, both);
+    copy_box(region_.type(), extents_of(both), at(*heir, both), {kept.data, kept.strides});
+  }
   twins_.erase(twin);
   --reader_.private_views;
 }
@@ -160,9 +168,37 @@ void PrivateView::after_write(const Bounds& box, bool) {
   if (is_open_) update_shown(box, false);
 }
 
+/// Visits what lies outside the twins from one on, up to this one.
+void PrivateView::for_each_counting_part(const Twin& twin, const Bounds& part, Twins::iterator from,
+                                         detail::FunctionRef<void(const Bounds&)> visit) {
+  while (&*from != &twin && !overlap(from->box, part)) ++from;
+  if (&*from == &twin) return visit(part);
+  for_each_outside(part, from->box,
+                   [&](const Bounds& rest) { for_each_counting_part(twin, rest, std::next(from), visit); });
+}
+
+/// Returns whether anything had been stored.
+bool PrivateView::hand_over_part(const Twin& twin, const Bounds& box) {
+  TracedAccess unrecorded = region_.traced();
+  Writer writer(region_, unrecorded);
+  bool changed = false;
+  region_.for_each_part(box, [&](const Bounds& part, const Slab& slab, int) {
+    const Destination values = at(part), kept = at(twin, part);
+    for_each_row_of_three(
+        part, slab.strides, values.strides, kept.strides,
+        [&](std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t length) {
+          std::byte* before = kept.data + c * size_;
+          take_changes(values.data + b * size_, before, length, size_, [&](std::uint64_t first, std::uint64_t count) {
+            writer.write(Run{slab.offset + a + first, count}, before + first * size_, Action::put);
+            changed = true;
+          });
+        });
+  });
+  return changed;
+}
+
 /// Turns what has been stored within a box into writes.
 void PrivateView::hand_over(const Bounds& within, const Twin* closing, bool is_last) {
-  TracedAccess unrecorded = region_.traced();
   bool changed = false;
   for (const Twin& twin : twins_) {
     Wake values_wake(values_.data), twin_wake(twin.values.get());
@@ -170,20 +206,8 @@ void PrivateView::hand_over(const Bounds& within, const Twin* closing, bool is_l
     cut_into_pieces(intersection(twin.box, within), divide_up(WriteOp::most_bytes, size_), [&](const Bounds& piece) {
       if (&twin == closing) twin_wake.pass(at(twin, piece).data);
       if (is_last && copy_) values_wake.pass(at(piece).data);
-      Writer writer(region_, unrecorded);
-      region_.for_each_part(piece, [&](const Bounds& part, const Slab& slab, int) {
-        const Destination values = at(part), kept = at(twin, part);
-        for_each_row_of_three(
-            part, slab.strides, values.strides, kept.strides,
-            [&](std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t length) {
-              std::byte* before = kept.data + c * size_;
-              take_changes(values.data + b * size_, before, length, size_,
-                           [&](std::uint64_t first, std::uint64_t count) {
-                             writer.write(Run{slab.offset + a + first, count}, before + first * size_, Action::put);
-                             changed = true;
-                           });
-            });
-      });
+      for_each_counting_part(twin, piece, twins_.begin(),
+                             [&](const Bounds& part) { changed |= hand_over_part(twin, part); });
     });
   }
   Detour& detour = region_.session().detour();
@@ -212,14 +236,15 @@ void PrivateView::update(const Bounds& part, bool only_detached) {
     read(piece, values, unrecorded);
     const Source source{values.data, values.strides};
     for (const Twin& twin : twins_) {
-      const Bounds both = intersection(twin.box, piece);
-      if (volume(both) == 0) continue;
-      const Source from = source.moved(piece.begin, both.begin, size_);
-      for_each_row_of_three(both, from.strides, values_.strides, at(twin, both).strides,
-                            [&](std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t count) {
-                              merge_changes(from.data + a * size_, at(both).data + b * size_,
-                                            at(twin, both).data + c * size_, count, size_);
-                            });
+      if (!overlap(twin.box, piece)) continue;
+      for_each_counting_part(twin, intersection(twin.box, piece), twins_.begin(), [&](const Bounds& both) {
+        const Source from = source.moved(piece.begin, both.begin, size_);
+        for_each_row_of_three(both, from.strides, values_.strides, at(twin, both).strides,
+                              [&](std::uint64_t a, std::uint64_t b, std::uint64_t c, std::uint64_t count) {
+                                merge_changes(from.data + a * size_, at(both).data + b * size_,
+                                              at(twin, both).data + c * size_, count, size_);
+                              });
+      });
     }
     take(piece, source, twins_.begin());
   });

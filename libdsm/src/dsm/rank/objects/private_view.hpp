@@ -9,7 +9,8 @@ namespace plenum::dsm {
 
 /// A box for this rank alone, where the domain's memory will not do: an outsider has none, diverted writes must not
 /// reach it, and shares may be stored apart. It is a copy, or a part of the mirror, and shows the rank's later writes.
-/// Views within it share it, and each writable one has a twin. Once it has closed, the array may be gone.
+/// Views within it share it, and each writable one has a twin. Where twins overlap only the oldest counts, since two
+/// could disagree on what has been stored. Once it has closed, the array may be gone.
 class PrivateView final : public ArrayView {
  private:
   struct Free {
@@ -52,6 +53,9 @@ class PrivateView final : public ArrayView {
   Destination at(const Twin&, const Bounds& part) const;
   Hull hull_of(const Bounds& part) const { return region_.slab_of(part)->hull(); }
   void read(const Bounds&, const Destination&, TracedAccess&) const;
+  void for_each_counting_part(const Twin&, const Bounds&, Twins::iterator from,
+                              detail::FunctionRef<void(const Bounds&)>);
+  bool hand_over_part(const Twin&, const Bounds&);
   void hand_over(const Bounds&, const Twin* closing = nullptr, bool is_last = false);
   void update_shown(const Bounds&, bool only_detached);
   void update(const Bounds&, bool only_detached);
