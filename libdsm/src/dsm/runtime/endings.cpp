@@ -24,6 +24,12 @@ class ExitWatch {
       const std::string reason = fmt::format("rank {} called exit before it had closed its runtime", rank);
       process->leave({.how = Departure::failed, .status = 1, .reason = reason, .exits = true});
       process->await_end(last_moment(process->job()));
+      // MPICH gives the job the status of the first rank to end. In glibc a second exit runs the handlers that remain.
+      on_exit(
+          [](int status, void*) {
+            if (status == 0) std::exit(1);
+          },
+          nullptr);
     }
   }
 

@@ -45,9 +45,10 @@ dsm::message::Depart current_failure() {
   return failure;
 }
 
+constexpr const char* lost_output = "cannot write standard output, so some of it is missing";
+
 void check_output() {
-  if (std::cout.flush().bad() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    throw Error("cannot write standard output, so some of it is missing");
+  if (std::cout.flush().bad() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error(lost_output);
 }
 
 dsm::message::Depart run_body(const std::shared_ptr<dsm::Process>& process, const std::function<void(Runtime&)>& body) {
@@ -60,6 +61,8 @@ dsm::message::Depart run_body(const std::shared_ptr<dsm::Process>& process, cons
     return {};
   } catch (...) {
     dsm::message::Depart failure = current_failure();
+    // MPICH leaves standard output without a buffer, so the write itself may have thrown.
+    if (std::ferror(stdout) != 0 && failure.reason != lost_output) failure.reason += fmt::format("; {}", lost_output);
     const std::string prefix = fmt::format("rank {}: ", process->session()->self().rank);
     if (!failure.reason.starts_with(prefix)) failure.reason.insert(0, prefix);
     return failure;
