@@ -194,7 +194,7 @@ std::vector<std::uint64_t> Reader::blocks_to_copy(const std::vector<Miss>& misse
     }
   }
   std::ranges::sort(blocks);
-  blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+  blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
   if (!must_copy && !has_room_for(blocks.size())) blocks.clear();
   return blocks;
 }
