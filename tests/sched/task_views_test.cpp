@@ -54,7 +54,7 @@ TEST(TaskViews, ShowTheTasksOwnWritesAndEachOthersStores) {
       array.fill(array.local_box(), 5);
       const auto outcome = Pool(world).try_map(tasks, [&](std::size_t task) {
         std::size_t wrong = 0;
-        const std::vector<long> model = use_band(array, task, height, wrong);
+        std::vector<long> model = use_band(array, task, height, wrong);
         if (wrong > 0 || task == 7) throw std::runtime_error(std::to_string(wrong) + " wrong");
         return model;
       });

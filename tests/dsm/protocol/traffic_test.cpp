@@ -79,10 +79,10 @@ TEST(Traffic, AReReadSendsNothing) {
 template <class F>
 std::uint64_t bytes_for(Cluster& cluster, Rank& rank, F work) {
   rank.await_calm();
-  const auto before = cluster.bytes_received();
+  const std::uint64_t before = cluster.bytes_received().at(rank.number());
   work();
   rank.await_calm();
-  const std::uint64_t bytes = cluster.bytes_received().at(rank.number()) - before.at(rank.number());
+  const std::uint64_t bytes = cluster.bytes_received().at(rank.number()) - before;
   rank.await_calm();  // or others could go on sending before this rank had counted
   return bytes;
 }
