@@ -38,7 +38,7 @@ void Mirror::detach(Hull elements) {
   wider.add(pages.begin, pages.end - pages.begin);
   if (mprotect(memory_.get() + wider.begin, wider.end - wider.begin, PROT_READ | PROT_WRITE) != 0) {
     throw ResourceError(
-        fmt::format("rank {}: {}: there is no memory for an open view to show a task's writes; close it first",
+        fmt::format("rank {}: {}: there is no memory for an open view to show held-back writes; close it first",
                     region_.session().self().rank, describe(region_.descriptor())));
   }
   writable_ = wider;

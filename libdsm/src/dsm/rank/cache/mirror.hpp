@@ -5,7 +5,7 @@
 namespace plenum::dsm {
 
 /// A second mapping of a member's array, in which a page shows the domain's memory until this rank stores to it. So a
-/// large view in a task copies nothing, and can still come to show the task's own writes.
+/// large view under a diversion copies nothing, and can still come to show the diverted writes.
 class Mirror {
  public:
   explicit Mirror(Region& region) : region_(region), latch_(region.session().link()) {}

@@ -44,7 +44,7 @@ Reader::Census Reader::read_valid_copies(const Part& part) const {
 bool Reader::could_be_face(const Part& part, const Census& census) const {
   const std::uint64_t count = part.slab.count(), bytes = count * region_.type().size;
   const bool is_dense = 2 * bytes > census.blocks * region_.geometry().largest_block_bytes();
-  // Next time, a task's box may be another rank's.
+  // Work whose writes are diverted may fall to another rank next time.
   return !region_.session().detour().is_on() && count > 1 && bytes <= message::Watch::most_bytes &&
          !(is_dense && 2 * count * region_.descriptor().group_size() > region_.size());
 }

@@ -91,13 +91,14 @@ class ArrayViews::Handle final : public detail::OpenView {
 
 void ArrayViews::refuse(const Claim& wanted, const Claim& open) const {
   const std::size_t dimensions = region_.descriptor().spec.dimensions;
+  const char* diversion = region_.session().detour().name();
   region_.session().misuse(
       describe(region_.descriptor()),
       fmt::format("a view from {} up to {} overlaps the open one from {} up to {}, but {} they might not show each "
                   "other's stores; first open one that covers both, or close one",
                   describe(wanted.box.begin, dimensions), describe(wanted.box.end, dimensions),
                   describe(open.box.begin, dimensions), describe(open.box.end, dimensions),
-                  wanted.is_diverted    ? "in a task"
+                  diversion != nullptr  ? fmt::format("in {}", diversion)
                   : region_.is_member() ? "in an array with tiles or cuts"
                                         : "outside the array's group"));
 }
@@ -124,7 +125,7 @@ const ArrayViews::Claim* ArrayViews::host_of(const Claim& wanted, bool is_privat
   return is_hosted ? &*host : nullptr;
 }
 
-/// A small copy costs less than the page faults of a write to the mirror, but tasks may only ever read the array. A
+/// A small copy costs less than the page faults of a write to the mirror, but the array may only ever be read. A
 /// process cannot have a second mapping of each of many small arrays.
 bool ArrayViews::suits_mirror(const Bounds& box) const {
   constexpr std::uint64_t most_copied_bytes = std::uint64_t{64} << 10, small_array_bytes = std::uint64_t{1} << 20;
