@@ -48,6 +48,7 @@ TEST(Coherence, AStoreSurvivesAnotherThreadsViewThatOpenedAtTheSameTime) {
       const auto array = rank.world().array<int, 2>("array", {2, 8}, {.home = Home::tiled});
       rank.in_threads(rank.number() == 0 ? 2 : 1, [&](int thread) {
         if (rank.number() != 0) return;
+        if (thread == 0) array.read({{0, 2}, {0, 8}});  // the other waits for this one, and so misses the next
         const auto view = array.update({{0, 2}, {0, 8}});
         view(thread, 0) = 1;
         rank.pause();
