@@ -62,7 +62,8 @@ dsm::message::Depart run_body(const std::shared_ptr<dsm::Process>& process, cons
   } catch (...) {
     dsm::message::Depart failure = current_failure();
     // MPICH leaves standard output without a buffer, so the write itself may have thrown.
-    if (std::ferror(stdout) != 0 && failure.reason != lost_output) failure.reason += fmt::format("; {}", lost_output);
+    if (std::ferror(stdout) != 0 && failure.reason.find("standard output") == std::string::npos)
+      failure.reason += fmt::format("; {}", lost_output);
     const std::string prefix = fmt::format("rank {}: ", process->session()->self().rank);
     if (!failure.reason.starts_with(prefix)) failure.reason.insert(0, prefix);
     return failure;
