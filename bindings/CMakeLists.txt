@@ -1,3 +1,4 @@
+add_subdirectory(armci)
 add_subdirectory(c)
 if(PLENUM_FORTRAN AND CMAKE_Fortran_COMPILER_LOADED)
   add_subdirectory(fortran)

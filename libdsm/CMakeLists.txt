@@ -25,7 +25,10 @@ plenum_library(dsm
   src/dsm/options/settings.cpp
   src/dsm/options/trace_options.cpp
   src/dsm/port/guest.cpp
+  src/dsm/port/member.cpp
   src/dsm/port/port.cpp
+  src/dsm/port/window.cpp
+  src/dsm/port/window_writer.cpp
   src/dsm/rank/cache/halos.cpp
   src/dsm/rank/cache/hints.cpp
   src/dsm/rank/cache/mirror.cpp

@@ -9,7 +9,7 @@ build_packages=(
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools libsimgrid-dev
   python3 python3-h5py python3-netcdf4 python3-tables hdf5-tools iproute2 mount git make file dpkg-dev
-  munge slurmctld slurmd slurm-client libpmix-dev
+  munge slurmctld slurmd slurm-client libpmix-dev libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev
 )
 # Ubuntu has Chromium only as a snap, so the tests that need a browser are skipped there.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
@@ -18,11 +18,13 @@ lint_packages=(clang-format clang-tidy shellcheck flake8 mypy)
 bench_packages=(
   libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev gfortran libotf2-trace-dev python3 python3-matplotlib
 )
+nwchem_packages=(libglobalarrays-dev libarmci-mpi-dev libscalapack-openmpi-dev gfortran libpython3.11)
 mpich_packages=(mpich libmpich-dev)
 parallel_hdf5_packages=(libhdf5-openmpi-dev)
 clang_packages=(clang libomp-dev)
 
 # From conda-forge.
+nwchem_libraries=nwchem=7.0.2=py311h4cae005_6
 old_glibc_packages=(
   sysroot_linux-64=2.28 gxx_linux-64=12 gfortran_linux-64=12 openmpi=5 'hdf5=1.14=nompi*' libhwloc libdeflate
   libxml2-devel liblzma-devel zlib libboost-devel=1.91 fmt=12 nlohmann_json cli11=2 openblas openssl gtest gmock rapidcheck

@@ -4,7 +4,7 @@ target_link_libraries(plenum_test_simulation PUBLIC plenum_dsm_internal plenum_t
 
 plenum_test(dsm_protocol
   SOURCES protocol/array_actions.cpp protocol/coherence_test.cpp protocol/growth_test.cpp protocol/loss_test.cpp protocol/mutex_test.cpp
-          protocol/nonsense_test.cpp protocol/random_program.cpp protocol/traffic_test.cpp protocol/vectors_test.cpp
+          protocol/nonsense_test.cpp protocol/random_program.cpp protocol/traffic_test.cpp protocol/window_test.cpp protocol/vectors_test.cpp
   LIBRARIES plenum_test_simulation plenum_sched_internal rapidcheck)
 
 plenum_test(dsm_units SOURCES units/geometry_test.cpp units/options_test.cpp units/ring_test.cpp

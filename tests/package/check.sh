@@ -8,6 +8,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 cp -r "$source_directory/tests/package/consumer" .
 cp "$source_directory"/apps/examples/{first.cpp,collatz/after.c,collatz/after.f90} consumer
+cp "$source_directory/tests/armci/scenario.c" consumer
 
 fail() {
   echo "FAILED: $*" >&2
@@ -31,6 +32,13 @@ hosts_run() {
   done
 }
 
+# It calls plain MPI_Init, and so runs in two domains only if linking has raised the thread level.
+armci_program_runs() {
+  local output
+  output=$("$source_directory/scripts/launch" -n 2 --options servers=2,embed=true "$1")
+  [[ $output == 'done' ]] || fail "$1 printed: $output"
+}
+
 apps_run() {
   local app
   for app in "$1"/bin/*; do "$app" --version; done
@@ -43,6 +51,7 @@ builds_with_cmake() {
   cmake --build "$1"
   first_program_runs "$1/first"
   hosts_run "$1"/after-*
+  armci_program_runs "$1/on-armci"
 }
 
 builds_with_pkg_config() {
@@ -56,15 +65,24 @@ builds_with_pkg_config() {
     "$FORTRAN_WRAPPER" consumer/after.f90 -o after-fortran "${flags[@]}"
   fi
   hosts_run ./after-*
+  read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum-armci)"
+  "$MPICC" consumer/scenario.c -o on-armci "${flags[@]}"
+  armci_program_runs ./on-armci
 }
 
 moved_install() {
   cmake --install "$build" --prefix "$scratch/before" >/dev/null
   mv before "after the move"
-  local prefix="$scratch/after the move" header library
+  local prefix="$scratch/after the move" header library own
   builds_with_cmake out "-DCMAKE_PREFIX_PATH=$prefix" -DPLENUM_VERSION=0.1
   apps_run "$prefix"
   if cmake out -DPLENUM_VERSION=9 &>/dev/null; then fail "version 9 was found"; fi
+
+  # As Global Arrays' --with-armci=PREFIX does it.
+  if [[ -f $prefix/lib/libplenum_armci.so ]]; then
+    "$MPICC" consumer/scenario.c -o on-armci -I "$prefix/include" -L "$prefix/lib" -larmci
+    LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} armci_program_runs ./on-armci
+  fi
 
   if grep -rE '#include [<"](fmt|nlohmann|CLI|hdf5|hwloc)' "$prefix/include"; then fail "a private dependency leaks"; fi
   for header in "$prefix"/include/plenum/*.hpp; do
@@ -74,7 +92,9 @@ moved_install() {
   shopt -s nullglob
   for library in "$prefix"/lib/libplenum_*.so; do
     [[ $(objdump -p "$library") =~ SONAME\ +libplenum_[a-z]+\.so\.[0-9] ]] || fail "$library has no version"
-    if nm -D --defined-only "$library" | grep -vE ' (_Z[A-Z]+6plenum|_*plenum|PLENUM_)'; then
+    own='_Z[A-Z]+6plenum|_*plenum|PLENUM_'
+    [[ $library != *_armci.so ]] || own='P?ARMCIX?_|p?armci_|MPI_Init_thread|mpi_init_thread_'
+    if nm -D --defined-only "$library" | grep -vE " ($own)"; then
       fail "$library exports foreign symbols"
     fi
   done
@@ -97,6 +117,7 @@ deb() {
   cpack --config "$build/CPackConfig.cmake" -G DEB -B packages
   [[ $(dpkg-deb --field packages/plenum_*.deb Depends) == *libhwloc* ]] || fail "the package lacks its dependencies"
   dpkg-deb --extract packages/plenum_*.deb root
+  [[ ! -L root/usr/include/armci.h ]] || fail "the package takes a name that belongs to Debian's ARMCI"
   builds_with_cmake out "-DCMAKE_PREFIX_PATH=$scratch/root/usr"
   apps_run "$scratch/root/usr"
 }

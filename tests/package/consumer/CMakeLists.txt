@@ -19,6 +19,9 @@ target_link_libraries(first PRIVATE Plenum::sched)
 add_executable(after-c after.c)
 target_link_libraries(after-c PRIVATE Plenum::c)
 
+add_executable(on-armci scenario.c)
+target_link_libraries(on-armci PRIVATE Plenum::armci)
+
 if(MPI_Fortran_COMPILER)
   find_package(MPI REQUIRED COMPONENTS Fortran)
   add_executable(after-fortran after.f90)

@@ -53,6 +53,10 @@ std::uint64_t atomic_compare_exchange(const detail::Type&, std::byte* element, s
 /// Sequentially consistent, on a word whose other bytes stay zero.
 std::uint64_t atomic_add_to_word(const detail::Type&, std::atomic<std::uint64_t>& word, std::uint64_t value);
 
+/// The atomics on a word of a Window.
+enum class WordAction : std::uint8_t { add, swap, compare_swap };
+constexpr WordAction last_of(WordAction /*tag*/) { return WordAction::compare_swap; }
+
 /// An add, or with `compares` a compare-and-exchange.
 struct AtomicOp {
   std::uint64_t operand, expected;

@@ -7,7 +7,8 @@ namespace {
 
 class ZoneGuard {
  public:
-  ZoneGuard(const Zones& zones, std::size_t zone) : held_(zones.locks[zone].held) {
+  ZoneGuard(const Zones& zones, std::size_t zone) : ZoneGuard(zones.locks[zone].held) {}
+  explicit ZoneGuard(std::atomic<bool>& held) : held_(held) {
     if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
       contend();
   }
@@ -29,6 +30,21 @@ class ZoneGuard {
 };
 
 }  // namespace
+
+void Elements::add_as(const detail::Type& type, std::uint64_t offset, const std::byte* values, const Plane& plane,
+                      std::atomic<bool>& misfits_lock) const {
+  const int shift = std::countr_zero(type.size);
+  if (((offset | (plane.rows > 1 ? plane.to_stride | plane.from_stride : 0)) & (type.size - 1)) == 0) [[likely]] {
+    return as(type).apply(Action::sum, offset >> shift, values,
+                          {plane.rows, plane.length >> shift, plane.to_stride >> shift, plane.from_stride >> shift});
+  }
+  if (plane.rows == 1) {
+    const ZoneGuard guard(misfits_lock);
+    return perform(type, Action::sum, at(offset), values, plane.length >> shift);
+  }
+  for (std::uint64_t row = 0; row < plane.rows; ++row)
+    add_as(type, offset + row * plane.to_stride, values + row * plane.from_stride, {1, plane.length}, misfits_lock);
+}
 
 void Elements::apply(Action action, std::uint64_t offset, const std::byte* values, const Plane& plane) const {
   if (action >= Action::put) return perform(*type_, action, at(offset), values, plane);

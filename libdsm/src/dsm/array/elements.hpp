@@ -3,6 +3,7 @@
 #include "dsm/array/boxes.hpp"
 
 #include <atomic>
+#include <bit>
 
 namespace plenum::dsm {
 
@@ -30,6 +31,17 @@ class Elements {
 
   std::byte* at(std::uint64_t offset) const { return first_ + offset * type_->size; }
   Source in(const Slab& slab) const { return {at(slab.offset), slab.strides}; }
+
+  /// An array of bytes as one of numbers, under the same locks. The type must outlast the result.
+  Elements as(const detail::Type& type) const {
+    return {
+        type, first_, {zones_.locks, zones_.count, zones_.count == 0 ? 0 : zones_.shift - std::countr_zero(type.size)}};
+  }
+
+  /// Adds rows of numbers of a real type to an array of bytes. The offset and the plane count in bytes. Numbers that
+  /// are not aligned may lie in two zones, so they take a lock of their own.
+  void add_as(const detail::Type&, std::uint64_t offset, const std::byte* values, const Plane&,
+              std::atomic<bool>& misfits_lock) const;
 
   void apply(Action, std::uint64_t offset, const std::byte* values, const Plane&) const;
   /// Returns the old value.

@@ -67,7 +67,9 @@ Settings read_settings(std::string_view program, std::string_view environment, b
       settings.has_server_ranks() || (!settings.embed && settings.tracers.kind != Quota::unset);
   parse_options(environment, table, "PLENUM_OPTIONS");
   if (settings.survive && settings.embed) {
-    throw UsageError("'survive' needs servers that outlive the compute ranks, so they cannot be threads; drop 'embed'");
+    throw UsageError(
+        "'survive' needs servers that outlive the compute ranks, so they cannot be threads; drop 'embed', or if the "
+        "program sets that, 'survive'");
   }
   if (!under_run && !expects_idle_ranks && (settings.has_server_ranks() || settings.has_tracer_ranks())) {
     throw UsageError(fmt::format(

@@ -33,6 +33,7 @@ struct alignas(64) Board {
   /// The most zones (array/elements.hpp) of an array. It is set before there is one.
   std::uint32_t zones;
   std::array<char, 1024> reason;
+  std::atomic<bool> misfits_lock;  ///< for Elements::add_as
 
   void doom(std::string_view why) {
     if (doomed) return;

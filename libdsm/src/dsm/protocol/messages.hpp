@@ -5,6 +5,7 @@
 #include "base/wire.hpp"
 #include "dsm/array/descriptor.hpp"
 #include "dsm/array/geometry.hpp"
+#include "dsm/array/word_op.hpp"
 #include "dsm/common/job.hpp"
 #include "dsm/service/service.hpp"
 
@@ -167,7 +168,7 @@ struct Unshare {
   std::vector<BlockSpan> blocks;
   auto fields() { return std::tie(object, blocks); }
 };
-/// Reads at the home, and leaves no copy. `items` has Slabs or, for a Gather, the offsets of elements.
+/// Reads at the home, and leaves no copy. `items` has Slabs, Runs or, for a Gather, the offsets of elements.
 template <class Item>
 struct ExactRead {
   /// A rank asks for no more once the items and their values take this much.
@@ -187,6 +188,9 @@ struct ExactRead {
       std::uint64_t bytes = geometry.element_bytes();
       if constexpr (std::is_same_v<Item, Slab>) {
         bytes = geometry.checked_bytes(item);
+      } else if constexpr (std::is_same_v<Item, Run>) {
+        geometry.check(item);
+        bytes *= item.count;
       } else {
         geometry.check(Run{item, 1});
       }
@@ -196,6 +200,7 @@ struct ExactRead {
   }
 };
 using Read = ExactRead<Slab>;
+using ReadRuns = ExactRead<Run>;
 using Gather = ExactRead<std::uint64_t>;
 /// The values of the next whole items. The answer to a long Read comes in pieces, and only the last is a ReadReply.
 template <bool last>
@@ -249,6 +254,32 @@ struct Atomic {
 };
 struct AtomicReply {
   std::uint64_t old;
+};
+
+// Windows: arrays of bytes that are never copied. They take a Write and the exact reads too.
+
+/// Sums, by ops that count in bytes. It travels and is acknowledged as a Write is.
+struct AddAs {
+  ObjectId object;
+  int home;
+  std::uint8_t bytes_each;
+  bool is_real;
+  Bytes ops;
+  auto fields() { return std::tie(object, home, bytes_each, is_real, ops); }
+
+  /// Throws Corrupt.
+  detail::Type type() const {
+    require(bytes_each == 4 || bytes_each == 8, "a window cannot hold such numbers");
+    if (is_real) return bytes_each == 4 ? detail::type_of<float>() : detail::type_of<double>();
+    return bytes_each == 4 ? detail::type_of<std::int32_t>() : detail::type_of<std::int64_t>();
+  }
+};
+/// Answered by AtomicReply.
+struct WordAtomic {
+  ObjectId object;
+  int home;
+  WordOp op;
+  auto fields() { return std::tie(object, home, op); }
 };
 
 // Variables.
@@ -454,12 +485,12 @@ struct ClockStamp {
 };
 
 /// A message's tag is its position here.
-using All =
-    std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attached, Publish, Cancel, Detach, Drop, Free, Refer,
-               Lookup, Found, Write, Dirty, Open, WriteBack, Fetch, Borrow, Data, Push, Invalidate, Unshare, Read,
-               Gather, ReadPiece, ReadReply, Watch, Watching, FaceNews, Unwatch, Atomic, AtomicReply, VariableOp,
-               VariableReply, VariableInvalidate, VariableAck, VariableChanged, Stalled, Recount, Recounted, Hopeless,
-               Lock, Locked, Unlocked, TokenGrant, TokenReturn, TokenRefusal, Join, Quit, Arrive, Proceed, Milestone,
-               Regrouped, Depart, Expel, Heartbeat, Abandon, Goodbye, ForService, ClockStamp>;
+using All = std::tuple<Sync, Done, WriteAck, InvalidateAck, Hurry, Attach, Attached, Publish, Cancel, Detach, Drop,
+                       Free, Refer, Lookup, Found, Write, Dirty, Open, WriteBack, Fetch, Borrow, Data, Push, Invalidate,
+                       Unshare, Read, Gather, ReadPiece, ReadReply, Watch, Watching, FaceNews, Unwatch, Atomic,
+                       AtomicReply, VariableOp, VariableReply, VariableInvalidate, VariableAck, VariableChanged,
+                       Stalled, Recount, Recounted, Hopeless, Lock, Locked, Unlocked, TokenGrant, TokenReturn,
+                       TokenRefusal, Join, Quit, Arrive, Proceed, Milestone, Regrouped, Depart, Expel, Heartbeat,
+                       Abandon, Goodbye, ForService, ClockStamp, ReadRuns, AddAs, WordAtomic>;
 
 }  // namespace plenum::dsm::message

@@ -38,10 +38,14 @@ struct ArraySite {
   }
   /// Makes the domain's ranks look at the blocks' words again before they next load from a copy.
   void announce_change() const { ++array_words().changes; }
-  /// These two return the end of what they wrote.
+  /// These three return the end of what they wrote.
   std::byte* copy_out(std::uint64_t offset, std::byte* out) const {
     copy_element(out, element(offset), type.size);
     return out + type.size;
+  }
+  std::byte* copy_out(Run run, std::byte* out) const {
+    copy_element(out, element(run.offset), run.count * type.size);
+    return out + run.count * type.size;
   }
   std::byte* copy_out(const Slab& slab, std::byte* out) const {
     copy_box(type, slab.extents, {out, strides_of(slab.extents)}, elements.in(slab));

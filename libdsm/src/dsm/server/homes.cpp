@@ -134,6 +134,7 @@ void Homes::answer(Peer from, const message::ExactRead<Item>& read) {
   fill(context_.post.send(from, message::ReadReply{}, bytes));
 }
 template void Homes::answer(Peer, const message::Read&);
+template void Homes::answer(Peer, const message::ReadRuns&);
 template void Homes::answer(Peer, const message::Gather&);
 
 void Homes::on(Peer from, const message::Atomic& atomic) {

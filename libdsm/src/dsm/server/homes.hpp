@@ -19,6 +19,7 @@ class Homes {
   void on(Peer from, const message::Watch& watch) { watchers_.on(from, watch); }
   void on(Peer from, const message::Unwatch& unwatch) { watchers_.on(from, unwatch); }
   void on(Peer from, const message::Read& read) { answer(from, read); }
+  void on(Peer from, const message::ReadRuns& read) { answer(from, read); }
   void on(Peer from, const message::Gather& gather) { answer(from, gather); }
   void on(Peer from, const message::Atomic&);
 

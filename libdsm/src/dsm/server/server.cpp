@@ -64,7 +64,7 @@ void Server::handle(Peer from, const Envelope& envelope) {
     on(from, message);
   } else {
     std::apply([&](auto&... parts) { (offer(parts, from, message), ...); },
-               std::tie(context_.fence, homes_, copies_, faces_, variables_, mutexes_, objects_, meetings_, losses_,
+               std::tie(context_.fence, homes_, copies_, faces_, windows_, variables_, mutexes_, objects_, meetings_, losses_,
                         membership_, services_, stalls_));
   }
 }

@@ -5,6 +5,7 @@
 #include "dsm/server/objects.hpp"
 #include "dsm/server/services.hpp"
 #include "dsm/server/stalls.hpp"
+#include "dsm/server/windows.hpp"
 
 namespace plenum::dsm {
 
@@ -53,6 +54,7 @@ class Server {
   Homes homes_{context_, arrays_};
   Faces faces_{context_, arrays_};
   Copies copies_{context_, arrays_, faces_};
+  Windows windows_{context_, arrays_};
   Variables variables_{context_};
   Mutexes mutexes_;
   Objects objects_{context_, {arrays_, copies_, variables_, mutexes_}};

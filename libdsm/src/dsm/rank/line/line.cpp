@@ -115,6 +115,13 @@ void Line::Request::await_unless(const std::atomic<bool>& give_up) {
   }
 }
 
+bool Line::Request::poll() {
+  Link& link = line_.link_;
+  line_.wait([&] { return answered_ || link.has_input(); }, link.now());  // which also gives the server a turn
+  if (link.has_input()) line_.read_input();
+  return answered_;
+}
+
 void Line::Request::await() {
   await_unless(line_.board_.doomed);
   if (!answered_) line_.throw_doom();

@@ -119,6 +119,8 @@ class Line::Request {
 
   /// Returns once the reply has been taken. Throws RankLost if the job is doomed.
   void await();
+  /// Whether it has been taken, after one look at what has come.
+  bool poll();
 
  private:
   friend class Line;

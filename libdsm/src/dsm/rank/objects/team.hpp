@@ -8,6 +8,7 @@
 namespace plenum::dsm {
 
 class Trays;
+class WindowClient;
 
 /// A rank's side of a group.
 class Team final : public detail::GroupCore {
@@ -34,6 +35,8 @@ class Team final : public detail::GroupCore {
   void allreduce(const detail::Type&, void* values, std::size_t count, Op) override;
   void broadcast(const detail::Type&, void* values, std::size_t count, int root) override;
   std::vector<std::byte> broadcast(const detail::Type&, Bytes value, int root) override;
+  /// Each member's value, in order.
+  std::vector<Buffer> allgather(const std::string& text, Bytes value);
   // team_split.cpp
   std::shared_ptr<detail::GroupCore> split(std::string_view name) override;
   std::shared_ptr<detail::GroupCore> split(Locality) override;
@@ -42,6 +45,7 @@ class Team final : public detail::GroupCore {
   std::shared_ptr<detail::ArrayCore> array(std::string_view name, const detail::ArraySpec&) override;
   std::shared_ptr<detail::VariableCore> variable(std::string_view name, const detail::Type&, Bytes initial) override;
   std::shared_ptr<detail::MutexCore> mutex(std::string_view name) override;
+  std::shared_ptr<WindowClient> create_window(std::string_view name, const detail::ArraySpec&);
 
   Session& session() const { return *session_; }
   GroupId id() const { return id_; }

@@ -3,6 +3,7 @@
 #include "dsm/rank/objects/team.hpp"
 #include "dsm/rank/objects/trays.hpp"
 #include "dsm/rank/objects/variable_client.hpp"
+#include "dsm/rank/objects/window_client.hpp"
 
 #include <plenum/error.hpp>
 
@@ -92,12 +93,17 @@ std::shared_ptr<Client> Team::create(ObjectKind kind, std::string_view name, con
     session_->line().send(message::Cancel{object.id});
     throw;
   }
-  if (!is_internal) session_->line().notify(message::Publish{object.id});
+  // Whoever found a window would take it for an array, and keep copies of it.
+  if (!is_internal && !std::is_same_v<Client, WindowClient>) session_->line().notify(message::Publish{object.id});
   return client;
 }
 
 std::shared_ptr<Trays> Team::create_trays() {
   return create<Trays>(ObjectKind::array, "", Trays::spec_for(size()), {}, true);
+}
+
+std::shared_ptr<WindowClient> Team::create_window(std::string_view name, const detail::ArraySpec& spec) {
+  return create<WindowClient>(ObjectKind::array, name, spec, {});
 }
 
 std::shared_ptr<detail::ArrayCore> Team::array(std::string_view name, const detail::ArraySpec& spec) {

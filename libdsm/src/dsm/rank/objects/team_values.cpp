@@ -57,6 +57,14 @@ std::vector<std::byte> Team::broadcast(const detail::Type& type, Bytes value, in
   return {outcome.values.front().bytes.begin(), outcome.values.front().bytes.end()};
 }
 
+std::vector<Buffer> Team::allgather(const std::string& text, Bytes value) {
+  const Turn turn(*session_);
+  std::vector<Buffer> values(size());
+  for (const Outcome::Value& part : synchronise({detail::hash(text), [&] { return text; }, value}).values)
+    values[part.rank].assign(part.bytes);
+  return values;
+}
+
 /// Whether values of this size had better go with a meeting, which shows them to all, when `senders` members have some.
 bool Team::fits_meeting(std::size_t bytes, int senders) const {
   constexpr std::size_t most_between_domains = 4096;

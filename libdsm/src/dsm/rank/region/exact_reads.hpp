@@ -8,7 +8,7 @@
 
 namespace plenum::dsm {
 
-/// Reads Slabs or single elements at their homes, straight into their places and without leaving copies. There is one
+/// Reads Slabs, Runs or single elements at their homes, straight into their places and without leaving copies. There is one
 /// message for each home, and all are under way together.
 template <class Item>
 class ExactReads {
@@ -22,6 +22,13 @@ class ExactReads {
       add_item(home, slab.part(piece), out.moved({}, piece.begin, type_.size), volume(piece));
     });
   }
+  void add(int home, Run run, std::byte* out) {
+    const std::uint64_t most = divide_up(piece_bytes, type_.size);
+    for (std::uint64_t at = 0; at < run.count; at += most) {
+      const Run piece{run.offset + at, std::min(most, run.count - at)};
+      add_item(home, piece, out + at * type_.size, piece.count);
+    }
+  }
   void add(int home, std::uint64_t offset, std::byte* out) { add_item(home, offset, out, 1); }
 
   /// Sends for what has been added, and then waits for what was sent for before.
@@ -34,6 +41,10 @@ class ExactReads {
     await();
     under_way_.swap(added_);
     bytes_ = 0;
+  }
+  /// Whether all that has been sent for is there. It does not wait.
+  bool poll() {
+    return std::ranges::all_of(under_way_, [](auto& entry) { return entry.second.request->poll(); });
   }
   void finish() {
     if (!added_.empty()) start();
@@ -73,6 +84,9 @@ class ExactReads {
         const Slab& slab = batch.items[batch.done];
         copy_box(type_, slab.extents, batch.places[batch.done],
                  {take(bytes, slab.count() * type_.size).data(), strides_of(slab.extents)});
+      } else if constexpr (std::is_same_v<Item, Run>) {
+        const std::size_t size = batch.items[batch.done].count * type_.size;
+        copy_element(batch.places[batch.done], take(bytes, size).data(), size);
       } else {
         copy_element(batch.places[batch.done], take(bytes, type_.size).data(), type_.size);
       }
