@@ -234,6 +234,7 @@ void Station::wake_thread() {
 
 void Station::go_off_duty(bool sleeps) {
   helper_on_duty_ = false;
+  if (job_->domains > 1) relief_.note_visit(Clock::now());
   if ((sleeps && job_->domains > 1) || has_local_work()) wake_thread();
 }
 
@@ -250,7 +251,7 @@ void Station::rest(Clock::time_point last_work) {
   if (may_spin() && now - last_work < 500us) return relax();
   Clock::time_point until = due_.load(std::memory_order_relaxed);
   if (helper_on_duty_) until = std::max(until, now + 100us);
-  if (transport_) until = std::min(until, now + rest_in(now - last_work));
+  if (transport_) until = std::min(until, now + std::max(rest_in(now - last_work), relief_.grant(now)));
   control_.server_bell().wait([this] { return roused_ || (!helper_on_duty_ && has_local_work()); }, until);
 }
 

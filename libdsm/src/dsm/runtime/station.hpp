@@ -2,6 +2,7 @@
 
 #include "dsm/rank/line/link.hpp"
 #include "dsm/runtime/liveness.hpp"
+#include "dsm/runtime/relief.hpp"
 #include "dsm/runtime/transport.hpp"
 #include "dsm/server/server.hpp"
 
@@ -77,6 +78,7 @@ class Station final : private Environment {
   Clock::time_point stood_in_at_;  // the pulse's own
 
   std::atomic<bool> woken_ = true, helper_on_duty_ = false, roused_ = false, done_ = false;
+  Relief relief_;
   std::atomic<const Doorbell*> host_bell_ = nullptr;
   std::atomic<Clock::time_point> due_ = Clock::time_point::max();
   std::mutex mutex_;  // over all below, and the lines but for their lookouts
