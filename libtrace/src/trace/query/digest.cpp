@@ -14,7 +14,8 @@ namespace plenum::trace {
 namespace {
 
 void add_access(AccessTotals& sum, const Total& total) {
-  if (is_access(total.kind) || total.kind == Kind::lock_wait) sum.wait += std::chrono::nanoseconds(total.duration_ns);
+  if (is_access(total.kind) || total.kind == Kind::lock_wait || total.kind == Kind::fence)
+    sum.wait += std::chrono::nanoseconds(total.duration_ns);
   if (!is_access(total.kind)) return;
   (is_read(total.kind) ? sum.reads : sum.writes) += total.count;
   (total.reach == Reach::local         ? sum.local
