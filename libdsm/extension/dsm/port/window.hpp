@@ -14,7 +14,8 @@ class WindowClient;
 
 /// Untyped bytes on each member of a group, for one-sided interfaces that keep their own order. Nothing is cached, so a
 /// domain's ranks may load and store its shares through pointers. One thread's transfers to one member take effect in
-/// order, and leave at once. The caller keeps each within that member's share. Offsets count from base().
+/// order, and need no later call to get there. The caller keeps each within that member's share. Offsets count from
+/// base().
 class Window {
  public:
   /// Rows of `bytes` bytes, nested three deep. The innermost level comes first, and strides are in bytes.

@@ -81,10 +81,10 @@ void WindowWriter::flush() {
   Session& session = access_.session();
   const ObjectId id = access_.window.descriptor().id;
   if (sum_ != nullptr) {
-    session.line().send(message::AddAs{id, access_.home, static_cast<std::uint8_t>(real_.size),
-                                       real_.scalar >= detail::Scalar::f32, ops_});
+    session.line().send_soon(message::AddAs{id, access_.home, static_cast<std::uint8_t>(real_.size),
+                                            real_.scalar >= detail::Scalar::f32, ops_});
   } else {
-    session.line().send(message::Write{id, access_.home, ops_});
+    session.line().send_soon(message::Write{id, access_.home, ops_});
   }
   session.releases().count_writes(ops_.size());
   ops_.clear();

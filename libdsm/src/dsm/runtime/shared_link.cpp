@@ -63,6 +63,15 @@ void SharedLink::send(Bytes bytes) {
   }
 }
 
+/// On TCP each message costs the rank that serves it as long as a hundred small writes take to make.
+void SharedLink::send_soon(Bytes bytes) {
+  constexpr std::size_t small = 4096;
+  if (station_ && bytes.size() <= small && Clock::now() - sent_soon_ < 10us)
+    bytes = bytes.subspan(desk_.to_server.write(bytes));
+  if (!bytes.empty()) send(bytes);
+  sent_soon_ = Clock::now();
+}
+
 void SharedLink::receive(Buffer& out) {
   if (desk_.to_rank.read(out)) call_server();
 }

@@ -20,6 +20,7 @@ class SharedLink final : public Link {
   Scratch& scratch() override { return desk_.scratch; }
   void send(Bytes) override;
   bool has_input() override { return desk_.to_rank.has_data(); }
+  void send_soon(Bytes) override;
   void receive(Buffer&) override;
   void set_recipient(Recipient& recipient) override { recipient_ = &recipient; }
   bool wait(Condition, Clock::time_point deadline) override;
@@ -41,6 +42,7 @@ class SharedLink final : public Link {
   const Control control_;
   Desk& desk_;
   std::shared_ptr<Station> station_;
+  Clock::time_point sent_soon_;
   Recipient* recipient_ = nullptr;
   const bool has_own_core_, survives_;
   const Clock::duration longest_sleep_;

@@ -35,6 +35,14 @@ class Line final : private Recipient {
     queue(message);
     send_queued();
   }
+  /// Like send(), through Link::send_soon().
+  template <class M>
+  void send_soon(const M& message) {
+    const std::scoped_lock lock(sending_);
+    queue(message);
+    if (is_open()) link_.send_soon(out_);
+    out_.clear();
+  }
   /// Sends a message that no release need wait for.
   template <class M>
   void notify(const M& message) {

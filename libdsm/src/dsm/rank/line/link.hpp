@@ -35,6 +35,8 @@ class Link {
 
   /// Waits only while the queue to the server is full. Once the server has stopped, it does nothing.
   virtual void send(Bytes) = 0;
+  /// The same, but in a burst of these calls the server may be left to find the bytes at its next look at the network.
+  virtual void send_soon(Bytes bytes) { send(bytes); }
   virtual bool has_input() = 0;
   /// Appends what has come from the server.
   virtual void receive(Buffer&) = 0;
