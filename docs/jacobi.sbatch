@@ -2,13 +2,11 @@
 #SBATCH --nodes=4 --ntasks-per-node=32 --time=1:00:00
 set -e
 traces=${TMPDIR:-/tmp}/traces-$SLURM_JOB_ID
-export PLENUM_OPTIONS="servers=node, tracers=node, trace='$traces', show_roles=true"
+export PLENUM_OPTIONS="servers=node, tracers=node, trace='$traces', show_roles=true, checkpoint=state"
 
-restart=()
-if [[ -f jacobi.h5 ]]; then restart=(--restart jacobi.h5); fi
 status=0
 # Its own limit, in minutes, leaves time for the last step.
-srun --time=55 --mpi=pmix plenum-jacobi "$@" --checkpoint jacobi.h5 "${restart[@]}" || status=$?
+srun --time=55 --mpi=pmix plenum-jacobi "$@" || status=$?
 
 # The nodes' disks are wiped when the job ends.
 srun --mpi=pmix --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \

@@ -4,7 +4,12 @@ plenum_library(dsm
   src/dsm/array/descriptor.cpp
   src/dsm/array/elements.cpp
   src/dsm/array/geometry.cpp
+  src/dsm/array/overlay.cpp
   src/dsm/array/shares.cpp
+  src/dsm/checkpoint/capture.cpp
+  src/dsm/checkpoint/checkpoint.cpp
+  src/dsm/checkpoint/outline.cpp
+  src/dsm/checkpoint/part.cpp
   src/dsm/files/attributes.cpp
   src/dsm/files/checksum.cpp
   src/dsm/files/crew.cpp
@@ -19,6 +24,14 @@ plenum_library(dsm
   src/dsm/files/save.cpp
   src/dsm/files/skeleton.cpp
   src/dsm/files/source.cpp
+  src/dsm/keeper/intake.cpp
+  src/dsm/keeper/keeper.cpp
+  src/dsm/keeper/mirror.cpp
+  src/dsm/keeper/pacer.cpp
+  src/dsm/keeper/records.cpp
+  src/dsm/keeper/replays.cpp
+  src/dsm/keeper/shelf.cpp
+  src/dsm/keeper/snapshots.cpp
   src/dsm/memory/ceilings.cpp
   src/dsm/memory/heap.cpp
   src/dsm/memory/shared_segment.cpp
@@ -27,6 +40,7 @@ plenum_library(dsm
   src/dsm/port/guest.cpp
   src/dsm/port/member.cpp
   src/dsm/port/port.cpp
+  src/dsm/port/port_records.cpp
   src/dsm/port/window.cpp
   src/dsm/port/window_writer.cpp
   src/dsm/rank/cache/halos.cpp
@@ -54,6 +68,11 @@ plenum_library(dsm
   src/dsm/rank/session/releases.cpp
   src/dsm/rank/session/session.cpp
   src/dsm/rank/thread/threads.cpp
+  src/dsm/resuming/inquest.cpp
+  src/dsm/resuming/lanes.cpp
+  src/dsm/resuming/last_call.cpp
+  src/dsm/resuming/surroundings.cpp
+  src/dsm/resuming/tenancy.cpp
   src/dsm/runtime/crash_witness.cpp
   src/dsm/runtime/doorbell.cpp
   src/dsm/runtime/endings.cpp
@@ -92,6 +111,17 @@ plenum_library(dsm
   src/dsm/startup/placement.cpp
   src/dsm/startup/roles_table.cpp
   src/dsm/startup/topology.cpp
+  src/dsm/store/archive.cpp
+  src/dsm/store/choice.cpp
+  src/dsm/store/contents.cpp
+  src/dsm/store/disk.cpp
+  src/dsm/store/frames.cpp
+  src/dsm/store/heritage.cpp
+  src/dsm/store/names.cpp
+  src/dsm/store/positions.cpp
+  src/dsm/store/scribe.cpp
+  src/dsm/store/survey.cpp
+  src/dsm/store/writes.cpp
   src/dsm/tracing/alignment.cpp
   src/dsm/tracing/courier.cpp
   src/dsm/tracing/plan.cpp
@@ -100,10 +130,10 @@ plenum_library(dsm
 # Before version 14, GCC vectorises a loop of unknown length only at this level.
 set_source_files_properties(src/dsm/array/arithmetic.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 plenum_layers(dsm
-  FOLDERS common memory array service protocol server
+  FOLDERS common memory array service store keeper protocol server
           rank/line rank/thread rank/session rank/region rank/cache rank/objects
-          port files options startup tracing runtime
+          port files checkpoint options startup resuming tracing runtime
   FOR_APPS startup/machine.hpp)
 target_compile_definitions(plenum_dsm PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(plenum_dsm PUBLIC Plenum::trace MPI::MPI_C Boost::serialization
-                                 PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc HDF5::HDF5 rt)
+                                 PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc HDF5::HDF5 PkgConfig::libdeflate rt)

@@ -1,14 +1,19 @@
 plenum_library(sched
   src/sched/broker/agency.cpp
   src/sched/broker/broker.cpp
+  src/sched/broker/chronicle.cpp
   src/sched/broker/dispatch.cpp
   src/sched/broker/guests.cpp
   src/sched/broker/hand_over.cpp
   src/sched/broker/ledger.cpp
+  src/sched/broker/note.cpp
+  src/sched/broker/outflow.cpp
   src/sched/broker/policy.cpp
   src/sched/broker/provisioner.cpp
   src/sched/broker/range_set.cpp
+  src/sched/broker/recording.cpp
   src/sched/broker/reissue.cpp
+  src/sched/broker/results.cpp
   src/sched/broker/run.cpp
   src/sched/broker/stores.cpp
   src/sched/broker/suspects.cpp
@@ -30,7 +35,6 @@ plenum_library(sched
   src/sched/worker/agenda.cpp
   src/sched/worker/bindings.cpp
   src/sched/worker/loop.cpp
-  src/sched/worker/overlay.cpp
   src/sched/worker/task_log.cpp
   src/sched/worker/worker.cpp
 )

@@ -27,7 +27,7 @@ Tally tally_all(Pool& pool, const ProblemClass& problem, bool show_progress) {
 }
 
 void solve(const Group& world, const ProblemClass& problem, const std::string& pool_options, bool as_json) {
-  Pool pool(world, "duplicates=true, " + pool_options);  // its tasks are pure
+  Pool pool(world, "duplicates=true, resumable=true, " + pool_options);  // its tasks are pure
   const app::Stopwatch stopwatch;
   const Tally tally = tally_all(pool, problem, world.leads());
   const double seconds = stopwatch.seconds();

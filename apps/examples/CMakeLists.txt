@@ -3,6 +3,7 @@ plenum_executable(example-groups SOURCES groups.cpp LIBRARIES Plenum::dsm)
 plenum_executable(example-tutorial SOURCES tutorial.cpp LIBRARIES Plenum::dsm)
 plenum_executable(example-memory-model SOURCES memory_model.cpp LIBRARIES Plenum::dsm)
 plenum_executable(example-restart SOURCES restart.cpp LIBRARIES Plenum::dsm)
+plenum_executable(example-resume SOURCES resume.cpp LIBRARIES Plenum::sched)
 
 # One MPI program, before and after it adopts Plenum.
 plenum_c_executable(collatz-before-c collatz/before.c MPI::MPI_C)

@@ -1,5 +1,6 @@
 #include "common/command_line.hpp"
 #include "common/progress.hpp"
+#include "common/steps.hpp"
 #include "common/verdict.hpp"
 #include "heat/solver.hpp"
 
@@ -41,27 +42,26 @@ Layout<3> layout_for(const Problem& problem, int ranks) {
 
 void solve(const Group& world, const Problem& problem, bool as_json) {
   Solver solver(world, problem.size, layout_for(problem, world.size()), problem.threads);
-  const app::Stopwatch stopwatch;
-  {
-    app::Progress progress("stepping", problem.steps, world.leads());
-    for (std::uint64_t done = 1; done <= problem.steps; ++done) {
-      solver.step();
-      progress.update(done);
-    }
-  }
+  app::Stopwatch stopwatch;
+  std::optional<app::Progress> progress(std::in_place, "stepping", problem.steps, world.leads());
+  const std::uint64_t first = app::take_steps(
+      world, solver, world.variable<std::uint64_t>("iteration"), problem.steps, [&](std::uint64_t) { stopwatch = {}; },
+      [&](std::uint64_t done) { progress->update(done); });
+  progress.reset();
   const double seconds = stopwatch.seconds();
   const double error = solver.error(problem.steps);
   const std::string checksum = fmt::format("{:016x}", solver.checksum());
   if (!world.leads()) return;
 
-  const Box<3> first = solver.grid().box_of(0);
-  const std::vector<std::size_t> share{first[0].size(), first[1].size(), first[2].size()};
+  const Box<3> box = solver.grid().box_of(0);
+  const std::vector<std::size_t> share{box[0].size(), box[1].size(), box[2].size()};
   app::report(as_json,
               app::Json::object({{"verified", error < tolerance},
                                  {"error", error},
                                  {"checksum", checksum},
                                  {"size", problem.size},
                                  {"steps", problem.steps},
+                                 {"restarted_at", first},
                                  {"share", share},
                                  {"ranks", world.size()},
                                  {"threads", problem.threads},

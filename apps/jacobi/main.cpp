@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <optional>
 #include <plenum/dsm.hpp>
 #include <string>
 
 #include "common/command_line.hpp"
 #include "common/progress.hpp"
+#include "common/steps.hpp"
 #include "common/threads.hpp"
 #include "common/verdict.hpp"
 #include "jacobi/solver.hpp"
@@ -22,39 +24,37 @@ struct Problem {
   bool size_given = false;
 };
 
-/// Returns the number of iterations that the file has had.
-std::uint64_t restart(const Group& world, const Problem& problem, const Solver& solver) {
-  const auto iteration = world.variable<std::uint64_t>("iteration");
-  load(world, problem.restart, {{"grid", solver.grid()}, {"iteration", iteration}});
-  const std::uint64_t done = iteration.load();
-  if (done <= problem.iterations) return done;
-  throw UsageError(fmt::format("'{}' is at iteration {}, so --iterations must be at least that, not {}",
-                               problem.restart, done, problem.iterations));
-}
-
-void checkpoint(const Group& world, const Problem& problem, const Solver& solver, std::uint64_t done) {
-  save(world, problem.checkpoint, {{"grid", solver.grid()}, {"iteration", world.variable("iteration", done)}});
-}
-
 void solve(const Group& world, Problem problem, bool as_json) {
   if (!problem.restart.empty() && !problem.size_given) {
     const auto shape = saved_shape(world, problem.restart, "grid");
     if (shape.size() == 2 && shape[0] == shape[1] && shape[0] > 0) problem.size = shape[0];
   }
   Solver solver(world, problem.size, problem.threads);
-  const std::uint64_t first = problem.restart.empty() ? 0 : restart(world, problem, solver);
-  // The first one shows at once whether the file can be written.
-  if (!problem.checkpoint.empty()) checkpoint(world, problem, solver, first);
-  const app::Stopwatch stopwatch;
-  {
-    app::Progress progress("iterating", problem.iterations, world.leads());
-    for (std::uint64_t done = first + 1; done <= problem.iterations; ++done) {
-      solver.step();
-      const bool due = done % problem.checkpoint_every == 0 || done == problem.iterations;
-      if (due && !problem.checkpoint.empty()) checkpoint(world, problem, solver, done);
-      progress.update(done);
-    }
+  const auto iteration = world.variable<std::uint64_t>("iteration");
+  const auto state = [&] { return std::vector<Dataset>{{"grid", solver.grid()}, {"iteration", iteration}}; };
+  if (!problem.restart.empty()) load(world, problem.restart, state());
+  if (const std::uint64_t done = iteration.load(); done > problem.iterations) {
+    throw UsageError(fmt::format("'{}' is at iteration {}, so --iterations must be at least that, not {}",
+                                 problem.restart, done, problem.iterations));
   }
+  const auto keep_file = [&](std::uint64_t done) {
+    if (problem.checkpoint.empty()) return;
+    if (world.leads()) iteration.store(done);
+    save(world, problem.checkpoint, state());
+  };
+
+  app::Stopwatch stopwatch;
+  std::optional<app::Progress> progress(std::in_place, "iterating", problem.iterations, world.leads());
+  const auto start = [&](std::uint64_t done) {
+    keep_file(done);  // which shows at once whether the file can be written
+    stopwatch = {};
+  };
+  const std::uint64_t first =
+      app::take_steps(world, solver, iteration, problem.iterations, start, [&](std::uint64_t done) {
+        if (done % problem.checkpoint_every == 0 || done == problem.iterations) keep_file(done);
+        progress->update(done);
+      });
+  progress.reset();
   const double seconds = stopwatch.seconds();
   const double checksum = solver.checksum();
   const bool verified = solver.verify(problem.iterations);

@@ -86,7 +86,7 @@ void solve(Runtime& runtime, const Problem& problem, bool json) {
   openblas_set_num_threads(1);
   const Group world = runtime.world();
   // Its tasks are pure, and nothing else touches the arrays.
-  Pool pool(world, "duplicates=true, overlap=true, " + problem.pool_options);
+  Pool pool(world, "duplicates=true, overlap=true, resumable=true, " + problem.pool_options);
   const std::size_t n = problem.size, tasks = problem.blocks() * problem.blocks() * problem.blocks();
   const Matrix a = world.array<double, 2>("A", {n, n}), b = world.array<double, 2>("B", {n, n}),
                c = world.array<double, 2>("C", {n, n});

@@ -30,9 +30,22 @@ std::size_t values_of(const std::string& name, const std::string* next) {
 
 }  // namespace
 
+Words without_hosts(const Words& flags) {
+  const Names of_hosts{"H", "host", "hosts", "hostfile", "machinefile", "f", "rankfile"};
+  Words kept;
+  for (auto word = flags.begin(); word != flags.end(); ++word) {
+    if (!word->starts_with('-') || !of_hosts.contains(name_of(*word))) {
+      kept.push_back(*word);
+    } else if (word->find('=') == std::string::npos && word + 1 != flags.end()) {
+      ++word;
+    }
+  }
+  return kept;
+}
+
 Arguments sort_arguments(const Words& words) {
   const Names own_flags{"survive", "print", "dry-run", "json", "help", "version"};
-  const Names own_options{"n", "np", "mpirun"};
+  const Names own_options{"n", "np", "mpirun", "restarts"};
   Arguments sorted;
   auto word = words.begin();
   while (word != words.end() && word->starts_with('-') && *word != "--") {

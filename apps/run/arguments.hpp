@@ -12,4 +12,7 @@ struct Arguments {
 /// `words` are those after this program's name.
 Arguments sort_arguments(const Words& words);
 
+/// The launcher's flags, without those that say which hosts to use.
+Words without_hosts(const Words& flags);
+
 }  // namespace plenum::launcher

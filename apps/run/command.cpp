@@ -10,6 +10,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
+#include <regex>
 #include <string_view>
 
 namespace plenum::launcher {
@@ -77,6 +78,10 @@ std::string for_shell(const std::string& word) {
 
 }  // namespace
 
+bool Command::keeps_state() const {
+  return std::regex_search(options, std::regex(R"(\bcheckpoint\s*=)", std::regex::icase));
+}
+
 std::string Command::text() const {
   std::string line = options.empty() ? "" : fmt::format("PLENUM_OPTIONS={} ", for_shell(options));
   for (const std::string& word : words) line += for_shell(word) + ' ';
@@ -90,12 +95,13 @@ Command command_for(const Request& request) {
     throw UsageError(
         fmt::format("--survive needs Open MPI 4 or 5: under '{}' a job ends with its first lost rank", request.mpirun));
   }
-  if (request.survive && std::ranges::count(request.program, ":") > 0) {
-    throw UsageError("--survive starts one program, and mpirun reads ':' as the start of another");
+  if (request.is_supervised() && std::ranges::count(request.program, ":") > 0) {
+    throw UsageError(fmt::format("{} starts one program, and mpirun reads ':' as the start of another",
+                                 request.survive ? "--survive" : "--restarts"));
   }
 
   Words flags = request.flags;
-  Command command{{request.mpirun}, take_options(flags)};
+  Command command{{request.mpirun}, take_options(flags), version > 0};
   const auto add = [&command](const Words& words) {
     command.words.insert(command.words.end(), words.begin(), words.end());
   };
@@ -109,7 +115,7 @@ Command command_for(const Request& request) {
   if (version > 0 && !command.options.empty()) add({"-x", "PLENUM_OPTIONS"});
   add(flags);
   add({"-n", std::to_string(request.ranks)});
-  if (request.survive) add({std::filesystem::read_symlink("/proc/self/exe"), std::string(supervise_flag)});
+  if (request.is_supervised()) add({std::filesystem::read_symlink("/proc/self/exe"), std::string(supervise_flag)});
   add(request.program);
   return command;
 }

@@ -11,13 +11,20 @@ struct Request {
   std::string mpirun;
   std::uint64_t ranks = 0;
   bool survive = false;
+  std::uint64_t restarts = 0;
   Words flags, program;
+  bool is_restart = false;
+
+  bool is_supervised() const { return survive || restarts > 0; }
 };
 
 struct Command {
   Words words;
   std::string options;  ///< the job's PLENUM_OPTIONS
+  bool is_open_mpi = false;
 
+  /// Whether the options name a checkpoint directory.
+  bool keeps_state() const;
   /// As a shell would take it.
   std::string text() const;
 };

@@ -1,5 +1,7 @@
 #include "job.hpp"
 
+#include "base/file.hpp"
+#include "dsm/common/notices.hpp"
 #include "supervisor.hpp"
 
 #include <fcntl.h>
@@ -20,7 +22,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -34,6 +35,8 @@ using Clock = std::chrono::steady_clock;
 constexpr auto last_words = 1s;
 /// For mpirun to end once it has been asked to, or once its ranks have: after a loss it may never notice that.
 constexpr auto grace = 3s;
+/// For a job to save its state. Slurm follows SIGTERM with SIGKILL after 30 s.
+constexpr auto time_to_save = 25s;
 
 /// Whether a slow reader, such as a pager, may be what keeps mpirun from ending.
 bool output_is_backed_up() {
@@ -67,81 +70,24 @@ std::string read_from(int& pipe) {
   return {};
 }
 
-/// Passes the job's standard error on, without the supervisors' reports, and adds those up.
-class Reports {
- public:
-  void read(std::string_view text) {
-    pending_ += text;
-    while (!pending_.empty()) {
-      pass_on(std::min(pending_.find(report_mark[0]), pending_.size()));
-      if (!pending_.starts_with(report_mark)) {
-        if (report_mark.starts_with(pending_)) return;
-        pass_on(1);
-        continue;
-      }
-      const std::size_t end = pending_.find('\n');
-      if (end == std::string::npos) return;
-      add(pending_.substr(report_mark.size(), end - report_mark.size()));
-      pending_.erase(0, end + 1);
-    }
-  }
-
-  void explain(const std::string& reason) {
-    fmt::print(stderr, "plenum-run: {}\n", reason);
-    if (result.reason.empty()) result.reason = reason;
-  }
-
-  std::uint64_t count = 0, succeeded = 0;
-  bool fatal = false, unmet = false;
-  Result result;
-
- private:
-  void pass_on(std::size_t size) {
-    std::fwrite(pending_.data(), 1, size, stderr);
-    pending_.erase(0, size);
-  }
-
-  void add(const std::string& report) {
-    char letter = 0;
-    int status = 0, rank = 0;
-    std::istringstream(report) >> letter >> status >> rank;
-    const auto ending = static_cast<Ending>(letter);
-    ++count;
-    if (ending == Ending::succeeded) {
-      ++succeeded;
-    } else if (ending == Ending::lost) {
-      result.lost.push_back(rank);
-    } else if (ending == Ending::unmet) {
-      unmet = true;
-    } else if (ending != Ending::served) {
-      if (status > 128) result.lost.push_back(rank);
-      if (status > 128 && result.status == 0) {
-        explain(fmt::format("rank {} died of signal {} {}", rank, status - 128,
-                            ending == Ending::fatal ? "before the job could survive that"
-                                                    : "after it had closed its runtime, and may have had work left"));
-      }
-      if (result.status == 0) result.status = status;
-    }
-    fatal |= ending == Ending::fatal;
-  }
-
-  std::string pending_;
-};
-
 class Job {
  public:
-  Job(const Request& request, const Command& command, bool quiet_output) : request_(request) {
+  Job(const Request& request, const Command& command, bool quiet_output)
+      : request_(request), keeps_state_(command.keeps_state()), reports_(request.survive) {
     Words words = command.words;
     if (!command.options.empty()) setenv("PLENUM_OPTIONS", command.options.c_str(), 1);
-    const auto errors = pipe_if(request.survive), output = pipe_if(!quiet_output && output_can_fill_up());
-    if (request.survive) {
-      setenv("UCX_LOG_FILE", "stderr", 0);  // or it reports a lost rank in the program's output
-      setenv(wants_reports, "1", 1);
-      words.insert(words.begin() + 1, {"-x", wants_reports});
-    }
+    const auto errors = pipe_if(request.is_supervised() || keeps_state_),
+               output = pipe_if(!quiet_output && output_can_fill_up());
+    if (request.survive) setenv("UCX_LOG_FILE", "stderr", 0);  // or it reports a lost rank in the program's output
+    const auto tell_ranks = [&](const char* variable) {
+      setenv(variable, "1", 1);
+      if (command.is_open_mpi) words.insert(words.begin() + 1, {"-x", variable});
+    };
+    if (request.is_supervised()) tell_ranks(wants_reports);
+    if (request.is_restart) tell_ranks(dsm::notice::restart_variable);
     const sigset_t signals = block_signals(std::array{SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ});
-    signals_ = signalfd(-1, &signals, SFD_CLOEXEC);
-    if (signals_ < 0) throw std::system_error(errno, std::generic_category(), "signalfd");
+    signals_ = base::Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
+    if (!signals_) throw std::system_error(errno, std::generic_category(), "signalfd");
     adopt_orphans();
     mpirun_ = start(words, SIGTERM, quiet_output ? STDERR_FILENO : output[1], errors[1]);
     errors_ = errors[0];
@@ -163,9 +109,11 @@ class Job {
       if (result.status == 0) result.status = 1;
     };
     std::ranges::sort(result.lost);
-    if (interrupted_ != 0) result.status = 128 + interrupted_;
+    result.was_interrupted = interrupted_ != 0;
+    if (interrupted_ != 0 && !(is_saving_ && *status_ == 0)) result.status = 128 + interrupted_;
     // Once ranks have reported, they know better than mpirun.
     if (result.status == 0 && (!request_.survive || reports_.count < request_.ranks)) result.status = *status_;
+    if (result.status == 0 && stopping_ && reports_.count < request_.ranks) result.status = 1;
     if (reports_.unmet) fail("a rank was lost after its last pool run or survivors(), so its work may be missing");
     if (result.status == 0 && request_.survive && reports_.succeeded == 0)
       fail("no compute rank reported on standard error that it had finished");
@@ -174,16 +122,18 @@ class Job {
 
  private:
   void wait() {
-    std::array<pollfd, 3> sources{{{signals_, POLLIN, 0}, {errors_, POLLIN, 0}, {output_, POLLIN, 0}}};
+    std::array<pollfd, 3> sources{{{signals_.get(), POLLIN, 0}, {errors_, POLLIN, 0}, {output_, POLLIN, 0}}};
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_.value_or(Clock::now()) - Clock::now());
     poll(sources.data(), sources.size(), deadline_ ? std::max<int>(left.count(), 0) : -1);
     if (sources[2].revents != 0) pass_output_on();
     if (sources[1].revents != 0) reports_.read(read_from(errors_));
     if (sources[0].revents != 0) read_signal();
     if (status_) return;
+    if (is_saving_ && reports_.has_saved) stop(true);
+    if (!stopping_ && reports_.has_silence && request_.restarts > 0) stop(true);
     if (deadline_ && Clock::now() >= *deadline_) {
       deadline_.reset();
-      if (stopping_ || reports_.fatal || !output_is_backed_up()) stop(true);
+      if (stopping_ || is_saving_ || reports_.fatal || !output_is_backed_up()) stop(true);
     }
     if (!deadline_ && reports_.fatal) deadline_ = Clock::now() + last_words;
     if (!deadline_ && reports_.count == request_.ranks) deadline_ = Clock::now() + grace;
@@ -198,7 +148,7 @@ class Job {
 
   void read_signal() {
     signalfd_siginfo info{};
-    if (read(signals_, &info, sizeof info) != sizeof info) return;
+    if (read(signals_.get(), &info, sizeof info) != sizeof info) return;
     const auto signal = static_cast<int>(info.ssi_signo);
     if (signal == SIGPIPE || signal == SIGXFSZ) return;
     // A signal from the terminal has reached mpirun too.
@@ -209,8 +159,9 @@ class Job {
       return;
     }
     if (signal != SIGCHLD) {
+      const bool may_save = signal == SIGTERM && keeps_state_ && !stopping_ && !is_saving_;
       interrupted_ = signal;
-      return stop(is_news);
+      return may_save ? ask_to_save() : stop(is_news);
     }
     int status = 0;
     for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
@@ -218,21 +169,32 @@ class Job {
     }
   }
 
+  /// On SIGTERM, mpirun would leave the ranks only a second for that.
+  void ask_to_save() {
+    kill(mpirun_, SIGUSR1);
+    is_saving_ = true;
+    reports_.has_saved = false;
+    deadline_ = Clock::now() + time_to_save;
+  }
+
   /// Asks mpirun to end the job, and insists the second time.
   void stop(bool signal) {
     if (signal) kill(mpirun_, stopping_ ? SIGKILL : SIGTERM);
     stopping_ = true;
+    is_saving_ = false;
     deadline_ = Clock::now() + grace;
   }
 
   const Request& request_;
+  const bool keeps_state_;
   pid_t mpirun_ = 0;
-  int signals_ = -1, errors_ = -1, output_ = -1;
+  base::Descriptor signals_;
+  int errors_ = -1, output_ = -1;
   Reports reports_;
   std::optional<int> status_;
   std::optional<Clock::time_point> deadline_;
   int interrupted_ = 0;
-  bool stopping_ = false;
+  bool stopping_ = false, is_saving_ = false;
 };
 
 }  // namespace

@@ -1,16 +1,9 @@
 #pragma once
 
 #include "command.hpp"
-
-#include <vector>
+#include "reports.hpp"
 
 namespace plenum::launcher {
-
-struct Result {
-  int status = 0;
-  std::vector<int> lost;  ///< MPI ranks
-  std::string reason;     ///< of a failure that the status alone does not explain
-};
 
 /// Runs the command to its end, and leaves no process behind. With `quiet_output` the job's standard output goes to
 /// standard error.

@@ -4,7 +4,7 @@
 #include "command.hpp"
 #include "common/command_line.hpp"
 #include "common/json.hpp"
-#include "job.hpp"
+#include "restarts.hpp"
 #include "supervisor.hpp"
 
 #include <plenum/error.hpp>
@@ -28,8 +28,9 @@ int launch(const Request& request, bool print, bool json) {
     json ? report.print() : fmt::print("{}\n", command.text());
     return app::success;
   }
-  const Result result = run_job(request, command, json);
-  if (json) report.set("status", result.status).set("lost", result.lost).set("reason", result.reason).print();
+  const auto [result, restarts] = run_with_restarts(request, command, json);
+  report.set("status", result.status).set("lost", result.lost).set("reason", result.reason).set("restarts", restarts);
+  if (json) report.print();
   return result.status;
 }
 
@@ -43,6 +44,8 @@ int start_job(char* name, const Words& words) {
   app::CommandLine line("plenum-run", "Starts a Plenum job with the right flags for its MPI.");
   line.count("-n,--np", request.ranks, "How many ranks, servers and tracers included", 1, 1 << 24).required();
   line.flag("--survive", request.survive, "Go on when compute ranks are lost; adds survive=true to PLENUM_OPTIONS");
+  line.count("--restarts", request.restarts,
+             "Start the job again, at most so often, when it ends through a lost process or node", 0, 1'000'000);
   line.flag("--print,--dry-run", print, "Print the command, and start nothing");
   line.text("--mpirun", request.mpirun, "The launcher of the MPI that the program was built with").value_name("PATH");
   line.footer(

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <ctime>
 #include <string>
@@ -15,34 +16,48 @@ namespace plenum::launcher {
 namespace {
 
 /// The runtime queues SIGRTMIN with one of these, plus `stages` times its lease in milliseconds.
-enum class Stage { starting, computing, serving, closing, finished, unmet_loss };
+enum class Stage { starting, computing, serving, closing, finished, unmet_loss, bereaved };
 constexpr int stages = 8;
 
 /// What the runtime has said of its process.
 struct Standing {
   Stage stage = Stage::starting;
-  bool computes = true;
+  bool computes = true, is_bereaved = false;
   long lease_ms = 10'000;  // the runtime kills a rank that is stopped, but only while it is open
 
   void note(int value) {
     const auto next = static_cast<Stage>(value % stages);
+    is_bereaved |= next == Stage::bereaved;
+    if (next == Stage::bereaved) return;
     if (next > Stage::serving || stage == Stage::unmet_loss) {
       stage = std::max(stage, next);
       return;
     }
-    *this = {next, next == Stage::computing, value / stages};
+    *this = {next, next == Stage::computing, false, value / stages};
   }
 
   Ending ending(int status) const {
     if (stage == Stage::unmet_loss) return Ending::unmet;
     if (status == 0 && stage == Stage::computing) return Ending::lost;
     if (status == 0) return computes ? Ending::succeeded : Ending::served;
+    if (!WIFSIGNALED(status) && (is_bereaved || !computes)) return Ending::bereaved;
     if (stage == Stage::starting) return Ending::fatal;
     if (!WIFSIGNALED(status)) return Ending::failed;
+    if (stage == Stage::serving) return Ending::lost_server;
     if (stage < Stage::closing) return Ending::lost;
     return WTERMSIG(status) == SIGKILL && (stage == Stage::finished || !computes) ? Ending::lost : Ending::failed;
   }
 };
+
+void report(Ending ending, int status) {
+  const char* rank = "0";
+  for (const char* variable : {"PMI_RANK", "OMPI_COMM_WORLD_RANK"}) {
+    if (const char* value = std::getenv(variable)) rank = value;
+  }
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), host.size() - 1);
+  fmt::print(stderr, "{}{} {} {} {}\n", report_mark, static_cast<char>(ending), status, rank, host.data());
+}
 
 }  // namespace
 
@@ -53,6 +68,7 @@ int supervise(const Words& program) {
   // mpirun signals a rank's whole process group, so the program gets these too, and this process outlasts it.
   const sigset_t signals = block_signals(std::array{SIGCHLD, SIGRTMIN, SIGTERM, SIGINT, SIGHUP});
   adopt_orphans();
+  if (reports) report(Ending::none, 0);
   const pid_t child = start(program, SIGKILL);
 
   Standing standing;
@@ -74,11 +90,7 @@ int supervise(const Words& program) {
   }
   end_descendants();
 
-  if (reports) {
-    const char* rank = std::getenv("OMPI_COMM_WORLD_RANK");
-    fmt::print(stderr, "{}{} {} {}\n", report_mark, static_cast<char>(standing.ending(status)), exit_status(status),
-               rank != nullptr ? rank : "0");
-  }
+  if (reports) report(standing.ending(status), exit_status(status));
   // MPI tells the other ranks of a death only if the process that it started dies.
   if (WIFSIGNALED(status)) raise(SIGKILL);
   return exit_status(status);

@@ -1,7 +1,7 @@
 #pragma once
 
-// With the flags that let a job survive, mpirun's exit status says little. So each rank runs under a supervisor, which
-// reports how it ended in a line on standard error: the one channel that leads back from every node.
+// With the flags that let a job survive, mpirun's exit status says little, and it never tells a loss from a failure. So
+// each rank runs under a supervisor, which reports on standard error: the one channel that leads back from every node.
 
 #include "process.hpp"
 
@@ -12,18 +12,21 @@ namespace plenum::launcher {
 /// As plenum-run's first argument, makes it the supervisor of the program that follows.
 inline constexpr std::string_view supervise_flag = "--supervise";
 
-/// A report is this, an Ending, the exit status, the rank and a line end.
+/// A report is this, an Ending, the exit status, the rank, its host and a line end.
 inline constexpr std::string_view report_mark = "\x1eplenum-run ";
 /// Set by plenum-run, so that its command prints no reports when it is run by hand.
 inline constexpr const char* wants_reports = "PLENUM_RUN_REPORTS";
 
 enum class Ending : char {
+  none = 'n',  ///< it has just started
   succeeded = 's',
   served = 'v',  ///< ended well, but computed nothing
   lost = 'l',    ///< killed while the job could go on without it
-  failed = 'f',  ///< the others may finish, but the job has failed
-  unmet = 'u',   ///< a server has found that no one made up for a loss
-  fatal = 'x',   ///< the others would wait for it for ever
+  lost_server = 'd',
+  bereaved = 'b',  ///< failed, but through another's failure or loss
+  failed = 'f',    ///< the others may finish, but the job has failed
+  unmet = 'u',     ///< a server has found that no one made up for a loss
+  fatal = 'x',     ///< the others would wait for it for ever
 };
 
 /// Runs the program, reports, and ends as it did.

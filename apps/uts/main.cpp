@@ -69,7 +69,7 @@ Problem named(const std::string& name) {
 
 void solve(Runtime& runtime, const Problem& problem, bool json) {
   const Group world = runtime.world();
-  Pool pool(world, "duplicates=true, " + problem.pool_options);  // its tasks are pure
+  Pool pool(world, "duplicates=true, resumable=true, " + problem.pool_options);  // its tasks are pure
   const app::Stopwatch watch;
   const Census census = search(world, pool, problem.tree);
   const double seconds = watch.seconds();

@@ -43,8 +43,8 @@ foreach(template IN LISTS templates)
 endforeach()
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
-add_library(plenum_fortran arrays.f90 base.f90 c_arrays.f90 c_pool.f90 c_runtime.f90 indices.f90 pools.f90 runtime.f90
-                           shares.f90 ${generated})
+add_library(plenum_fortran arrays.f90 base.f90 c_arrays.f90 c_pool.f90 c_runtime.f90 files.f90 indices.f90 pools.f90
+                           runtime.f90 shares.f90 ${generated})
 add_library(Plenum::fortran ALIAS plenum_fortran)
 plenum_fortran_options(plenum_fortran)
 set_target_properties(plenum_fortran PROPERTIES

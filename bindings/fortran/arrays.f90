@@ -1,30 +1,16 @@
-! What arrays and files need that has no type.
+! What arrays need that has no type.
 module plenum_arrays
   use plenum_c_arrays
   use plenum_indices
   implicit none
   private
-  public :: plenum_array_create, plenum_prefetch, plenum_dataset, plenum_free, &
-            plenum_array_open, plenum_view_close, plenum_save, plenum_load, plenum_saved_shape
-
-  integer, parameter :: longest_name = 1024
-
-  ! An array or a variable, and its name in a file.
-  type :: plenum_dataset
-    private
-    character(longest_name + 1) :: name = ''
-    logical :: name_fits = .true.
-    type(c_handle) :: array, variable
-  end type
+  public :: plenum_array_create, plenum_prefetch, plenum_free, plenum_array_open, plenum_view_close
 
   interface plenum_array_create
     module procedure create_int32, create_int64
   end interface
   interface plenum_prefetch
     module procedure prefetch_int32, prefetch_int64
-  end interface
-  interface plenum_dataset
-    module procedure array_dataset, variable_dataset
   end interface
   interface plenum_free
     module procedure free_array
@@ -161,83 +147,6 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call finish(c_view_close(view%handle), stat, errmsg)
-  end subroutine
-
-  type(plenum_dataset) function array_dataset(name, array) result(dataset)
-    character(*), intent(in) :: name
-    type(plenum_array), intent(in) :: array
-    dataset%name = to_c(name)
-    dataset%name_fits = len_trim(name) <= longest_name
-    dataset%array = array%handle
-  end function
-
-  type(plenum_dataset) function variable_dataset(name, variable) result(dataset)
-    character(*), intent(in) :: name
-    type(plenum_variable), intent(in) :: variable
-    dataset%name = to_c(name)
-    dataset%name_fits = len_trim(name) <= longest_name
-    dataset%variable = variable%handle
-  end function
-
-  ! Saves if `existing` is given, and otherwise loads.
-  integer(c_int) function on_file(group, file, datasets, existing) result(status)
-    type(plenum_group), intent(in) :: group
-    character(*), intent(in) :: file
-    type(plenum_dataset), intent(in), target :: datasets(:)
-    integer, intent(in), optional :: existing
-    type(c_dataset) :: plain(size(datasets))
-    integer :: i
-    do i = 1, size(datasets)
-      plain(i) = c_dataset(c_loc(datasets(i)%name(1:1)), datasets(i)%array, datasets(i)%variable)
-    end do
-    if (.not. all(datasets%name_fits)) then
-      status = refuse("a dataset's name has at most " // listed([int(longest_name, int64)]) // ' characters')
-    else if (present(existing)) then
-      status = c_save(group%handle, to_c(file), plain, size(plain), existing)
-    else
-      status = c_load(group%handle, to_c(file), plain, size(plain))
-    end if
-  end function
-
-  subroutine plenum_save(group, file, datasets, stat, errmsg, existing)
-    type(plenum_group), intent(in) :: group
-    character(*), intent(in) :: file
-    type(plenum_dataset), intent(in) :: datasets(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: existing
-    call finish(on_file(group, file, datasets, or_else(existing, PLENUM_EXISTING_KEEP)), stat, errmsg)
-  end subroutine
-
-  subroutine plenum_load(group, file, datasets, stat, errmsg)
-    type(plenum_group), intent(in) :: group
-    character(*), intent(in) :: file
-    type(plenum_dataset), intent(in) :: datasets(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    character(:), allocatable :: message
-    integer(c_int) :: status
-    status = on_file(group, file, datasets)
-    if (status == PLENUM_ERROR_USAGE) then
-      message = from_c(c_last_error())
-      if (index(message, 'shape [') > 0) then
-        status = refuse(message // ' (numbers in [] are in the order of C, not Fortran)')
-      end if
-    end if
-    call finish(status, stat, errmsg)
-  end subroutine
-
-  subroutine plenum_saved_shape(group, file, dataset, shape, stat, errmsg)
-    type(plenum_group), intent(in) :: group
-    character(*), intent(in) :: file, dataset
-    integer(int64), allocatable, intent(out) :: shape(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer(int64) :: extents(4)
-    integer(c_int) :: status, rank
-    status = c_saved_shape(group%handle, to_c(file), to_c(dataset), rank, extents)
-    if (status == PLENUM_OK) shape = extents(rank:1:-1)
-    call finish(status, stat, errmsg)
   end subroutine
 
 end module

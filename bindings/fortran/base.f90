@@ -41,6 +41,9 @@ module plenum_base
   type :: plenum_pool
     type(c_handle) :: handle
   end type
+  type :: plenum_checkpoint
+    type(c_handle) :: handle
+  end type
   ! A program may read the rank and the shape, but not change them.
   type :: plenum_array
     type(c_handle) :: handle

@@ -194,6 +194,23 @@ module plenum_c_arrays
       type(c_dataset), intent(in) :: datasets(*)
       integer(c_int), value :: count
     end function
+    integer(c_int) function c_checkpoint_create(world, state, count, checkpoint, restored) &
+        bind(c, name='plenum_checkpoint_create')
+      import
+      type(c_handle), value :: world
+      type(c_dataset), intent(in) :: state(*)
+      integer(c_int), value :: count
+      type(c_handle), intent(inout) :: checkpoint
+      integer(c_int), intent(inout) :: restored
+    end function
+    integer(c_int) function c_checkpoint_offer(checkpoint) bind(c, name='plenum_checkpoint_offer')
+      import
+      type(c_handle), value :: checkpoint
+    end function
+    integer(c_int) function c_checkpoint_free(checkpoint) bind(c, name='plenum_checkpoint_free')
+      import
+      type(c_handle), intent(inout) :: checkpoint
+    end function
     integer(c_int) function c_saved_shape(group, file, dataset, dimensions, shape) bind(c, name='plenum_saved_shape')
       import
       type(c_handle), value :: group

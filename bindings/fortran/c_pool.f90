@@ -29,6 +29,14 @@ module plenum_c_pool
       type(c_ptr), value :: context, results
       integer(c_int), value :: type
     end function
+    integer(c_int) function c_stream(pool, n, task, context, type, sink) bind(c, name='plenum_stream')
+      import
+      type(c_handle), value :: pool
+      integer(c_int64_t), value :: n
+      type(c_funptr), value :: task, sink
+      type(c_ptr), value :: context
+      integer(c_int), value :: type
+    end function
     integer(c_int) function c_reduce(pool, n, task, context, type, total, op) bind(c, name='plenum_reduce')
       import
       type(c_handle), value :: pool

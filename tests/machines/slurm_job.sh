@@ -14,14 +14,14 @@ fail() {
 printed() { (($(grep -cE "$2" job.out) == $1)) || fail "it did not print $1 of: $2"; }
 
 [[ $(<"$docs/cluster.md") == *"$(<"$docs/jacobi.sbatch")"* ]] || fail "cluster.md shows another script"
-sbatch --nodes=3 --ntasks-per-node=3 --output=job.out "$docs/jacobi.sbatch" --size 64 --iterations 10 --checkpoint-every 5
+sbatch --nodes=3 --ntasks-per-node=3 --output=job.out "$docs/jacobi.sbatch" --size 64 --iterations 10
 while [[ $(squeue --noheader) ]]; do sleep 0.2; done # sbatch --wait looks only every half minute
 [[ $(scontrol show job 1) == *JobState=COMPLETED* ]] || fail "$(scontrol show job 1)"
 printed 1 '^verified$'
 printed 3 ' node[012] .* server '
 printed 1 '^Copied '
 printed 0 '^Problem'
-[[ -s jacobi.h5 ]] || fail "there is no checkpoint"
+[[ -d state && ! $(ls state) ]] || fail "the job has left state behind, or kept none"
 for node in 0 1 2; do
   managers=("$PLENUM_DISKS/node$node"/traces-1/*/manager-*)
   [[ ${managers[*]##*/} == "manager-$node" ]] || fail "the disk of node$node has ${managers[*]}"

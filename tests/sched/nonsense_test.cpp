@@ -36,11 +36,13 @@ TEST(PoolNonsense, OfEachKindIsRefusedOrReadAsJustItsBytes) {
   const FailureList failures{{{8, 1, 0}}, {"it failed"}};
   damage_each<ToBroker>({Join{1, tasks, {.path = "pool"}, {{tasks, tasks, "here"}}, Blob(8)},
                          Report{tasks, tasks, {}, true, Blob(32), trees, failures}, Fold{trees}, Watch{}, Leave{},
-                         Grow{}, Available{}, More{}, Applied{}, Crashed{}, Halted{1, tasks}, Overran{}},
+                         Grow{}, Available{}, More{}, Applied{}, Crashed{}, Halted{1, tasks}, Overran{}, Writes{},
+                         Resolved{Blob(8), "it differs"}, Consumed{}},
                         read_to_broker);
-  damage_each<ToWorker>({Invitation{{.job = "job"}, {}}, Grant{tasks, Blob(40)}, Recall{tasks}, Fold{trees}, Progress{},
-                         Verdict{}, Settled{}, Outcome{tasks, {}, trees, failures}},
-                        read_to_worker);
+  damage_each<ToWorker>(
+      {Invitation{{.job = "job"}, {}}, Grant{tasks, Blob(40)}, Recall{tasks}, Fold{trees}, Progress{}, Verdict{},
+       Settled{}, Outcome{tasks, {}, trees, failures}, Resolve{{{1, "cells"}}}, Delivery{tasks, Blob(40)}, Credit{}},
+      read_to_worker);
 }
 
 TEST(PoolNonsense, InValueListsAndPiecesIsRefused) {

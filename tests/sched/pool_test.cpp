@@ -441,5 +441,39 @@ static_assert(detail::holds_result<double, int>() && detail::holds_result<long, 
 static_assert(!detail::holds_result<int, double>() && !detail::holds_result<float, double>());
 static_assert(!detail::holds_result<int, std::size_t>() && !detail::holds_result<float, long>());
 
+TEST(Pool, StreamsEachResultOnceToTheFirstMember) {
+  with_world([](const Group& world) {
+    constexpr std::size_t n = 400, bytes = 200'000;  // more than may wait for the sink
+    std::vector<int> got(n);
+    const auto task = [](std::size_t i) { return i == 7 ? throw Error("seven") : std::string(bytes + i, 'x'); };
+    EXPECT_THROW(
+        Pool(world).stream(n, task,
+                           [&](std::size_t i, const std::string& text) { got[i] += text.size() == bytes + i ? 1 : 9; }),
+        TasksFailed);
+    std::vector<int> expected(n, world.leads() ? 1 : 0);
+    expected[7] = 0;
+    EXPECT_EQ(got, expected);
+  });
+}
+
+TEST(Pool, TheNextMemberGoesOnFromWhereASinkThrew) {
+  with_world([](const Group& world) {
+    if (world.size() == 1) return;
+    std::vector<int> got(1000);
+    int count = 0;
+    const auto sink = [&](std::size_t i, std::size_t) {
+      if (world.leads() && ++count == 300) throw std::length_error("full");
+      ++got[i];
+    };
+    if (world.leads()) {
+      EXPECT_THROW(Pool(world).stream(got.size(), itself, sink), std::length_error);
+    } else {
+      Pool(world).stream(got.size(), itself, sink);
+    }
+    world.allreduce(std::span(got));
+    EXPECT_THAT(got, Each(1));
+  });
+}
+
 }  // namespace
 }  // namespace plenum

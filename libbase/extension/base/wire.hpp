@@ -181,6 +181,22 @@ class Decoder {
   Bytes in_;
 };
 
+// The compact form, a whole value at a time.
+
+template <class T>
+std::vector<std::byte> compacted(const T& value) {
+  std::vector<std::byte> bytes;
+  Encoder<Form::compact, std::vector<std::byte>>{bytes}(value);
+  return bytes;
+}
+
+template <class T>
+T expanded(Bytes bytes) {
+  T value{};
+  Decoder<Form::compact>{bytes}(value);
+  return value;
+}
+
 // The plain form, a value at a time.
 
 template <class T>

@@ -3,6 +3,7 @@
 // Shared arrays, variables and mutexes for MPI programs.
 
 #include <plenum/dsm/array.hpp>
+#include <plenum/dsm/checkpoint.hpp>
 #include <plenum/dsm/files.hpp>
 #include <plenum/dsm/group.hpp>
 #include <plenum/dsm/index.hpp>

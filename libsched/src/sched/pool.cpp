@@ -80,7 +80,9 @@ class RunScope {
 /// What the members must agree on before a run starts.
 std::string call_text(const Spec& spec) {
   base::Buffer details;
-  base::pack(details, Spec{spec.kind, 0, spec.value_size, spec.value_type, spec.bindings, spec.settings});
+  base::pack(
+      details,
+      Spec{spec.kind, 0, spec.value_size, spec.value_type, spec.bindings, spec.settings, {}, 0, {}, spec.task_type});
   return fmt::format("a pool's {}{} (types, options and places #{:08x})", describe_call(spec),
                      spec.job.empty() ? "" : fmt::format(" of the job '{}'", spec.job),
                      detail::hash({reinterpret_cast<const char*>(details.data()), details.size()}) >> 32);
@@ -142,11 +144,19 @@ Failures Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type
     join.spec.job = call->name;
     join.hiring = {*call, plugin_of(call->name), {pool.growth}};
   }
+  if (pool.settings.resumable) join.spec.task_type = detail::hash(typeid(work).name()) + work.origin;
   if (place_) bind_tasks(join, place_, port.members(), port.job());
   const std::uint64_t serial = join.spec.serial = port.next_serial();
 
+  if (pool.settings.resumable && port.keeps_state()) {
+    join.spec.is_recorded = true;
+    join.name = port.next_work_name();
+    join.namesakes = port.namesakes();
+  }
+
   port.publish("a pool's run");
   if (!pool.settings.overlap) meet_members(pool, join.spec);
+  join.stamp = port.stamp();
   std::exception_ptr unready;
   try {
     if (call != nullptr) call->task = make_task(*call, JobContext(port, fmt::format("rank {}", port.self().rank)));

@@ -100,7 +100,7 @@ TEST(Nonsense, OfEachKindIsRefusedOrReadAsJustItsBytes) {
 
 TEST(Nonsense, InAFlagAChoiceOrACountIsRefused) {
   Buffer bytes;
-  pack(bytes, std::uint64_t{1} << 61 | 2);
+  pack(bytes, std::uint64_t{1} << 61 | dsm::service_count);
   pack(bytes, std::array<std::uint64_t, 2>{});
   EXPECT_THROW(unpacked<bool>(bytes), Corrupt);
   EXPECT_THROW(unpacked<dsm::ServiceId>(bytes), Corrupt);

@@ -85,6 +85,20 @@ class Cluster::State {
     std::list<std::uint64_t> depths;  // of the messages under way
   };
 
+  struct Chores final : Actor {
+    Chores(State& whole, int number) : state(whole), domain(number) {}
+    bool act() override {
+      if (queue.empty()) return false;
+      queue.front()();
+      queue.pop_front();
+      state.batch(domain, [](Server&) {});
+      return !queue.empty();
+    }
+    State& state;
+    int domain;
+    std::list<std::function<void()>> queue;
+  };
+
   class RankLink final : public Link {
    public:
     RankLink(State& state, Peer self)
@@ -239,6 +253,9 @@ class Cluster::State {
       stopped = true;
     }
     if (const auto victim = victims.find(steps++); victim != victims.end()) kill(victim->second);
+    if (steps != last_step || stopped) return;
+    stopped = true;
+    on_stop();
   }
 
   /// With nothing left to happen, wakes a rank that waits for that, or else lets time pass. False if the job hangs.
@@ -268,6 +285,7 @@ class Cluster::State {
   void run_rank(Cluster& cluster, int number, const std::function<void(Rank&)>& body) {
     const auto session =
         std::make_shared<Session>(job, number, std::make_unique<RankLink>(*this, job->peer(number)), spec.cache);
+    if (on_session) on_session(*session);
     std::optional<Rank> rank;
     try {
       body(rank.emplace(cluster, session));
@@ -301,6 +319,10 @@ class Cluster::State {
   std::vector<std::unique_ptr<Domain>> domains;
   std::vector<std::unique_ptr<Process>> processes;
   std::unordered_map<std::uint64_t, Channel> channels;
+  std::map<std::pair<int, int>, Chores> chores;
+  std::function<void(Session&)> on_session;
+  std::function<void()> on_stop;
+  std::uint64_t last_step = 0;
   std::vector<Actor*> ready;
   Thread* running = nullptr;
   Clock::time_point now;
@@ -338,6 +360,23 @@ std::string Cluster::run(const std::function<void(Rank&)>& body) {
 }
 
 void Cluster::kill_after(std::uint64_t steps, int rank) { state_->victims[state_->steps + steps] = rank; }
+
+void Cluster::stop_after(std::uint64_t steps, std::function<void()> at_once) {
+  state_->last_step = state_->steps + steps;
+  state_->on_stop = std::move(at_once);
+}
+
+std::uint64_t Cluster::steps() const { return state_->steps; }
+Server& Cluster::server(int domain) { return state_->domains[domain]->server; }
+Board& Cluster::board(int domain) { return state_->domains[domain]->board; }
+void Cluster::on_session(std::function<void(Session&)> fit_out) { state_->on_session = std::move(fit_out); }
+
+void Cluster::defer(int domain, int queue, std::function<void()> work) {
+  State::Chores& chores = state_->chores.try_emplace({domain, queue}, *state_, domain).first->second;
+  if (chores.queue.empty()) chores.slowness = state_->random.one_in(6) ? 1 << state_->random.between(2, 6) : 1;
+  chores.queue.push_back(std::move(work));
+  state_->make_ready(chores);
+}
 
 void Cluster::kill_now(const Rank& rank) {
   state_->kill(rank.number());

@@ -13,6 +13,10 @@
 #include <string>
 #include <vector>
 
+namespace plenum::dsm {
+class Server;
+}
+
 namespace plenum::test {
 
 struct ClusterSpec {
@@ -89,6 +93,17 @@ class Cluster {
   bool is_dead(int rank) const;
   /// Like kill_now(), but ends the whole simulation. In a real ending every server writes to every other.
   [[noreturn]] void stop(const Rank&);
+
+  /// Ends the whole simulation once so many things have happened, and calls `at_once` before any rank unwinds.
+  void stop_after(std::uint64_t steps, std::function<void()> at_once);
+  std::uint64_t steps() const;
+
+  // For fitting out the job before it runs.
+  dsm::Server& server(int domain);
+  dsm::Board& board(int domain);
+  void on_session(std::function<void(dsm::Session&)> fit_out);
+  /// Has this done at some later time, after all that was put in the same queue. The domain's server then ticks.
+  void defer(int domain, int queue, std::function<void()> work);
 
   /// Shows each message to `tamper` as it arrives, which may change its body. What a server then throws ends the run.
   void tamper_with(std::function<void(dsm::Peer to, std::uint8_t tag, base::Buffer& body)> tamper);

@@ -20,6 +20,7 @@ typedef struct plenum_view     { uint64_t id; } plenum_view;
 typedef struct plenum_variable { uint64_t id; } plenum_variable;
 typedef struct plenum_mutex    { uint64_t id; } plenum_mutex;
 typedef struct plenum_pool     { uint64_t id; } plenum_pool;
+typedef struct plenum_checkpoint { uint64_t id; } plenum_checkpoint;
 /* clang-format on */
 typedef struct plenum_runtime {
   uint64_t id;
@@ -225,12 +226,21 @@ int plenum_load(plenum_group group, const char* file, const plenum_dataset* data
 /* A single value has 0 dimensions. */
 int plenum_saved_shape(plenum_group group, const char* file, const char* dataset, int* dimensions, int64_t shape[4]);
 
+/* A job's snapshots. Creating and offering are collective, and do nothing without the option `checkpoint`. Creating
+   fills the objects from the newest snapshot, and sets `*restored`, unless that is null, to whether there was one. */
+int plenum_checkpoint_create(plenum_group world, const plenum_dataset* state, int count, plenum_checkpoint* checkpoint,
+                             int* restored);
+int plenum_checkpoint_offer(plenum_checkpoint checkpoint);
+int plenum_checkpoint_free(plenum_checkpoint* checkpoint);
+
 /* The pool. Every member makes the same runs in the same order. A run starts as a barrier, and runs each task once.
    It returns PLENUM_OK, or anything else to fail alone: the run then returns PLENUM_ERROR_TASKS_FAILED. */
 
 typedef int (*plenum_task)(int64_t i, void* context);
 typedef int (*plenum_result_task)(int64_t i, void* result, void* context);
 typedef int (*plenum_item_task)(const void* item, void* context);
+/* Anything but PLENUM_OK takes this rank out of the run. */
+typedef int (*plenum_sink)(int64_t i, const void* result, void* context);
 /* Replaces `left` with the combination of the two. */
 typedef void (*plenum_combiner)(void* left, const void* right, void* context);
 
@@ -242,6 +252,9 @@ int plenum_pool_create(plenum_group group, const char* options, plenum_pool* poo
 int plenum_for_each(plenum_pool pool, int64_t n, plenum_task task, void* context);
 /* Fills `n` results on every rank. That of a failed task is left as it was. */
 int plenum_map(plenum_pool pool, int64_t n, plenum_result_task task, void* context, plenum_type type, void* results);
+/* Gives each result to the sink of the lowest living member, as it is committed. */
+int plenum_stream(plenum_pool pool, int64_t n, plenum_result_task task, void* context, plenum_type type,
+                  plenum_sink sink);
 /* Combines the tasks' results, of up to 4096 bytes, into `*total`, which holds the starting value. The bits depend on
    `n` alone. */
 int plenum_reduce(plenum_pool pool, int64_t n, plenum_result_task task, void* context, plenum_type type, void* total,

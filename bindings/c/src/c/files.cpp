@@ -1,7 +1,7 @@
 #include "c/arguments.hpp"
 #include "c/handles.hpp"
 
-#include <plenum/dsm/files.hpp>
+#include <plenum/dsm/checkpoint.hpp>
 
 #include <fmt/format.h>
 
@@ -54,6 +54,24 @@ int plenum_save_with(plenum_group group, const char* file, const plenum_dataset*
 int plenum_load(plenum_group group, const char* file, const plenum_dataset* datasets, int count) {
   return guarded(__func__,
                  [&] { plenum::load(group_from(group), need(file, "file"), datasets_from(datasets, count)); });
+}
+
+int plenum_checkpoint_create(plenum_group world, const plenum_dataset* state, int count, plenum_checkpoint* checkpoint,
+                             int* restored) {
+  return guarded(__func__, [&] {
+    plenum_checkpoint& handle = cleared(checkpoint);
+    const auto made = std::make_shared<plenum::Checkpoint>(group_from(world), datasets_from(state, count));
+    handle.id = add_to(world, Kind::checkpoint, made);
+    if (restored != nullptr) *restored = made->restored() ? 1 : 0;
+  });
+}
+
+int plenum_checkpoint_offer(plenum_checkpoint checkpoint) {
+  return guarded(__func__, [&] { object_at<plenum::Checkpoint>(checkpoint.id, Kind::checkpoint).offer(); });
+}
+
+int plenum_checkpoint_free(plenum_checkpoint* checkpoint) {
+  return free_handle(__func__, checkpoint, Kind::checkpoint);
 }
 
 int plenum_saved_shape(plenum_group group, const char* file, const char* dataset, int* dimensions, int64_t shape[4]) {

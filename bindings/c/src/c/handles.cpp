@@ -19,7 +19,7 @@ std::uint64_t Handles::add(Kind kind, std::shared_ptr<void> object, std::uint64_
     first_free_ = ++used_;
   }
   const std::uint64_t number = first_free_ - 1;
-  const std::uint64_t id = (++serial_ * 8 + static_cast<std::uint64_t>(kind)) * capacity + number;
+  const std::uint64_t id = (++serial_ * kinds + static_cast<std::uint64_t>(kind)) * capacity + number;
   Entry& entry = place(number);
   first_free_ = entry.next_free;
   entry.runtime = runtime != 0 ? runtime : id;
@@ -66,7 +66,7 @@ void Handles::remove_all(std::uint64_t runtime, std::optional<Kind> kind) {
 
 void Handles::refuse_handle(std::uint64_t id, Kind kind) {
   if (id == world_of_a_server) refuse("this rank was set aside as a server or tracer; ask plenum_computes first");
-  constexpr std::array names{"", "runtime", "group", "array", "view", "variable", "mutex", "pool"};
+  constexpr std::array names{"", "runtime", "group", "array", "view", "variable", "mutex", "pool", "checkpoint"};
   refuse(fmt::format("the {} handle {}", names[static_cast<std::size_t>(kind)],
                      id == 0               ? "is null: it was never created, or it was freed or closed"
                      : kind_of(id) == kind ? "is stale: it was freed, or its runtime was closed"

@@ -14,7 +14,7 @@
 
 namespace plenum::c {
 
-enum class Kind : std::uint8_t { runtime = 1, group, array, view, variable, mutex, pool };
+enum class Kind : std::uint8_t { runtime = 1, group, array, view, variable, mutex, pool, checkpoint };
 
 struct Entry {
   std::atomic<std::uint64_t> id = 0;  ///< 0 while it is free
@@ -54,9 +54,9 @@ class Handles {
   std::shared_ptr<void> only_runtime();
 
  private:
-  static constexpr std::uint64_t page_size = 1 << 12, capacity = 1 << 24;
+  static constexpr std::uint64_t page_size = 1 << 12, capacity = 1 << 24, kinds = 16;
 
-  static Kind kind_of(std::uint64_t id) { return static_cast<Kind>(id / capacity % 8); }
+  static Kind kind_of(std::uint64_t id) { return static_cast<Kind>(id / capacity % kinds); }
   Entry* find(std::uint64_t id) const {
     Entry* page = pages_[id % capacity / page_size].load(std::memory_order_acquire);
     return page != nullptr && page[id % page_size].id.load(std::memory_order_acquire) == id ? page + id % page_size

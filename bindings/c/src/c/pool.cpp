@@ -4,6 +4,7 @@
 
 #include <plenum/sched/pool.hpp>
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 namespace plenum::c {
@@ -13,8 +14,10 @@ class UntypedPool {
  public:
   UntypedPool(const Group& group, std::string_view options, TaskDoor& door) : pool_(group, options), door_(door) {}
 
-  void run(detail::RunKind kind, std::int64_t n, const detail::Type& type, detail::Workload& work,
+  template <class Task>
+  void run(detail::RunKind kind, std::int64_t n, Task* task, const detail::Type& type, detail::Workload& work,
            detail::Blob roots = {}) {
+    work.origin = place_in_file(reinterpret_cast<const void*>(task));
     keep({});
     const Failures failures = pool_.run(kind, static_cast<std::size_t>(n), type, work, nullptr, std::move(roots));
     keep(failures);
@@ -26,6 +29,16 @@ class UntypedPool {
   TaskDoor& door() const { return door_; }
 
  private:
+  /// Unlike its address, it is the same in every process. Looking it up takes microseconds, so the last is kept.
+  std::uint64_t place_in_file(const void* function) {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(last_task_, function) == function) return last_place_;
+    Dl_info file{};
+    return last_place_ = dladdr(function, &file) != 0
+                             ? static_cast<const char*>(function) - static_cast<const char*>(file.dli_fbase)
+                             : 0;
+  }
+
   /// Two threads may start runs at once, though one is then refused.
   void keep(const Failures& failures) {
     const std::scoped_lock lock(mutex_);
@@ -36,6 +49,8 @@ class UntypedPool {
   TaskDoor& door_;
   std::mutex mutex_;
   Failures failures_;
+  const void* last_task_ = nullptr;
+  std::uint64_t last_place_ = 0;
 };
 
 namespace {
@@ -51,26 +66,33 @@ void compute(TaskDoor& door, plenum_result_task task, std::size_t i, void* resul
   scope.finish(task(static_cast<std::int64_t>(i), result, context));
 }
 
+using Store = detail::FunctionRef<void(std::size_t, std::span<const std::byte>)>;
+
 class UntypedMapping final : public detail::Workload {
  public:
-  UntypedMapping(TaskDoor& door, plenum_result_task task, void* context, std::size_t size, void* results)
-      : door_(door), task_(task), context_(context), result_(size), results_(static_cast<std::byte*>(results)) {}
+  UntypedMapping(TaskDoor& door, plenum_result_task task, void* context, std::size_t size, Store store)
+      : door_(door), task_(task), context_(context), result_(size), store_(store) {}
 
   void run(std::size_t i, std::span<const std::byte>, Blob& out) override {
     compute(door_, task_, i, result_.data(), context_);
     out.insert(out.end(), result_.begin(), result_.end());
   }
-  void keep(std::size_t i, std::span<const std::byte> result) override {
-    std::memcpy(results_ + i * result.size(), result.data(), result.size());
-  }
+  void keep(std::size_t i, std::span<const std::byte> result) override { store_(i, result); }
 
  private:
   TaskDoor& door_;
   plenum_result_task task_;
   void* context_;
   Blob result_;  // aligned for any type, as a place in `out` is not
-  std::byte* results_;
+  Store store_;
 };
+
+void collect(RunKind kind, plenum_pool pool, std::int64_t n, plenum_result_task task, void* context, plenum_type type,
+             Store store) {
+  const auto state = pool_of(pool);
+  UntypedMapping work(state->door(), need(task, "task"), context, type_from(type).size, store);
+  state->run(kind, n, task, type_from(type), work);
+}
 
 using Combine = detail::FunctionRef<void(void* left, const void* right)>;
 
@@ -93,7 +115,7 @@ void reduce_in(UntypedPool& pool, std::int64_t n, plenum_result_task task, void*
   detail::Reduction<Value, decltype(value_of), decltype(combined)> work(value_of, combined);
   Value start;
   std::memcpy(start.bytes.data(), total, type.size);
-  pool.run(RunKind::reduce, n, type, work);
+  pool.run(RunKind::reduce, n, task, type, work);
   const Value result = work.finish(start);
   std::memcpy(total, &result, type.size);
 }
@@ -132,16 +154,29 @@ int plenum_for_each(plenum_pool pool, int64_t n, plenum_task task, void* context
       Task scope(state->door());
       scope.finish(task(static_cast<int64_t>(i), context));
     });
-    state->run(RunKind::for_each, n, {}, work);
+    state->run(RunKind::for_each, n, task, {}, work);
   });
 }
 
 int plenum_map(plenum_pool pool, int64_t n, plenum_result_task task, void* context, plenum_type type, void* results) {
   return guarded(__func__, [&] {
     count_from(n, results, "results");
-    const auto state = pool_of(pool);
-    UntypedMapping work(state->door(), need(task, "task"), context, type_from(type).size, results);
-    state->run(RunKind::map, n, type_from(type), work);
+    collect(RunKind::map, pool, n, task, context, type, [&](std::size_t i, std::span<const std::byte> result) {
+      std::ranges::copy(result, static_cast<std::byte*>(results) + i * result.size());
+    });
+  });
+}
+
+int plenum_stream(plenum_pool pool, int64_t n, plenum_result_task task, void* context, plenum_type type,
+                  plenum_sink sink) {
+  return guarded(__func__, [&] {
+    need(sink, "sink");
+    Blob aligned;
+    collect(RunKind::stream, pool, n, task, context, type, [&](std::size_t i, std::span<const std::byte> result) {
+      aligned.assign(result.begin(), result.end());
+      const Callback callback;
+      callback.check(sink(static_cast<int64_t>(i), aligned.data(), context));
+    });
   });
 }
 
@@ -179,7 +214,7 @@ int plenum_explore(plenum_pool pool, int64_t count, plenum_item_task task, void*
       Task scope(state->door(), &out, type);
       scope.finish(task(aligned.data(), context));
     });
-    state->run(RunKind::explore, count, known, work, std::move(items));
+    state->run(RunKind::explore, count, task, known, work, std::move(items));
   });
 }
 

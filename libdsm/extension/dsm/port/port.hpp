@@ -2,6 +2,7 @@
 
 #include "base/buffer.hpp"
 #include "dsm/common/job.hpp"
+#include "dsm/service/journal.hpp"
 #include "dsm/service/service.hpp"
 
 #include <plenum/detail/core.hpp>
@@ -41,6 +42,22 @@ class Port {
   void expect_guests(bool may_come);
   /// Ends that work. By it the members have made up for any that was lost before it got here too.
   void pass_milestone(std::uint64_t serial);
+
+  /// What some recorded objects are in this launch.
+  struct Resolution {
+    Blob objects;  ///< for Journal::replay()
+    std::vector<std::shared_ptr<void>> handles;
+  };
+  /// Whether the servers have a Journal.
+  bool keeps_state() const;
+  /// Names the group's next piece of recorded work.
+  WorkName next_work_name();
+  /// The logical time of this rank's last collective call.
+  std::uint64_t stamp() const;
+  /// Of this rank's objects, sorted.
+  std::vector<Namesake> namesakes() const;
+  /// Finds the objects, and gives the variables their values. Throws UsageError if one is missing, or differs.
+  Resolution resolve(const std::vector<StoredObject>&);
 
   /// Sends without waiting for an answer. It waits only while the queue to the server is full.
   void send(Bytes message);

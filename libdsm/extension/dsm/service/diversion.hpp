@@ -1,8 +1,10 @@
 #pragma once
 
-#include "dsm/array/ops.hpp"
+#include "dsm/array/overlay.hpp"
+#include "dsm/service/touch.hpp"
 
 #include <cstdint>
+#include <string_view>
 
 namespace plenum::dsm {
 
@@ -11,9 +13,6 @@ namespace plenum::dsm {
 /// virtual calls, one at a time.
 class Diversion {
  public:
-  /// What the writes so far do to an element.
-  enum class Effect : std::uint8_t { none, replace, add, other };
-
   /// `what` names, in errors, the thing whose writes are diverted.
   explicit Diversion(const char* what) : name(what) {}
 
@@ -21,6 +20,8 @@ class Diversion {
   /// Applies the writes so far to values that were read from the array.
   virtual void overlay(ObjectId, Run, std::byte* values) = 0;
   virtual Effect effect_on(ObjectId, std::uint64_t offset) = 0;
+  /// With `wants_touches`, comes before each such change. `group` is the path of the object's.
+  virtual void touch(const Touch&, bool is_variable, std::string_view group) = 0;
 
   /// Writes are read back only within their epoch.
   std::uint64_t epoch() const { return epoch_->load(std::memory_order_relaxed); }
@@ -33,6 +34,7 @@ class Diversion {
   }
 
   const char* const name;
+  bool wants_touches = false;
   /// An atomic has changed memory at once, and other domains may not see that until Port::release().
   bool bypassed = false;
   /// Why the writes of this epoch are wrong and must be dropped, where the call that found it out could not throw.

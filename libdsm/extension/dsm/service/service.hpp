@@ -19,10 +19,14 @@ class Recorder;
 
 namespace plenum::dsm {
 
-/// A server runs one service for the library above, and one for its trace.
-enum class ServiceId : std::uint8_t { extension, tracing };
+class Journal;
+struct Descriptor;
+
+/// A server runs one service that keeps the job's state, one for the library above, and one for its trace. They tick in
+/// this order.
+enum class ServiceId : std::uint8_t { keeper, extension, tracing };
 constexpr ServiceId last_of(ServiceId /*tag*/) { return ServiceId::tracing; }
-inline constexpr std::size_t service_count = 2;
+inline constexpr std::size_t service_count = 3;
 
 /// Words in the domain's memory, zero at first, that a rank and its server share. They outlive the rank.
 struct alignas(64) Scratch {
@@ -79,6 +83,13 @@ class ServiceHost {
   /// Null if the server takes no guests.
   virtual GuestHost* guests() { return nullptr; }
 
+  /// Null unless the job keeps its state. Ask at the first tick, or later.
+  virtual Journal* journal() { return nullptr; }
+  /// Null unless this domain has the object.
+  virtual const Descriptor* descriptor(ObjectId) { return nullptr; }
+  /// The value of a variable, or of an array's element, that is at home here. It is empty if there is none.
+  virtual std::vector<std::byte> peek(ObjectId, std::uint64_t /*offset*/) { return {}; }
+
  protected:
   ~ServiceHost() = default;
 };
@@ -107,6 +118,9 @@ class Service {
 
   /// Once every rank has left, the server goes on sending until this holds. It receives until all servers are done.
   virtual bool finished() const { return true; }
+
+  /// What the keeper offers the other services.
+  virtual Journal* journal() { return nullptr; }
 };
 
 using ServiceFactory = std::unique_ptr<Service> (*)(ServiceHost&);

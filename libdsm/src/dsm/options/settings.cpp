@@ -54,6 +54,17 @@ std::vector<Option> runtime_options(Settings& s) {
       {"show_roles", "`true`, `false`", "`false`",
        "Print on standard error where each role runs, with its processors, memory and cache.",
        [&s](Text v) { s.show_roles = parse_bool(v); }},
+      {"checkpoint", "a directory", "off",
+       "Where the job keeps the state from which it [resumes](resuming.md): shared, or on each node's own disk.",
+       [&s](Text v) { s.checkpoint = v; }},
+      {"checkpoint_every", "a time, such as `30s`", "`10min`",
+       "The time between a `Checkpoint`'s snapshots, unless one is needed sooner.",
+       [&s](Text v) { s.checkpoint_every = parse_duration(v); }},
+      {"resume", "`auto`, `force`, `never`", "`auto`",
+       "`auto` refuses the state of another program, build or arguments, `force` uses it, and `never` starts afresh.",
+       [&s](Text v) {
+         s.resume = static_cast<Resume>(parse_choice(v, {"auto", "force", "never"}));
+       }},
   };
   for (Option& option : trace_options(s.trace)) options.push_back(std::move(option));
   return options;

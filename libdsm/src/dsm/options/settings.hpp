@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/options.hpp"
+#include "dsm/common/saving.hpp"
 #include "trace/model/settings.hpp"
 
 #include <optional>
@@ -22,6 +23,9 @@ struct Settings {
   bool survive = false;
   std::chrono::nanoseconds lease = std::chrono::seconds(10);
   bool show_roles = false;
+  std::string checkpoint;
+  std::chrono::nanoseconds checkpoint_every = std::chrono::minutes(10);
+  Resume resume = Resume::automatic;
   trace::Settings trace;
 
   bool has_server_ranks() const { return !embed && (servers.kind != Quota::unset || survive); }

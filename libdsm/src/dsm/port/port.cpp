@@ -46,6 +46,7 @@ void Port::expect_guests(bool may_come) { session_.expects_guests = may_come; }
 
 void Port::pass_milestone(std::uint64_t serial) {
   expect_guests(false);
+  ++session_.milestones;
   if (job().survive) session_.line().notify(message::Milestone{group_id(), serial + 1});
 }
 

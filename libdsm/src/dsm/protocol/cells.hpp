@@ -5,6 +5,7 @@
 
 #include "base/even_split.hpp"
 #include "dsm/common/job.hpp"
+#include "dsm/common/saving.hpp"
 
 #include <array>
 #include <atomic>
@@ -34,6 +35,7 @@ struct alignas(64) Board {
   std::uint32_t zones;
   std::array<char, 1024> reason;
   std::atomic<bool> misfits_lock;  ///< for Elements::add_as
+  Saving saving;
 
   void doom(std::string_view why) {
     if (doomed) return;

@@ -16,6 +16,7 @@ enum class Stage {
   closing,        ///< no one will, though the program may have work left
   finished,       ///< nothing is left for it to do
   unmet_loss,     ///< the job has failed, however this process ends
+  bereaved,       ///< it fails only because another has failed or was lost
 };
 
 /// Tells plenum-run's supervisor of this rank, if it has one.

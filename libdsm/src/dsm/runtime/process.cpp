@@ -3,6 +3,7 @@
 #include "base/arithmetic.hpp"
 #include "base/background.hpp"
 #include "dsm/port/guest.hpp"
+#include "dsm/resuming/inquest.hpp"
 #include "dsm/runtime/launcher.hpp"
 #include "dsm/startup/handover.hpp"
 #include "dsm/startup/roles_table.hpp"
@@ -19,6 +20,10 @@
 
 namespace plenum::dsm {
 namespace {
+
+/// The runtimes with `checkpoint` that this process has closed after their success. A program that is started again
+/// runs those again, and they must not take a later one's state for their own.
+std::atomic<int> finished_with_state = 0;
 
 Communicator own_copy(MPI_Comm comm) {
   int initialised = 0, finalised = 0, is_inter = 0;
@@ -113,6 +118,8 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   const Limits limits = limits_of(role_.domain, memory, placement, topology, settings);
   if (settings.show_roles) show_roles(comm, placement, topology, memory, cache_limit(limits.cache, limits.memory));
   open_domain(comm, placement);
+  std::optional<Findings> state;
+  if (!settings.checkpoint.empty()) state = hold_inquest(comm, placement, settings, finished_with_state);
   if (settings.trace.enabled())
     tracing_ = std::make_unique<TraceRoles>(comm, settings.trace, placement, topology.spots());
 
@@ -121,6 +128,12 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   together(comm, [&] {
     if (role_.serves) start_server(std::move(servers), placement, topology, limits);
   });
+  if (state) {
+    if (comm.rank() == 0) std::ranges::for_each(state->notices, warn_user);
+    tenancy_ = std::move(state->tenancy);
+    if (station_) station_->keep_state(std::move(state->outset));
+    last_call_.emplace(control_ ? &control_->board().saving : nullptr);
+  }
   if (job_->survive) announce(computes() ? Stage::computing : Stage::serving, job_->lease);
   if (!computes()) return;
 
@@ -131,6 +144,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   auto link = std::make_unique<SharedLink>(*job_, local, *control_, station_, std::move(ranks), has_own_core);
   link_ = link.get();
   session_ = std::make_shared<Session>(job_, role_.rank, std::move(link), limits.cache);
+  if (state) session_->vault = state->vault;
   if (tracing_) tracing_->attach_rank(session_->threads().first_recorder());
   world_ = Team::world(session_);
 }
@@ -178,6 +192,7 @@ std::shared_ptr<Team> Process::world() const {
 
 void Process::leave(message::Depart depart) {
   if (!session_ || !session_->is_open()) return;
+  if (session_->vault) session_->vault->finish();
   if (job_->survive) announce(Stage::closing);
   depart.rank = role_.rank;
   session_->depart(depart);
@@ -201,6 +216,12 @@ void Process::close() {
   if (server_thread_.joinable()) server_thread_.join();
   if (link_ != nullptr) link_->disconnect();
   station_.reset();
+  tenancy_.reset();
+  if (last_call_ && status() == 0) {
+    ++finished_with_state;
+    last_call_->drop();
+  }
+  last_call_.reset();
   if (tracing_) tracing_->finish();
   pulse_.reset();
   if (job_->survive) announce(Stage::closing);

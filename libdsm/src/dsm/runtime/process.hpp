@@ -1,6 +1,8 @@
 #pragma once
 
 #include "dsm/rank/objects/team.hpp"
+#include "dsm/resuming/last_call.hpp"
+#include "dsm/resuming/tenancy.hpp"
 #include "dsm/runtime/shared_link.hpp"
 #include "dsm/startup/placement.hpp"
 
@@ -52,6 +54,8 @@ class Process {
   std::shared_ptr<const Job> job_;
   std::unique_ptr<TraceRoles> tracing_;  // outlives the recorders
   std::optional<Control> control_;
+  std::unique_ptr<Tenancy> tenancy_;
+  std::optional<LastCall> last_call_;
   std::shared_ptr<Station> station_;
   std::jthread server_thread_;
   std::optional<Pulse> pulse_;

@@ -61,6 +61,7 @@ dsm::message::Depart run_body(const std::shared_ptr<dsm::Process>& process, cons
     return {};
   } catch (...) {
     dsm::message::Depart failure = current_failure();
+    if (failure.consequence) dsm::announce(dsm::Stage::bereaved);
     // MPICH leaves standard output without a buffer, so the write itself may have thrown.
     if (std::ferror(stdout) != 0 && failure.reason.find("standard output") == std::string::npos)
       failure.reason += fmt::format("; {}", lost_output);

@@ -18,7 +18,8 @@ std::set<std::string> program_threads() {
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
     std::string name;
     std::ifstream(thread.path() / "comm") >> name;
-    if (name != "plenum-server" && name != "plenum-pulse") ids.insert(thread.path().filename());
+    constexpr std::array own{"plenum-server", "plenum-pulse", "plenum-keeper"};
+    if (std::ranges::count(own, name) == 0) ids.insert(thread.path().filename());
   }
   return ids;
 }

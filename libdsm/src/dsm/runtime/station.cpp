@@ -1,6 +1,7 @@
 #include "dsm/runtime/station.hpp"
 
 #include "dsm/common/unwatched.hpp"
+#include "dsm/resuming/lanes.hpp"
 #include "dsm/runtime/launcher.hpp"
 #include "dsm/tracing/courier.hpp"
 #include "dsm/tracing/trace_roles.hpp"
@@ -58,6 +59,15 @@ void Station::trace(TraceRoles& roles) {
   trace_clock_ = &roles.rings().clock();
   server_.add_service(ServiceId::tracing,
                       [&](ServiceHost& host) { return std::make_unique<Courier>(host, roles.plan(), roles.rings()); });
+}
+
+void Station::keep_state(keeper::Outset outset) {
+  server_.add_service(ServiceId::keeper, [&](ServiceHost& host) {
+    auto keeper = std::make_unique<keeper::Keeper>(host, std::move(outset), start_lanes(host), control_.board().saving,
+                                                   warn_user);
+    keeper_ = keeper.get();
+    return keeper;
+  });
 }
 
 /// The stamp goes first, so that the receiver's clock has caught up before anything acts on the messages.
@@ -273,9 +283,10 @@ void Station::serve() {
 
   const std::scoped_lock lock(mutex_);
   server_.recorder().close(!server_.abandoned());
+  Board& board = control_.board();
+  if (keeper_ != nullptr && !server_.abandoned() && !board.doomed && board.status == 0) keeper_->remove_state();
   pulse = {};
   transport_.reset();
-  Board& board = control_.board();
   if (board.unmet_loss) announce(Stage::unmet_loss);
   board.stopped = true;
   control_.wake_ranks();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dsm/keeper/keeper.hpp"
 #include "dsm/rank/line/link.hpp"
 #include "dsm/runtime/liveness.hpp"
 #include "dsm/runtime/relief.hpp"
@@ -33,6 +34,8 @@ class Station final : private Environment {
 
   /// Makes the server record its events and do its part for the managers. Call it before serve().
   void trace(TraceRoles&);
+  /// Likewise, makes it keep its part of the job's state, and remove that if the job succeeds.
+  void keep_state(keeper::Outset);
 
  private:
   struct Line {
@@ -74,6 +77,7 @@ class Station final : private Environment {
   std::optional<Transport> transport_;
   std::vector<Line> lines_;
   trace::RunClock* trace_clock_ = nullptr;  // if other servers are traced by other clocks
+  keeper::Keeper* keeper_ = nullptr;
   Buffer stamped_;
   Clock::time_point stood_in_at_;  // the pulse's own
 

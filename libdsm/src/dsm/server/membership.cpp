@@ -1,5 +1,7 @@
 #include "dsm/server/membership.hpp"
 
+#include "dsm/common/notices.hpp"
+
 #include <fmt/format.h>
 
 namespace plenum::dsm {
@@ -8,17 +10,17 @@ namespace {
 /// Silence is counted in beats, not read from the clock, so that a job that was suspended as a whole goes on.
 constexpr int beats_per_lease = 8;
 
-constexpr std::string_view stands_still =
-    "has been silent for a lease: its process is stopped, and the job waits for it";
+constexpr std::string_view stands_still = "its process is stopped, and the job waits for it";
 
 }  // namespace
 
-std::string silence_of_rank(int rank) { return fmt::format("rank {} {}", rank, stands_still); }
+std::string silence_of_rank(int rank) { return fmt::format("rank {} {}: {}", rank, notice::silence, stands_still); }
 
 std::string silence_of_server(const Job& job, int domain) {
   const ServerProcess& host = job.hosts.at(domain);
   if (host.rank >= 0) return silence_of_rank(host.rank);
-  return fmt::format("the server of domain {} (MPI rank {}) {}", domain, host.process, stands_still);
+  return fmt::format("the server of domain {} (MPI rank {}) {}: {}", domain, host.process, notice::silence,
+                     stands_still);
 }
 
 void Membership::note(const message::Depart& depart) {
@@ -70,7 +72,7 @@ void Membership::beat() {
   context_.post.send({successor()}, message::Heartbeat{});
   if (++silent_beats_ != beats_per_lease + 1) return;
   if (context_.job.survive) {
-    abandon(fmt::format("the server of domain {} has been silent for a lease, and its data is lost", predecessor()));
+    abandon(fmt::format("the server of domain {} {}, and its data is lost", predecessor(), notice::silence));
   } else if (!predecessor_done_ && !failure_) {
     environment_.warn(silence_of_server(context_.job, predecessor()));
   }

@@ -173,4 +173,21 @@ void Objects::on(Peer, const message::Found& answer) {
   context_.post.send(found.asker, found);
 }
 
+const Descriptor* Objects::descriptor(ObjectId id) const {
+  const Object* object = find_in(objects_, id);
+  return object != nullptr && object->is_member && object->error.empty() ? &object->descriptor : nullptr;
+}
+
+std::vector<std::byte> Objects::peek(ObjectId id, std::uint64_t offset) const {
+  const Descriptor* object = descriptor(id);
+  if (object == nullptr || object->kind == ObjectKind::mutex) return {};
+  if (object->kind == ObjectKind::variable) return keepers_.variables.value_of(id);
+  const ArraySite& site = keepers_.arrays.at(id);
+  if (offset >= site.geometry.elements() || site.geometry.home_at(offset) != context_.domain) return {};
+  std::vector<std::byte> value(site.type.size);
+  const Unwatched pass{};
+  site.copy_out(offset, value.data());
+  return value;
+}
+
 }  // namespace plenum::dsm

@@ -38,6 +38,9 @@ class Objects {
   void on_departure(int rank);
 
   std::size_t count() const { return objects_.size(); }
+  /// As ServiceHost's.
+  const Descriptor* descriptor(ObjectId) const;
+  std::vector<std::byte> peek(ObjectId, std::uint64_t offset) const;
 
  private:
   using ByRank =

@@ -15,7 +15,7 @@ Server::Server(const Job& job, int domain, Segment& segment, std::uint64_t heap_
     : context_(job, domain, segment, heap_begin, board, limits),
       mutexes_(context_, environment),
       membership_(context_, environment, losses_),
-      services_(context_, environment, homes_, copies_) {}
+      services_(context_, environment, homes_, copies_, objects_) {}
 
 void Server::on(Peer from, const message::Sync& sync) {
   if (!sync.fence) return static_cast<void>(context_.post.send(from, message::Done{}));
@@ -64,8 +64,8 @@ void Server::handle(Peer from, const Envelope& envelope) {
     on(from, message);
   } else {
     std::apply([&](auto&... parts) { (offer(parts, from, message), ...); },
-               std::tie(context_.fence, homes_, copies_, faces_, windows_, variables_, mutexes_, objects_, meetings_, losses_,
-                        membership_, services_, stalls_));
+               std::tie(context_.fence, homes_, copies_, faces_, windows_, variables_, mutexes_, objects_, meetings_,
+                        losses_, membership_, services_, stalls_));
   }
 }
 

@@ -8,8 +8,15 @@ namespace plenum::dsm {
 
 class Services::Host final : public ServiceHost, private GuestHost {
  public:
-  Host(ServiceId id, Context& context, Environment& environment, Homes& homes, Copies& copies)
-      : id_(id), context_(context), environment_(environment), homes_(homes), copies_(copies) {}
+  Host(ServiceId id, const Services& all, Context& context, Environment& environment, Homes& homes, Copies& copies,
+       const Objects& objects)
+      : id_(id),
+        all_(all),
+        context_(context),
+        environment_(environment),
+        homes_(homes),
+        copies_(copies),
+        objects_(objects) {}
 
   const Job& job() const override { return context_.job; }
   int domain() const override { return context_.domain; }
@@ -43,6 +50,12 @@ class Services::Host final : public ServiceHost, private GuestHost {
   void wake() override { environment_.wake(); }
 
   GuestHost* guests() override { return this; }
+  Journal* journal() override {
+    const auto& keeper = all_.services_[static_cast<std::size_t>(ServiceId::keeper)];
+    return keeper ? keeper->journal() : nullptr;
+  }
+  const Descriptor* descriptor(ObjectId id) override { return objects_.descriptor(id); }
+  std::vector<std::byte> peek(ObjectId id, std::uint64_t offset) override { return objects_.peek(id, offset); }
 
   /// For each of the service's guests.
   std::unordered_map<int, Customs> customs;
@@ -68,16 +81,18 @@ class Services::Host final : public ServiceHost, private GuestHost {
   }
 
   ServiceId id_;
+  const Services& all_;
   Context& context_;
   Environment& environment_;
   Homes& homes_;
   Copies& copies_;
+  const Objects& objects_;
 };
 
-Services::Services(Context& context, Environment& environment, Homes& homes, Copies& copies) {
+Services::Services(Context& context, Environment& environment, Homes& homes, Copies& copies, const Objects& objects) {
   for (std::size_t i = 0; i < service_count; ++i) {
     const auto id = static_cast<ServiceId>(i);
-    hosts_[i] = std::make_shared<Host>(id, context, environment, homes, copies);
+    hosts_[i] = std::make_shared<Host>(id, *this, context, environment, homes, copies, objects);
     if (const ServiceFactory make = registered_service(id)) services_[i] = make(*hosts_[i]);
     if (services_[i] && !services_[i]->milestone_name().empty())
       context.remedies.insert(0, std::string(services_[i]->milestone_name()) + " or ");

@@ -3,13 +3,14 @@
 #include "dsm/server/copies.hpp"
 #include "dsm/server/environment.hpp"
 #include "dsm/server/homes.hpp"
+#include "dsm/server/objects.hpp"
 
 namespace plenum::dsm {
 
 /// The registered services of one server.
 class Services {
  public:
-  Services(Context&, Environment&, Homes&, Copies&);
+  Services(Context&, Environment&, Homes&, Copies&, const Objects&);
 
   /// For a service that this job needs, as opposed to one that is registered for all.
   using Maker = detail::FunctionRef<std::unique_ptr<Service>(ServiceHost&)>;

@@ -21,6 +21,14 @@ void Variables::initialise(ObjectId object, Bytes value) {
   }
 }
 
+std::vector<std::byte> Variables::value_of(ObjectId object) const {
+  const Variable& variable = variables_.at(object);
+  const std::uint64_t word = variable.cell().word;
+  const Bytes value =
+      variable.direct ? std::as_bytes(std::span(&word, 1)).first(variable.type.size) : Bytes(variable.value);
+  return {value.begin(), value.end()};
+}
+
 void Variables::free(ObjectId object) {
   if (const Variable* variable = find_in(variables_, object)) {
     for (const Call& call : variable->watchers) end_stall(call);

@@ -18,6 +18,8 @@ class Variables {
   std::uint64_t create(const Descriptor&);
   void initialise(ObjectId, Bytes value);
   void free(ObjectId);
+  /// At its home.
+  std::vector<std::byte> value_of(ObjectId) const;
 
   void on(Peer from, const message::VariableOp&);
   void on(Peer from, const message::VariableReply&);

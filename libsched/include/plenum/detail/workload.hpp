@@ -18,7 +18,7 @@ namespace plenum::detail {
 
 using Blob = std::vector<std::byte>;
 
-enum class RunKind : std::uint8_t { for_each, map, reduce, explore };
+enum class RunKind : std::uint8_t { for_each, map, reduce, explore, stream };
 
 /// The combined results of the 2^level tasks from `first`, which is a multiple of their number.
 struct Subtree {
@@ -34,7 +34,7 @@ class Workload {
  public:
   /// Runs one task, and appends its result or the items that it pushes to `out`.
   virtual void run(std::size_t task, std::span<const std::byte> item, Blob& out) = 0;
-  /// For map: stores a task's committed result.
+  /// For map and stream: takes a task's committed result.
   virtual void keep(std::size_t /*task*/, std::span<const std::byte> /*result*/) {}
   /// For reduce: adds a subtree to those that the tasks have made.
   virtual void absorb(const Subtree&) {}
@@ -43,6 +43,9 @@ class Workload {
   virtual void forget() {}
   /// For reduce: combines these subtrees as far as they go, apart from all others.
   virtual std::vector<Subtree> fold(std::vector<Subtree> trees) { return trees; }
+
+  /// Tells a task from the others of its type, in any launch of the program.
+  std::uint64_t origin = 0;
 
  protected:
   ~Workload() = default;

@@ -61,7 +61,7 @@ class Frontier {
 /// tasks fail, the others finish and then every rank throws TasksFailed.
 class Pool {
  public:
-  /// Takes the options policy, min_chunk, duplicates, overlap, attempts and task_timeout. Waits for no one.
+  /// Takes the options policy, min_chunk, duplicates, overlap, resumable, attempts and task_timeout. Waits for no one.
   explicit Pool(Group group, std::string_view options = {});
 
   /// Runs task(i) for each i below n.
@@ -76,7 +76,7 @@ class Pool {
   std::vector<ResultOf<F>> map(std::size_t n, F task) {
     using R = ResultOf<F>;
     std::vector<R> values;
-    check(collect(n, task, [&](std::size_t, R value) {
+    check(collect(detail::RunKind::map, n, task, [&](std::size_t, R value) {
       if (values.empty()) values.reserve(n);
       values.push_back(std::move(value));
     }));
@@ -88,12 +88,25 @@ class Pool {
   Partial<ResultOf<F>> try_map(std::size_t n, F task) {
     using R = ResultOf<F>;
     Partial<R> result;
-    result.failures = collect(n, task, [&](std::size_t i, R value) {
+    result.failures = collect(detail::RunKind::map, n, task, [&](std::size_t i, R value) {
       result.values.resize(n);
       result.values[i].emplace(std::move(value));
     });
     result.values.resize(n);
     return result;
+  }
+
+  /// Calls sink(i, task(i)) for each i below n, in the order in which the results are committed. The sink runs on the
+  /// lowest living member, between its tasks. No one keeps all the results.
+  template <class F, class Sink>
+  void stream(std::size_t n, F task, Sink sink) {
+    check(collect(detail::RunKind::stream, n, task, [&](std::size_t i, ResultOf<F> value) {
+      if constexpr (std::is_invocable_v<Sink&, std::size_t, ResultOf<F>>) {
+        sink(i, std::move(value));
+      } else {
+        sink(i, value);
+      }
+    }));
   }
 
   /// Combines task(0) to task(n - 1) in order, over a tree fixed by n: the bits depend on no worker, policy or fault.
@@ -160,12 +173,12 @@ class Pool {
   }
 
   template <class F, class Store>
-  Failures collect(std::size_t n, F& task, Store store) {
+  Failures collect(detail::RunKind kind, std::size_t n, F& task, Store store) {
     using R = ResultOf<F>;
     static_assert(!std::is_void_v<R>, "the task returns nothing: use for_each");
     static_assert(detail::check_shareable<R>());
     detail::Mapping<R, F, Store> work(task, store);
-    return run(detail::RunKind::map, n, detail::type_of<R>(), work, call_of(task));
+    return run(kind, n, detail::type_of<R>(), work, call_of(task));
   }
 
   /// Results and subtrees reach `work` in the order of the tasks.

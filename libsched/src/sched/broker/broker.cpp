@@ -21,6 +21,8 @@ std::string disagreement(Endpoint first, const Spec& a, Endpoint second, const S
     how = fmt::format("rank {} named the job '{}', but rank {} named '{}'", first, a.job, second, b.job);
   } else if (a.settings != b.settings) {
     how = fmt::format("ranks {} and {} gave the pool different options", first, second);
+  } else if (a.task_type != b.task_type) {
+    how = fmt::format("ranks {} and {} gave a resumable run tasks of different types", first, second);
   } else if (a.bindings != b.bindings) {
     how = fmt::format("ranks {} and {} bound the tasks to different places", first, second);
   } else {
@@ -39,6 +41,27 @@ std::uint64_t bytes_to_keep(const Outcome& outcome) {
 }
 
 }  // namespace
+
+void Broker::attach(dsm::Journal& journal) {
+  journal_ = &journal;
+  journal.attach(*this, condense);
+}
+
+void Broker::on_cut() {
+  for (const std::uint64_t id : recorded_) running_.at(id)->run->on_cut();
+}
+
+bool Broker::is_still() const {
+  return std::ranges::all_of(recorded_, [this](std::uint64_t id) { return run(id).is_still(); });
+}
+
+void Broker::proceed(dsm::Clock::time_point now) {
+  for (auto next = recorded_.begin(); next != recorded_.end();) {
+    const std::uint64_t id = *next;
+    change(id, now.time_since_epoch(), [](Run&) {});
+    next = recorded_.upper_bound(id);
+  }
+}
 
 void Broker::receive(Endpoint worker, ToBroker message, Time now) {
   Record* record = nullptr;
@@ -84,6 +107,12 @@ void Broker::work(Endpoint worker, ToBroker& message, Seat seat, Time now) {
     run.overran(seat.slot, overrun->task);
   } else if (const auto* growth = std::get_if<Grow>(&message)) {
     run.grow(*growth);
+  } else if (const auto* writes = std::get_if<Writes>(&message)) {
+    run.writes(*writes);
+  } else if (const auto* answer = std::get_if<Resolved>(&message)) {
+    run.resolved(*answer);
+  } else if (const auto* consumed = std::get_if<Consumed>(&message)) {
+    run.consumed(*consumed);
   } else if (std::holds_alternative<Watch>(message)) {
     run.watch(seat.slot);
   } else {
@@ -110,6 +139,7 @@ void Broker::join(Endpoint worker, Join& join, Time now) {
   const bool watches = early_watchers_.erase(worker) > 0;
   if (record.run) {
     if (!misuse.empty()) record.run->call_off(misuse);
+    record.run->greet(join);
     seats_[worker] = {&record, record.run->enter(worker, now)};
     if (watches) record.run->watch(seats_[worker].slot);
     const Grow& growth = join.hiring.growth;
@@ -163,7 +193,8 @@ Broker::Team& Broker::team_of(const Join& join) {
 Broker::Record& Broker::open(Team& team, Endpoint worker, Join& join) {
   Record fresh{next_id_++, join.group, join.spec, worker, team.joins.size()};
   Record& record = team.records.emplace(team.opened++, std::move(fresh)).first->second;
-  record.run = std::make_unique<Run>(record.id, join, team.absent, limits_, out_);
+  record.run = std::make_unique<Run>(record.id, join, team.absent, limits_, out_, journal_);
+  if (journal_ != nullptr && record.spec.is_recorded) recorded_.insert(record.id);
   running_[record.id] = &record;
   if (!record.spec.job.empty()) named_.insert(record.id);
   return record;
@@ -179,6 +210,7 @@ void Broker::advance(Record& record, Time now) {
   record.run.reset();
   running_.erase(record.id);
   named_.erase(record.id);
+  recorded_.erase(record.id);
   record.bytes = bytes_to_keep(*record.outcome);
   teams_.at(record.group).kept_bytes += record.bytes;
   for (const Endpoint worker : workers) seats_.erase(worker);
@@ -234,7 +266,7 @@ void Broker::depart(Endpoint worker, bool lost, Time now) {
 
 Time Broker::tick(Time now) {
   Time next = never;
-  // Time alone finishes no run, so this loop removes none.
+  // This loop removes no run. One that it finishes is recorded, and so is seen to by proceed().
   for (const auto& [id, record] : running_) {
     if (record->run->deadline() <= now) record->run->advance(now);
     next = std::min(next, record->run->deadline());

@@ -19,9 +19,12 @@ namespace plenum::sched {
 
 /// Keeps the runs of any number of groups. A member's k-th Join enters its group's k-th run, which the first such Join
 /// opens, and a run's outcome is kept until every living member has it.
-class Broker {
+class Broker final : private dsm::JournalUser {
  public:
   explicit Broker(Outbox& out, const Limits& limits = {}) : out_(out), limits_(limits) {}
+
+  /// Lets it record runs, and restore them.
+  void attach(dsm::Journal&);
 
   void receive(Endpoint worker, ToBroker message, Time now);
   /// A worker has left for good. Any Crashed comes first.
@@ -68,6 +71,10 @@ class Broker {
     Slot slot;
   };
 
+  void on_cut() override;
+  bool is_still() const override;
+  void proceed(dsm::Clock::time_point now) override;
+
   void join(Endpoint worker, Join& join, Time now);
   Team& team_of(const Join& join);
   Record& open(Team& team, Endpoint worker, Join& join);
@@ -80,7 +87,8 @@ class Broker {
   Limits limits_;
   std::map<std::uint64_t, Team> teams_;  // only while some member is behind another
   std::map<std::uint64_t, Record*> running_;
-  std::set<std::uint64_t> named_;
+  std::set<std::uint64_t> named_, recorded_;
+  dsm::Journal* journal_ = nullptr;
   std::unordered_map<Endpoint, Seat> seats_;
   std::unordered_set<Endpoint> departed_;
   std::unordered_set<Endpoint> early_watchers_;  // whose Join is waiting

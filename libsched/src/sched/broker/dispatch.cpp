@@ -18,9 +18,11 @@ constexpr std::uint64_t most_items = 8192;
 }  // namespace
 
 void Run::advance(Time now) {
-  if (!called_off() && ledger_.done().size() < ledger_.total()) feed(now);
-  // That may have failed the last task.
-  if (called_off() || ledger_.done().size() == ledger_.total()) {
+  if (is_restoring_) restore();
+  if (has_tasks_left() && !is_restoring_) feed(now);  // which may fail the last task
+  if (chronicle_) tend_record();
+  if (spec_.is_metered() && !called_off()) pass_results_on();
+  if (!has_tasks_left()) {
     review_at_ = never;
     watchers_.clear();
     return;

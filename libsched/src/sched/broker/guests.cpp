@@ -24,7 +24,7 @@ void Run::vet(Slot slot, const Report& report) const {
   for (const Interval tasks : report.released) claim(owed, tasks);
   for (const auto& failed : report.failures.stretches) claim(succeeded, {failed.first, failed.end()});
 
-  const std::uint64_t results = spec_.kind == RunKind::map ? count(succeeded) : 0;
+  const std::uint64_t results = spec_.has_results() ? count(succeeded) : 0;
   base::require(ValueList(report.values, spec_.value_size).size() == results,
                 "a report has the wrong number of results");
   for (const Subtree& tree : report.subtrees) {
@@ -68,7 +68,7 @@ std::vector<std::string> Run::postponed() const {
     labels.push_back(lanes_[id].binding.label);
     waiting += ledger_.unassigned(id);
   }
-  if (called_off() || ledger_.done().size() + waiting < ledger_.total()) labels.clear();
+  if (called_off() || is_restoring_ || ledger_.done().size() + waiting < ledger_.total()) labels.clear();
   return labels;
 }
 

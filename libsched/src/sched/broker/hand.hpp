@@ -25,6 +25,8 @@ struct Hand {
   bool awaits_hand_over = false;
   bool tries_suspect = false;  ///< what it owes began with one
 
+  std::uint64_t debt = 0;  ///< bytes of results for which it has had no Credit
+
   std::uint64_t ran = 0;
   double recent_tasks = 0, recent_seconds = 0;  ///< older slices count less
 

@@ -33,6 +33,8 @@ struct Limits {
   Time patience = never;
   /// Of a reduce's subtrees, before a worker is asked to combine them.
   std::uint64_t subtree_bytes = std::uint64_t{1} << 20;
+  /// Of a stream's results that wait for the sink. Past it, workers get no more credit.
+  std::uint64_t streamed_bytes = std::uint64_t{32} << 20;
   /// A longer message travels in pieces.
   std::size_t piece_bytes = usual_piece_bytes;
 };

@@ -17,6 +17,13 @@ Intervals RangeSet::gaps(Interval within) const {
   return found;
 }
 
+Intervals RangeSet::parts(Interval within) const {
+  Intervals found;
+  for (auto it = begins_.upper_bound(within.begin); it != begins_.end() && it->second < within.end; ++it)
+    found.push_back(overlap(within, {it->second, it->first}));
+  return found;
+}
+
 void RangeSet::insert(Interval part) {
   if (part.empty()) return;
   auto it = begins_.lower_bound(part.begin);

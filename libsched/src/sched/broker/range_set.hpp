@@ -19,6 +19,8 @@ class RangeSet {
   bool intersects(Interval part) const;
   /// The parts of `within` that are not in the set.
   Intervals gaps(Interval within) const;
+  /// Those that are.
+  Intervals parts(Interval within) const;
 
   void insert(Interval part);
   void erase(Interval part);

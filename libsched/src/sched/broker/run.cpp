@@ -9,13 +9,9 @@
 #include <utility>
 
 namespace plenum::sched {
-namespace {
 
-constexpr std::uint64_t most_reserved = std::uint64_t{256} << 20;
-
-}  // namespace
-
-Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits& limits, Outbox& out)
+Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits& limits, Outbox& out,
+         dsm::Journal* journal)
     : id_(id),
       spec_(opening.spec),
       hiring_(std::move(opening.hiring)),
@@ -23,8 +19,9 @@ Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, c
       out_(out),
       ledger_(spec_.settings, opening.bindings.size() + 1),
       subtrees_(limits.subtree_bytes),
-      members_(count(opening.members)),
-      member_list_(opening.members) {
+      streamed_bytes_(limits.streamed_bytes) {
+  for (const Interval members : opening.members) members_.insert(members);
+  if (journal != nullptr && spec_.is_recorded) start_recording(*journal, opening);
   lanes_.push_back({{}, count(opening.members), Chunker(spec_.settings)});
   RangeSet bound;
   for (Binding& binding : opening.bindings) {
@@ -38,10 +35,14 @@ Run::Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, c
   for (const Interval tasks : bound.gaps({0, spec_.tasks})) ledger_.add(tasks, 0);
   if (spec_.kind == RunKind::explore) items_.add(0, ValueList(std::move(opening.roots), spec_.value_size));
 
+  fail_empty_lanes();
+  for (const Endpoint member : absent) strike_off(member, false);
+}
+
+void Run::fail_empty_lanes() {
   for (const Lane& lane : lanes_) {
     if (lane.workers == 0 && !awaits_guests(lane)) fail_lane(lane);
   }
-  for (const Endpoint member : absent) strike_off(member, false);
 }
 
 Slot Run::enter(Endpoint worker, Time now) {
@@ -74,9 +75,14 @@ void Run::report(Slot slot, Report& report, Time now) {
     first ? complete(tasks, &hand) : release(slot, tasks);
   }
   if (hand.may_take()) end_hand_over(hand);
+  if (spec_.is_metered()) charge(slot, report.values.size());
   if (first) commit(slot, report);
-  if (report.awaits_fold || (subtrees_.wants_fold() && !finished())) ask_for_fold(hand, report.awaits_fold);
-  if (report.stage != 0) out_.send(hand.worker, Verdict{report.stage, id_, first});
+  if (report.awaits_fold || (subtrees_.wants_fold() && has_tasks_left())) ask_for_fold(hand, report.awaits_fold);
+  if (report.stage != 0) {
+    const Verdict verdict{report.stage, id_, first, chronicle_ ? chronicle_->record() : dsm::RecordId()};
+    const bool must_wait = first && chronicle_ && chronicle_->journal().is_cutting();
+    must_wait ? static_cast<void>(held_verdicts_.emplace_back(hand.worker, verdict)) : out_.send(hand.worker, verdict);
+  }
   // An earlier request may have had to wait for this report.
   if (report.wants_more || hungry_.contains(slot)) askers_.push_back(slot);
 }
@@ -84,23 +90,28 @@ void Run::report(Slot slot, Report& report, Time now) {
 void Run::commit(Slot slot, Report& report) {
   const Endpoint worker = hands_[slot].worker;
   if (report.stage != 0) ++unapplied_;
+  RangeSet failed_tasks;
   for (const auto& failed : report.failures.stretches) {
     out_.note(Event::failed, spec_, {failed.first, failed.end()}, worker);
     failures_.add({failed.first, failed.end()}, report.failures.reasons[failed.reason]);
+    failed_tasks.insert({failed.first, failed.end()});
   }
-  if (spec_.kind == RunKind::explore) push_items(std::move(report.values));
-  if (spec_.kind == RunKind::map) {
-    for (const Interval tasks : report.ran) extend(outcome_.order, tasks);
-    // Growing step by step would leave every smaller size behind in the heap.
-    if (outcome_.values.empty() && report.values.size() < spec_.tasks * spec_.value_size)
-      outcome_.values.reserve(std::min(spec_.tasks * spec_.value_size, most_reserved));
-    if (outcome_.values.capacity() == 0) {
-      outcome_.values = std::move(report.values);
-    } else {
-      outcome_.values.insert(outcome_.values.end(), report.values.begin(), report.values.end());
-    }
+  if (!failed_tasks.empty()) {
+    for (const Interval tasks : std::exchange(report.ran, {}))
+      std::ranges::copy(failed_tasks.gaps(tasks), std::back_inserter(report.ran));
   }
+  if (spec_.kind == RunKind::explore) push_items(std::exchange(report.values, {}));
   if (spec_.kind == RunKind::reduce && failures_.empty()) subtrees_.add(std::move(report.subtrees));
+  succeed(report.ran, std::move(report.values), !report.touches.empty());
+}
+
+/// A record keeps the items of failed tasks, which a later launch runs again.
+void Run::succeed(const Intervals& tasks, Blob results, bool has_touches) {
+  if (chronicle_) {
+    chronicle_->add(tasks, results, has_touches);
+    for (const Interval part : tasks) items_.drop(part);
+  }
+  if (spec_.has_results()) keep_results(tasks, std::move(results));
 }
 
 void Run::folded(Fold fold) {
@@ -115,7 +126,7 @@ void Run::ask_for_fold(const Hand& reporter, bool awaited) {
     if (hand->present && !hand->guest && (folder->guest || hand->since > folder->since)) folder = &*hand;
   }
   Fold fold;
-  if (!folder->guest && !finished()) fold.subtrees = subtrees_.start_fold();
+  if (!folder->guest && has_tasks_left()) fold.subtrees = subtrees_.start_fold();
   fold.answers = awaited && folder == &reporter;
   if (awaited && !fold.answers) out_.send(reporter.worker, Fold{{}, true});
   if (fold.answers || !fold.subtrees.empty()) out_.send(folder->worker, std::move(fold));
@@ -132,7 +143,7 @@ void Run::push_items(Blob items) {
 void Run::complete(Interval tasks, const Hand* finisher) {
   ended_.clear();
   ledger_.complete(tasks, ended_);
-  items_.drop(tasks);
+  if (!chronicle_) items_.drop(tasks);
   for (const auto& [slot, part] : ended_) {
     Hand& hand = hands_[slot];
     hand.unqueue(part);
@@ -171,6 +182,8 @@ void Run::leave(Slot slot) {
     folded({});
     subtrees_.call_in();
   }
+  if (outflow_.sink() == hand.worker) outflow_.set_sink({});
+  if (resolver_ == hand.worker) resolver_.reset();
   hungry_.erase(slot);
   std::erase(askers_, slot);
   std::erase(watchers_, slot);
@@ -178,14 +191,16 @@ void Run::leave(Slot slot) {
 
 void Run::strike_off(Endpoint worker, bool lost) {
   if (lost) ++outcome_.stats.workers_lost;
-  if (contains(member_list_, worker)) --members_;
+  members_.erase({worker, worker + 1});
   for (Lane& lane : std::span(lanes_).subspan(1)) {
     if (contains(lane.binding.workers, worker) && --lane.workers == 0 && !awaits_guests(lane)) fail_lane(lane);
   }
-  if (--lanes_[0].workers == 0) call_off("every worker has left the run");
+  const bool needs_member = spec_.kind == RunKind::stream || is_restoring_;
+  if (--lanes_[0].workers == 0 || (members_.empty() && needs_member)) call_off("every worker has left the run");
 }
 
 void Run::fail_lane(const Lane& lane, const std::string& detail) {
+  if (is_restoring_) return;  // its tasks may have been done
   const std::string reason =
       fmt::format("it is bound to {}, where the pool has no worker{}", lane.binding.place, detail);
   for (const Interval bound : lane.binding.tasks) {

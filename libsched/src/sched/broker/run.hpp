@@ -1,8 +1,10 @@
 #pragma once
 
+#include "sched/broker/chronicle.hpp"
 #include "sched/broker/hand.hpp"
 #include "sched/broker/ledger.hpp"
 #include "sched/broker/outbox.hpp"
+#include "sched/broker/outflow.hpp"
 #include "sched/broker/policy.hpp"
 #include "sched/broker/stores.hpp"
 #include "sched/protocol/messages.hpp"
@@ -19,8 +21,12 @@ namespace plenum::sched {
 class Run {
  public:
   /// `absent` are the members that have left already.
-  Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits&, Outbox&);
+  Run(std::uint64_t id, Join& opening, const std::vector<Endpoint>& absent, const Limits&, Outbox&, dsm::Journal*);
 
+  /// A member has sent this, and enters next.
+  void greet(const Join& join) {
+    if (chronicle_) chronicle_->compare(join);
+  }
   Slot enter(Endpoint worker, Time now);
   /// Enters a worker that is no member. It runs the tasks that are bound to one of its labels, or not at all.
   Slot admit(Endpoint guest, const std::vector<std::string>& labels, Time now);
@@ -30,6 +36,14 @@ class Run {
   void folded(Fold fold);
   void watch(Slot slot) { watchers_.push_back(slot); }
   void applied() { --unapplied_; }
+  void consumed(const Consumed& news) { outflow_.consumed(news.results); }
+  void writes(const Writes& news) {
+    if (chronicle_) chronicle_->add(news);
+  }
+  void resolved(const Resolved&);
+  /// As dsm::JournalUser's, for a recorded run.
+  void on_cut();
+  bool is_still() const { return unapplied_ == held_verdicts_.size(); }
   void crashed(Slot, const Crashed&);
   void halted(Slot, const Halted&);
   void overran(Slot, std::uint64_t task);
@@ -55,8 +69,10 @@ class Run {
   void advance(Time now);
   Time deadline() const { return std::min(review_at_, watchers_.empty() ? never : progress_at_); }
 
-  /// Whether all tasks are done and their writes visible.
-  bool finished() const { return unapplied_ == 0 && (called_off() || ledger_.done().size() == ledger_.total()); }
+  /// Whether all tasks are done, their writes visible, and their results consumed and recorded.
+  bool finished() const {
+    return has_all_committed() && (called_off() || outflow_.empty()) && (!chronicle_ || chronicle_->is_closed());
+  }
   std::vector<Endpoint> workers() const;
   Outcome take_outcome();
 
@@ -74,14 +90,33 @@ class Run {
 
   // run.cpp
   bool called_off() const { return !outcome_.misuse.empty(); }
+  bool has_tasks_left() const { return !called_off() && (is_restoring_ || ledger_.done().size() < ledger_.total()); }
+  bool has_all_committed() const { return unapplied_ == 0 && !replay_ && !has_tasks_left(); }
   void push_items(Blob items);
   void commit(Slot, Report& report);
+  void succeed(const Intervals& tasks, Blob results, bool has_touches);
+  void fail_empty_lanes();
   void complete(Interval tasks, const Hand* finisher);
   void release(Slot, Interval tasks);
   void fail(std::uint64_t task, const std::string& reason, Endpoint worker);
   void fail_lane(const Lane& lane, const std::string& detail = {});
   void ask_for_fold(const Hand& reporter, bool awaited);
   bool awaits_guests(const Lane& lane) const { return !lane.binding.label.empty() && !spec_.job.empty(); }
+
+  // results.cpp
+  void keep_results(const Intervals& tasks, Blob values);
+  bool is_backed_up() const;
+  void charge(Slot, std::uint64_t bytes);
+  void pass_results_on();
+
+  // recording.cpp
+  void start_recording(dsm::Journal&, const Join& opening);
+  void refuse_record(const std::string& difference);
+  void restore();
+  void restore(Note);
+  void write_record(FailureList = {});
+  void release_verdicts();
+  void tend_record();
 
   // dispatch.cpp
   void feed(Time now);
@@ -119,8 +154,17 @@ class Run {
   Outcome outcome_;
   FailureLog failures_;
   std::map<std::uint64_t, Death> suspects_;  // and the last that each has caused
-  std::uint64_t members_;                    // that are left
-  const Intervals member_list_;
+  RangeSet members_;                         // that are left
+
+  Outflow outflow_;
+  const std::uint64_t streamed_bytes_;
+  std::vector<Slot> debtors_;
+
+  std::optional<Chronicle> chronicle_;
+  std::vector<std::pair<Endpoint, Verdict>> held_verdicts_;  // until the journal's cut is over
+  bool is_restoring_ = false;
+  std::optional<Endpoint> resolver_;
+  std::unique_ptr<dsm::Replay> replay_;
 
   std::set<Slot> hungry_;     // have asked, and got nothing yet
   std::vector<Slot> askers_;  // since the last advance()

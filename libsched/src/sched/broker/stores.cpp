@@ -86,6 +86,15 @@ void SubtreeStore::call_in() {
   end_fold({});
 }
 
+std::vector<Subtree> SubtreeStore::news() {
+  std::vector<Subtree> copies;
+  for (auto& [end, tree] : trees_) {
+    if (std::exchange(tree.is_new, false)) copies.push_back(tree);
+  }
+  fold_at_ = 0;
+  return copies;
+}
+
 std::vector<Subtree> SubtreeStore::take() {
   std::vector<Subtree> all;
   all.reserve(trees_.size());

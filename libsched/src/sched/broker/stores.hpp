@@ -45,10 +45,12 @@ class SubtreeStore {
   /// A worker that may have owed a fold has left.
   void call_in();
   std::vector<Subtree> take();
+  /// Those that it has got since the last call. It then wants a fold, which keeps a journal short.
+  std::vector<Subtree> news();
 
  private:
   struct Kept : Subtree {
-    bool lent = false;
+    bool lent = false, is_new = true;
   };
   std::map<std::uint64_t, Kept> trees_;  // by end
   std::uint64_t bytes_ = 0, budget_, fold_at_;

@@ -43,7 +43,7 @@ bool Run::try_suspect(std::uint64_t task, Time now) {
   const auto has_guest = [&] {
     return std::ranges::any_of(hands_, [&](const Hand& h) { return h.present && h.guest && h.may_run(segment.lane); });
   };
-  if (members_ <= 1 && !has_guest()) {
+  if (members_.size() <= 1 && !has_guest()) {
     const auto [victim, timed_out] = suspects_.at(task);
     fail(task, charge_sheet(segment.deaths, timed_out) + ", and the last worker was spared", victim);
     return true;
@@ -53,7 +53,7 @@ bool Run::try_suspect(std::uint64_t task, Time now) {
       hands_, [](const Hand& hand) { return hand.present && !hand.guest && hand.tries_suspect && hand.owed > 0; });
   const auto taker = std::ranges::find_if(hungry_, [&](Slot slot) {
     const Hand& hand = hands_[slot];
-    return hand.owed == 0 && hand.may_run(segment.lane) && (hand.guest || std::cmp_less(at_risk + 1, members_));
+    return hand.owed == 0 && hand.may_run(segment.lane) && (hand.guest || std::cmp_less(at_risk + 1, members_.size()));
   });
   if (taker == hungry_.end()) return false;
   ledger_.copy({task, task + 1}, *taker);

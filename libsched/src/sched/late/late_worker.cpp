@@ -79,7 +79,7 @@ class NamedWork final : public detail::Workload {
   explicit NamedWork(const Spec& spec) : kind_(spec.kind), prefix_(spec.value_size == 0 ? sizeof(std::uint64_t) : 0) {}
 
   void run(std::size_t index, base::Bytes, Blob& out) override {
-    if (kind_ == RunKind::map) return task(index, out);
+    if (kind_ == RunKind::map || kind_ == RunKind::stream) return task(index, out);
     result_.clear();
     task(index, result_);
     if (kind_ == RunKind::reduce) leaves_.push_back({index, 0, Blob(result_.begin() + prefix_, result_.end())});

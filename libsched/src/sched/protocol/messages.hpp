@@ -4,6 +4,7 @@
 // Join is answered by exactly one Outcome, the last message of that run. So no message needs to name its run.
 
 #include "base/corrupt.hpp"
+#include "dsm/service/journal.hpp"
 #include "sched/protocol/failure_log.hpp"
 #include "sched/protocol/interval.hpp"
 #include "sched/protocol/settings.hpp"
@@ -19,7 +20,7 @@
 #include <vector>
 
 namespace plenum::detail {
-constexpr RunKind last_of(RunKind /*tag*/) { return RunKind::explore; }
+constexpr RunKind last_of(RunKind /*tag*/) { return RunKind::stream; }
 }  // namespace plenum::detail
 
 namespace plenum::sched {
@@ -48,9 +49,16 @@ struct Spec {
   Settings settings{};
   std::string path{};  ///< with `serial`, the run's name in traces
   std::uint64_t serial = 0;
-  std::string job{};  ///< empty unless late workers can run it
+  std::string job{};            ///< empty unless late workers can run it
+  std::uint64_t task_type = 0;  ///< a hash, if the run is resumable
+  bool is_recorded = false;     ///< in the job's journal
 
-  auto fields() { return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial, job); }
+  bool has_results() const { return kind == RunKind::map || kind == RunKind::stream; }
+  /// Whether results go on from the broker, so that workers need Credit for them.
+  bool is_metered() const { return kind == RunKind::stream || (kind == RunKind::map && is_recorded); }
+  auto fields() {
+    return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial, job, task_type, is_recorded);
+  }
 };
 
 /// Such as "for_each with 10 tasks".
@@ -92,8 +100,11 @@ struct Join {
   std::vector<Binding> bindings{};
   Blob roots{};
   Hiring hiring{};
+  dsm::WorkName name{};  ///< these three if it is recorded
+  std::uint64_t stamp = 0;
+  std::vector<dsm::Namesake> namesakes{};
 
-  auto fields() { return std::tie(group, members, spec, bindings, roots, hiring); }
+  auto fields() { return std::tie(group, members, spec, bindings, roots, hiring, name, stamp, namesakes); }
   void check() const { base::require(!members.empty(), "a run has no members"); }
 };
 
@@ -108,8 +119,12 @@ struct Report {
   FailureList failures{};
   bool awaits_fold = false;  ///< the subtrees are large, so it reports no more until a Fold answers
   std::uint64_t stage = 0;   ///< under which the worker's server keeps the slice's array writes; 0 if there are none
+  /// In a recorded run, the elements that atomics have changed. The worker's server keeps all but one with the writes.
+  std::vector<dsm::Touch> touches{};
 
-  auto fields() { return std::tie(ran, released, busy, wants_more, values, subtrees, failures, awaits_fold, stage); }
+  auto fields() {
+    return std::tie(ran, released, busy, wants_more, values, subtrees, failures, awaits_fold, stage, touches);
+  }
   void check() const { check_results(subtrees, failures); }
 };
 
@@ -120,6 +135,26 @@ struct Fold {
 
   auto fields() { return std::tie(subtrees, answers); }
   void check() const { check_results(subtrees, {}); }
+};
+
+/// In a recorded run, a task is about to write to a variable. That must be known even if the task never commits, since
+/// others may act on the value.
+struct Writes {
+  dsm::Touch variable{};
+  bool is_foreign = false;  ///< or else: to anything at once that ranks outside the group may be writing too
+  auto fields() { return std::tie(variable, is_foreign); }
+};
+
+/// Answers Resolve.
+struct Resolved {
+  Blob objects{};
+  std::string difference{};
+  auto fields() { return std::tie(objects, difference); }
+};
+
+/// The sink has had this many more results.
+struct Consumed {
+  std::uint64_t results = 0;
 };
 
 /// Asks for one Progress.
@@ -156,8 +191,8 @@ struct Overran {
   std::uint64_t task = 0;
 };
 
-using ToBroker =
-    std::variant<Join, Report, Fold, Watch, Leave, Grow, Available, More, Applied, Crashed, Halted, Overran>;
+using ToBroker = std::variant<Join, Report, Fold, Watch, Leave, Grow, Available, More, Applied, Crashed, Halted,
+                              Overran, Writes, Resolved, Consumed>;
 
 // To a worker.
 
@@ -192,7 +227,28 @@ struct Progress {
 struct Verdict {
   std::uint64_t stage = 0, run = 0;
   bool commit = false;
-  auto fields() { return std::tie(stage, run, commit); }
+  dsm::RecordId record{};
+  auto fields() { return std::tie(stage, run, commit, record); }
+};
+
+/// Asks a member to find the objects that an earlier launch's tasks wrote to.
+struct Resolve {
+  std::vector<dsm::StoredObject> objects;
+  auto fields() { return std::tie(objects); }
+};
+
+/// Results for a stream's sink.
+struct Delivery {
+  Intervals tasks{};
+  Blob values{};
+  std::uint64_t consumed = 0;  ///< the first so many, by an earlier sink
+  auto fields() { return std::tie(tasks, values, consumed); }
+};
+
+/// There is room for this many more bytes of the worker's results. It starts with `first`.
+struct Credit {
+  static constexpr std::uint64_t first = std::uint64_t{2} << 20;
+  std::uint64_t bytes = 0;
 };
 
 /// From the worker's server: it no longer holds this many bytes of the worker's writes.
@@ -201,7 +257,7 @@ struct Settled {
 };
 
 struct Outcome {
-  Intervals order{};                ///< the tasks whose results are in `values`, failed ones aside
+  Intervals order{};                ///< the tasks whose results are in `values`
   Blob values{};                    ///< not a field: it follows the message
   std::vector<Subtree> subtrees{};  ///< sorted
   FailureList failures{};           ///< sorted
@@ -213,6 +269,7 @@ struct Outcome {
   void check() const { check_results(subtrees, failures); }
 };
 
-using ToWorker = std::variant<Invitation, Grant, Recall, Fold, Progress, Verdict, Settled, Outcome>;
+using ToWorker =
+    std::variant<Invitation, Grant, Recall, Fold, Progress, Verdict, Settled, Outcome, Resolve, Delivery, Credit>;
 
 }  // namespace plenum::sched

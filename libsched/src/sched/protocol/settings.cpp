@@ -20,6 +20,8 @@ std::vector<base::Option> option_table(Settings& settings) {
        [&](Text value) { settings.duplicates = base::parse_bool(value); }},
       {"overlap", "bool", "`false`", "whether a run starts without waiting for the members",
        [&](Text value) { settings.overlap = base::parse_bool(value); }},
+      {"resumable", "bool", "`false`", "whether a job that is started again restores a run's finished tasks",
+       [&](Text value) { settings.resumable = base::parse_bool(value); }},
       {"attempts", "1 to 1000000", "3", "the most copies of one task that are running or have died",
        [&](Text value) { settings.attempts = base::parse_count(value, 1, 1'000'000); }},
       {"task_timeout", "duration", "none", "how long one task may run",

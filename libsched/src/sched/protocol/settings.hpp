@@ -25,11 +25,11 @@ inline constexpr std::array policy_names{"static", "self", "guided", "factoring"
 struct Settings {
   Policy policy = Policy::adaptive;
   std::uint64_t min_chunk = 1;
-  bool duplicates = false, overlap = false;
+  bool duplicates = false, overlap = false, resumable = false;
   std::uint32_t attempts = 3;
   Time task_timeout{};  ///< zero for none
 
-  auto fields() { return std::tie(policy, min_chunk, duplicates, overlap, attempts, task_timeout); }
+  auto fields() { return std::tie(policy, min_chunk, duplicates, overlap, resumable, attempts, task_timeout); }
   friend bool operator==(const Settings&, const Settings&) = default;
 };
 

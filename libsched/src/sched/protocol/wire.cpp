@@ -1,7 +1,7 @@
 #include "sched/protocol/wire.hpp"
 
 #include "base/pages.hpp"
-#include "base/wire.hpp"
+#include "base/wire_variant.hpp"
 
 #include <fmt/format.h>
 
@@ -13,42 +13,18 @@ namespace {
 /// No message has this position.
 constexpr std::byte piece_mark{0xff};
 
-template <class Variant>
-void write_variant(base::Buffer& out, const Variant& message) {
-  base::pack(out, static_cast<std::uint8_t>(message.index()));
-  std::visit([&out](const auto& body) { base::pack(out, body); }, message);
-}
-
-template <class Variant, std::size_t Index = 0>
-Variant read_alternative(base::Bytes& in, std::size_t index) {
-  if constexpr (Index + 1 < std::variant_size_v<Variant>) {
-    if (index != Index) return read_alternative<Variant, Index + 1>(in, index);
-  }
-  Variant message(std::in_place_index<Index>);
-  base::unpack(in, std::get<Index>(message));
-  return message;
-}
-
-template <class Variant>
-Variant read_variant(base::Bytes& in) {
-  std::uint8_t index = 0;
-  base::unpack(in, index);
-  base::require(index < std::variant_size_v<Variant>, "a message is of no known kind");
-  return read_alternative<Variant>(in, index);
-}
-
 }  // namespace
 
-void write(base::Buffer& out, const ToBroker& message) { write_variant(out, message); }
-void write(base::Buffer& out, const ToWorker& message) { write_variant(out, message); }
+void write(base::Buffer& out, const ToBroker& message) { base::pack_variant(out, message); }
+void write(base::Buffer& out, const ToWorker& message) { base::pack_variant(out, message); }
 
 void write_outcome(base::Buffer& out, const Outcome& outcome) {
   base::pack(out, static_cast<std::uint8_t>(ToWorker(std::in_place_type<Outcome>).index()));
   base::pack(out, outcome);
 }
 
-ToBroker read_to_broker(base::Bytes& in) { return read_variant<ToBroker>(in); }
-ToWorker read_to_worker(base::Bytes& in) { return read_variant<ToWorker>(in); }
+ToBroker read_to_broker(base::Bytes& in) { return base::unpack_variant<ToBroker>(in); }
+ToWorker read_to_worker(base::Bytes& in) { return base::unpack_variant<ToWorker>(in); }
 
 void write_piece(base::Buffer& out, std::uint64_t total, base::Bytes piece) {
   base::pack(out, piece_mark);
@@ -97,7 +73,7 @@ void check_results(const std::vector<Subtree>& subtrees, const FailureList& fail
 }
 
 std::string describe_call(const Spec& spec) {
-  constexpr std::array names{"for_each", "map", "reduce", "explore"};
+  constexpr std::array names{"for_each", "map", "reduce", "explore", "stream"};
   return fmt::format("{} with {} {}", names.at(static_cast<std::size_t>(spec.kind)), spec.tasks,
                      spec.kind == RunKind::explore ? "roots" : "tasks");
 }

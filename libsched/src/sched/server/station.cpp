@@ -79,7 +79,7 @@ void Station::vet(Endpoint guest, const ToBroker& message, base::Bytes writes) {
   }
   const bool may_be_available = std::holds_alternative<Available>(message) && !clients_.at(guest).in_run;
   base::require(may_be_available || std::holds_alternative<Leave>(message) || std::holds_alternative<More>(message) ||
-                    std::holds_alternative<Crashed>(message),
+                    std::holds_alternative<Crashed>(message) || std::holds_alternative<Writes>(message),
                 "a message is not one that a late worker may send now");
 }
 
@@ -121,9 +121,12 @@ void Station::pass_on(Endpoint worker, ToBroker message, base::Bytes writes) {
     client = {peer_of(host_, join->members.front().begin).domain, client.joins + 1, true};
     timers_.erase(worker);
     if (const Time limit = join->spec.settings.task_timeout; limit > Time::zero()) timers_[worker] = {limit};
-  } else if (auto* report = std::get_if<Report>(&message); report != nullptr && !writes.empty() && client.in_run) {
+  } else if (auto* report = std::get_if<Report>(&message);
+             report != nullptr && (!writes.empty() || !report->touches.empty()) && client.in_run) {
     report->stage = ++last_stage_;
-    Stage& stage = stages_.emplace(report->stage, Stage{{}, client.broker, client.joins}).first->second;
+    Stage& stage =
+        stages_.emplace(report->stage, Stage{{}, client.broker, client.joins, report->touches}).first->second;
+    report->touches.resize(std::min<std::size_t>(report->touches.size(), 1));
     base::consume(writes, piece_bytes_, [&](base::Bytes piece) { stage.writes.append(piece); });
   }
   if (client.in_run) to_broker(client.broker, worker, std::move(message));
@@ -232,11 +235,12 @@ void Station::carry_out(Endpoint worker, const Verdict& verdict) {
   stages_.erase(verdict.stage);
   const std::size_t bytes = stage.writes.size();
   if (!verdict.commit) return settle(worker, stage.joins, bytes);
-  host_.apply(std::move(stage.writes),
-              [this, worker, run = verdict.run, broker = stage.broker, joins = stage.joins, bytes] {
-                settle(worker, joins, bytes);
-                to_broker(broker, worker, Applied{run});
-              });
+  auto visible = [this, worker, run = verdict.run, broker = stage.broker, joins = stage.joins, bytes] {
+    settle(worker, joins, bytes);
+    to_broker(broker, worker, Applied{run});
+  };
+  if (!verdict.record) return host_.apply(std::move(stage.writes), std::move(visible));
+  host_.journal()->apply(verdict.record, std::move(stage.writes), std::move(stage.touches), std::move(visible));
 }
 
 void Station::settle(Endpoint worker, std::uint64_t joins, std::uint64_t bytes) {
@@ -266,6 +270,7 @@ void Station::on_departure(int rank, dsm::Departure how, const std::string& reas
 
 dsm::Clock::time_point Station::tick(dsm::Clock::time_point now) {
   now_ = now.time_since_epoch();
+  if (!std::exchange(has_ticked_, true) && host_.journal() != nullptr) broker_.attach(*host_.journal());
   Time next = check_timers();
   if (gate_) {
     gate_->poll(now_, *agency_);

@@ -57,6 +57,7 @@ class Station final : public dsm::Service, private Outbox {
     base::Buffer writes;
     int broker;
     std::uint64_t joins;
+    std::vector<dsm::Touch> touches;
   };
   /// Watches one worker's tasks for task_timeout.
   struct Timer {
@@ -94,6 +95,7 @@ class Station final : public dsm::Service, private Outbox {
   Broker broker_;
   std::unique_ptr<Gate> gate_;
   std::optional<Agency> agency_;
+  bool has_ticked_ = false;
   Time now_{};
   std::unordered_map<Endpoint, Client> clients_;
   std::unordered_map<std::uint64_t, Stage> stages_;

@@ -21,7 +21,12 @@ class TaskScope {
 }  // namespace
 
 Workbench workbench_of(dsm::Port& port) {
-  return {port.scratch(), [&port](base::Bytes message) { port.send(message); }, port.recorder()};
+  return {.scratch = port.scratch(),
+          .send = [&port](base::Bytes message) { port.send(message); },
+          .recorder = port.recorder(),
+          .release = [&port] { port.release(); },
+          .resolve = [&port, found = dsm::Port::Resolution()](
+                         const auto& objects) mutable { return (found = port.resolve(objects)).objects; }};
 }
 
 void Loop::leave() {

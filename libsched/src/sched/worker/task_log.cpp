@@ -7,6 +7,7 @@ namespace {
 
 using dsm::Action;
 using dsm::HeldOp;
+using dsm::Overlay;
 using dsm::WriteOp;
 
 /// One entry of a log.

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "sched/worker/overlay.hpp"
+#include "dsm/service/diversion.hpp"
+#include "sched/worker/touches.hpp"
 
 #include <boost/container/flat_map.hpp>
 
@@ -30,13 +31,22 @@ class TaskLog final : public dsm::Diversion {
 
   void write(dsm::ObjectId, const detail::Type&, int home, const dsm::WriteOp&, const std::byte* values) override;
   void overlay(dsm::ObjectId array, dsm::Run run, std::byte* values) override { overlay_of(array).apply(run, values); }
-  Effect effect_on(dsm::ObjectId array, std::uint64_t offset) override { return overlay_of(array).effect_on(offset); }
+  dsm::Effect effect_on(dsm::ObjectId array, std::uint64_t offset) override {
+    return overlay_of(array).effect_on(offset);
+  }
+  void touch(const dsm::Touch& touch, bool is_variable, std::string_view group) override {
+    touches_->add(touch, is_variable, group);
+  }
+  void pass_touches_to(Touches& touches) {
+    touches_ = &touches;
+    wants_touches = true;
+  }
 
  private:
   /// What the task has written to one array. It is built only if the task reads that back.
   struct Written {
     std::vector<std::size_t> unread;  // places of ops in the log
-    std::optional<Overlay> overlay;
+    std::optional<dsm::Overlay> overlay;
   };
 
   void end_writer();
@@ -45,9 +55,10 @@ class TaskLog final : public dsm::Diversion {
   void start_over();
   void split_into_runs();
   void merge();
-  const Overlay& overlay_of(dsm::ObjectId);
+  const dsm::Overlay& overlay_of(dsm::ObjectId);
 
   const std::size_t least_merged_;
+  Touches* touches_ = nullptr;
   base::Buffer log_;
   std::atomic<std::size_t> size_ = 0;
   std::unordered_map<dsm::ObjectId, detail::Type> types_;

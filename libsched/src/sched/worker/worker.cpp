@@ -17,7 +17,9 @@ Worker::Worker(Spec spec, detail::Workload& work, Workbench bench)
       work_(work),
       bench_(std::move(bench)),
       agenda_(spec_),
-      recalls_read_(bench_.scratch.words[recalls_word]) {}
+      recalls_read_(bench_.scratch.words[recalls_word]) {
+  if (spec_.is_recorded) writes_.pass_touches_to(touches_);
+}
 
 Worker::Worker(Join join, detail::Workload& work, Workbench bench) : Worker(join.spec, work, std::move(bench)) {
   send(std::move(join));
@@ -49,6 +51,12 @@ std::optional<Progress> Worker::receive(base::Bytes bytes) {
     unsettled_ -= settled->bytes;
   } else if (auto* request = std::get_if<Fold>(&message)) {
     fold(std::move(*request));
+  } else if (const auto* credit = std::get_if<Credit>(&message)) {
+    debt_ -= credit->bytes;
+  } else if (auto* delivery = std::get_if<Delivery>(&message)) {
+    consume(std::move(*delivery));
+  } else if (const auto* question = std::get_if<Resolve>(&message)) {
+    resolve(*question);
   } else {
     return std::get<Progress>(message);
   }
@@ -109,7 +117,9 @@ void Worker::report() {
   Report slice = agenda_.report();
   slice.subtrees = work_.flush();
   slice.failures = failures_.take();
+  slice.touches = touches_.take();
   slice.values.swap(values_);
+  if (spec_.is_metered()) debt_ += slice.values.size();
   std::size_t subtree_bytes = 0;
   for (const Subtree& tree : slice.subtrees) subtree_bytes += tree.value.size();
   awaits_fold_ = slice.awaits_fold = subtree_bytes > bench_.piece_bytes;
@@ -130,6 +140,35 @@ void Worker::fold(Fold request) {
   send(std::move(answer));
 }
 
+void Worker::resolve(const Resolve& question) {
+  Resolved answer;
+  try {
+    answer.objects = bench_.resolve(question.objects);
+  } catch (const UsageError& error) {
+    answer.difference = error.what();
+  }
+  send(std::move(answer));
+}
+
+/// If the sink throws, the next one goes on from that result.
+void Worker::consume(Delivery delivery) {
+  const ValueList results(std::move(delivery.values), spec_.value_size);
+  std::uint64_t position = 0;
+  std::exception_ptr failure;
+  try {
+    for (const Interval tasks : delivery.tasks) {
+      for (std::uint64_t task = tasks.begin; task < tasks.end; ++task, ++position) {
+        if (position >= delivery.consumed) work_.keep(task, results[position]);
+      }
+    }
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  bench_.release();
+  send(Consumed{position - delivery.consumed});
+  if (failure) std::rethrow_exception(failure);
+}
+
 Failures Worker::conclude() {
   if (outcome_->shortage) throw ResourceError(outcome_->misuse);
   if (!outcome_->misuse.empty()) throw UsageError(outcome_->misuse);
@@ -144,19 +183,11 @@ void Worker::keep_results() {
     Interval tasks;
     std::uint64_t position;
   };
-  const auto& failures = outcome_->failures.stretches;
   std::vector<Stretch> stretches;
+  stretches.reserve(outcome_->order.size());
   std::uint64_t position = 0;
-  for (Interval tasks : outcome_->order) {
-    auto failed = std::ranges::upper_bound(failures, tasks.begin, {}, &FailureList::Stretch::end);
-    while (!tasks.empty()) {
-      const std::uint64_t end =
-          failed != failures.end() ? std::clamp(failed->first, tasks.begin, tasks.end) : tasks.end;
-      if (tasks.begin < end) stretches.push_back({{tasks.begin, end}, position});
-      position += end - tasks.begin;
-      tasks.begin = end < tasks.end ? (failed++)->end() : end;
-    }
-  }
+  for (const Interval tasks : outcome_->order)
+    stretches.push_back({tasks, std::exchange(position, position + tasks.size())});
   std::ranges::sort(stretches, {}, [](const Stretch& stretch) { return stretch.tasks.begin; });
 
   const ValueList results(std::move(outcome_->values), spec_.value_size);

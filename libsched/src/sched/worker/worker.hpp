@@ -21,6 +21,9 @@ struct Workbench {
   std::function<void(base::Bytes)> send;
   trace::Recorder* recorder = nullptr;
   std::size_t piece_bytes = usual_piece_bytes;
+  /// As the Port's calls. The objects stay for as long as the function does.
+  std::function<void()> release = [] {};
+  std::function<Blob(const std::vector<dsm::StoredObject>&)> resolve{};
 };
 
 /// One rank's part in one run. It neither waits nor reads a clock: its driver feeds it messages, lets it compute and
@@ -42,7 +45,8 @@ class Worker {
 
   /// Whether it has tasks, room for what they produce, and no Recall to read first.
   bool can_compute() const {
-    return !left_ && agenda_.has_work() && unsettled_ < most_unsettled && !slice_full() && !is_recalled();
+    return !left_ && agenda_.has_work() && unsettled_ < most_unsettled && debt_ < Credit::first && !slice_full() &&
+           !is_recalled();
   }
   const Agenda& agenda() const { return agenda_; }
   /// Where the tasks' array writes must go.
@@ -73,6 +77,8 @@ class Worker {
   void take_outcome(Outcome outcome, base::Bytes values);
   void fail(std::uint64_t task, std::size_t values_before, const char* reason);
   void fold(Fold request);
+  void resolve(const Resolve&);
+  void consume(Delivery);
   void keep_results();
 
   Spec spec_;
@@ -81,8 +87,9 @@ class Worker {
   Agenda agenda_;
   Blob values_;
   TaskLog writes_;
+  Touches touches_{spec_.path, [this](const Writes& news) { send(news); }};
   FailureLog failures_;
-  std::uint64_t unsettled_ = 0, recalls_read_;
+  std::uint64_t unsettled_ = 0, debt_ = 0, recalls_read_;
   bool left_ = false, awaits_fold_ = false;
   Assembly arriving_;
   std::optional<Outcome> outcome_;

@@ -215,7 +215,6 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
 
 /// An atomic comes after the diverted writes to its element. If those replace it, the atomic is held back with them.
 std::uint64_t ArrayClient::diverted_atomic(std::uint64_t offset, const AtomicOp& op, TracedAccess& access) {
-  using Effect = Diversion::Effect;
   const Effect effect = region_.effect_on(offset);
   if (effect == Effect::other || (effect == Effect::add && op.compares)) {
     misuse(

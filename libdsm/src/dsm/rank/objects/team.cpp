@@ -124,12 +124,18 @@ void Team::check_views(std::string_view call) const {
   misuse(fmt::format("{} cannot start while a writable view is open; end the view's scope first", call));
 }
 
-void Team::meet_the_living(const std::string& text) {
+Lineage& Team::lineage() {
+  if (lineage_->step != session_->step) *lineage_ = {std::move(lineage_->name), session_->step};
+  return *lineage_;
+}
+
+const Outcome& Team::meet_the_living(const std::string& text, Bytes value) {
   const auto give_text = [&] { return text; };
-  const Call call{detail::hash(text), give_text};
+  const Call call{detail::hash(text), give_text, value};
   const Turn turn(*session_);
   const Outcome& outcome = try_meet(call);
   if (!outcome.agreed()) refuse(outcome, call);
+  return outcome;
 }
 
 const Outcome& Team::synchronise(const Call& call) {

@@ -10,6 +10,12 @@ namespace plenum::dsm {
 class Trays;
 class WindowClient;
 
+/// What gives a group's work the same names in every launch of a program. Its survivors share it.
+struct Lineage {
+  std::string name{};
+  std::uint64_t step = 0, works = 0, splits = 0;  ///< the counts are within the step
+};
+
 /// A rank's side of a group.
 class Team final : public detail::GroupCore {
  public:
@@ -52,11 +58,14 @@ class Team final : public detail::GroupCore {
   const std::string& path() const { return path_; }
   const std::vector<int>& members() const { return members_; }
   std::uint64_t next_serial() { return serial_++; }
+  Lineage& lineage();
   void check_open() const;
   /// Throws UsageError if a writable view is open.
   void check_views(std::string_view call) const;
   /// A barrier that does not mind absences.
-  void meet_the_living(const std::string& call);
+  const Outcome& meet_the_living(const std::string& call, Bytes value = {});
+  /// One that does.
+  const Outcome& meet(const std::string& text, Bytes value = {});
   [[noreturn]] void misuse(std::string_view problem) const;
 
  private:
@@ -66,7 +75,6 @@ class Team final : public detail::GroupCore {
   const Outcome& try_meet(const Call&);
   /// Throws unless all are present and make the same call.
   const Outcome& meet(const Call&);
-  const Outcome& meet(const std::string& text, Bytes value = {});
   /// The same, as a barrier that the trace shows.
   const Outcome& synchronise(const Call&);
   [[noreturn]] void refuse(const Outcome&, const Call&) const;
@@ -98,6 +106,7 @@ class Team final : public detail::GroupCore {
   std::optional<int> communicator_;
   std::atomic<bool> communicator_lent_ = false;
   std::uint64_t serial_ = 0, meetings_ = 0;
+  std::shared_ptr<Lineage> lineage_ = std::make_shared<Lineage>();
   std::shared_ptr<Trays> trays_;  // made by the first call that needs them
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace plenum::dsm {
 namespace {
 
@@ -32,8 +34,10 @@ std::shared_ptr<Team> Team::subgroup(std::string_view name, const std::string& t
   const Outcome& outcome = meet(text, offer_from(turn, name.substr(0, longest_path + 1)));
   GroupId id = 0;
   std::vector<int> members;
+  std::set<std::string> names;
   for (const Outcome::Value& value : outcome.values) {
     const auto offer = unpacked<Offer>(value.bytes);
+    names.insert(offer.name);
     check_path(offer.name);
     if (offer.name != name) continue;
     if (members.empty()) id = offer.id;
@@ -42,6 +46,9 @@ std::shared_ptr<Team> Team::subgroup(std::string_view name, const std::string& t
   auto team = std::make_shared<Team>(session_, id, fmt::format("{}{}/", prefix_, name), std::move(members));
   refer(team->prefix_, team->members_.front());
   meet(text);
+  // What one of three groups does is not what one of two does, so a job with other groups restores none of their work.
+  team->lineage_->name =
+      fmt::format("{}{}#{}.{}of{}/", lineage().name, name, session_->step, lineage().splits++, names.size());
   team->create_communicator();
   return team;
 }
@@ -79,6 +86,9 @@ std::shared_ptr<detail::GroupCore> Team::survivors() {
     // A rank that died just now may have been the only one to tell its server of the new group.
     if (try_meet(confirm).tally.absences.size() > absences) continue;
     if (!news.lost.empty()) session_->line().notify(news);
+    ++session_->milestones;
+    session_->left_out.insert(news.lost.begin(), news.lost.end());
+    team->lineage_ = lineage_;
     team->create_communicator();
     return team;
   }

@@ -86,6 +86,11 @@ VariableClient::Reading VariableClient::read(TracedAccess& access) {
   return ask(VariableOp::load, 0, {}, access);
 }
 
+void VariableClient::before_write() const {
+  if (session_.detour().wants_touches()) [[unlikely]]
+    session_.detour().touch(descriptor_, 0, descriptor_.link());
+}
+
 void VariableClient::announce_direct_write() {
   if (cell_->sleepers > 0) session_.link().wake_ranks();
   if (cell_->watched) session_.line().notify(message::VariableChanged{descriptor_.id});
@@ -105,6 +110,7 @@ VariableClient::Value VariableClient::load() {
 
 void VariableClient::store(Value value) {
   TracedAccess access = traced();
+  before_write();
   if (is_direct_) {
     session_.releases().release_locally();
     cell_->word = word_of(value.data(), value.size());
@@ -117,6 +123,7 @@ void VariableClient::store(Value value) {
 
 void VariableClient::fetch_add(const void* value, void* old) {
   TracedAccess access = traced();
+  before_write();
   if (is_direct_) {
     session_.releases().release_locally();
     store_word(old, atomic_add_to_word(type, cell_->word, word_of(value, type.size)), type.size);
@@ -138,6 +145,7 @@ void VariableClient::modify(detail::FunctionRef<std::optional<Value>(Value)> nex
     size = value_of(seen.word, seen.bytes).size();
     const std::optional<Value> value = next(value_of(seen.word, seen.bytes));
     if (!value) break;
+    before_write();
     if (is_direct_) {
       session_.releases().release_locally();
       seen.replaced = cell_->word.compare_exchange_strong(seen.word, word_of(value->data(), value->size()));

@@ -32,6 +32,7 @@ class VariableClient final : public detail::VariableCore, public ObjectClient {
   std::optional<Reading> recall(std::uint64_t version) const;
   void remember(const Reading&);
   Reading ask(message::VariableOp::Kind, std::uint64_t version, Value, TracedAccess&);
+  void before_write() const;
   void announce_direct_write();
   bool changes_soon(Reading&, TracedAccess&);
   bool stalls_rank() const;

@@ -172,6 +172,8 @@ void Region::settle_slowly(Hull hull) {
 }
 
 std::uint64_t Region::atomic(std::uint64_t offset, const AtomicOp& op, TracedAccess& access) {
+  if (session_.detour().wants_touches()) [[unlikely]]
+    session_.detour().touch(descriptor_, offset, is_whole() ? descriptor_.link() : geometry().home_at(offset));
   if (is_whole()) return elements_.apply(offset, op);
   const int home = geometry().home_at(offset);
   if (is_at_home(home)) {
@@ -196,9 +198,9 @@ void Region::overlay(Run run, std::byte* values) {
   if (is_shadowed()) session_.detour().diversion()->overlay(descriptor_.id, run, values);
 }
 
-Diversion::Effect Region::effect_on(std::uint64_t offset) {
+Effect Region::effect_on(std::uint64_t offset) {
   const std::scoped_lock lock(session_.latch());
-  return is_shadowed() ? session_.detour().diversion()->effect_on(descriptor_.id, offset) : Diversion::Effect::none;
+  return is_shadowed() ? session_.detour().diversion()->effect_on(descriptor_.id, offset) : Effect::none;
 }
 
 }  // namespace plenum::dsm

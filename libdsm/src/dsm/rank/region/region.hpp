@@ -95,7 +95,7 @@ class Region final : private Publisher {
   bool was_ever_shadowed() const { return written_in_.load(std::memory_order_relaxed) != 0; }
   /// Does to values that were read what the diverted writes would.
   void overlay(Run, std::byte* values);
-  Diversion::Effect effect_on(std::uint64_t offset);
+  Effect effect_on(std::uint64_t offset);
 
   /// Under the latch: every load goes through a call again, until one finds that it need not.
   void forget_hints();

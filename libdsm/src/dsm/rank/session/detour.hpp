@@ -29,6 +29,9 @@ class Detour {
   }
   /// Sets Diversion::objection, if there is a diversion.
   void object(const char* reason);
+  bool wants_touches() const { return wants_touches_.load(std::memory_order_relaxed); }
+  /// Tells the diversion, if there is one, of a change that is about to pass it by.
+  void touch(const Descriptor&, std::uint64_t offset, int home);
   /// Those whose stores are diverted. They publish as locks are taken and let go, to tell what was stored under one.
   SharedList<LiveView>& views() { return views_; }
 
@@ -43,6 +46,7 @@ class Detour {
   Scratch& scratch_;
   std::atomic<const char*> name_ = nullptr;
   std::atomic<std::uint64_t> epoch_ = 1;
+  std::atomic<bool> wants_touches_ = false;
   std::atomic<const ThreadContext*> leader_ = nullptr;
   SharedList<LiveView> views_{latch_};
   Diversion* diversion_ = nullptr;

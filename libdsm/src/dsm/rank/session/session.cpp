@@ -30,6 +30,16 @@ std::shared_ptr<Attendee> Session::admit(ObjectId id, const std::shared_ptr<Atte
   }
 }
 
+std::vector<std::shared_ptr<Attendee>> Session::attendees() {
+  std::vector<std::shared_ptr<Attendee>> all;
+  const std::scoped_lock lock(latch_);
+  all.reserve(attendees_.size());
+  for (const auto& entry : attendees_) {
+    if (auto attendee = entry.second.attendee.lock()) all.push_back(std::move(attendee));
+  }
+  return all;
+}
+
 void Session::dismiss(ObjectId id, const Attendee* attendee) {
   line_.send(message::Detach{id});
   const std::scoped_lock lock(latch_);
@@ -46,11 +56,9 @@ void Session::depart(const message::Depart& depart) {
   line_.send(depart);
   line_.close();
   threads_->close();
-  std::vector<std::shared_ptr<Attendee>> attendees;  // they must not be destroyed under the latch
+  const auto all = attendees();  // they must not be destroyed under the latch
   const std::scoped_lock lock(latch_);
-  for (const auto& entry : attendees_) {
-    if (const auto& attendee = attendees.emplace_back(entry.second.attendee.lock())) attendee->on_close();
-  }
+  for (const auto& attendee : all) attendee->on_close();
 }
 
 void Turn::refuse() const {

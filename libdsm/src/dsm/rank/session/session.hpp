@@ -4,9 +4,12 @@
 #include "dsm/rank/session/releases.hpp"
 
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 namespace plenum::dsm {
+
+class Vault;
 
 /// A rank's side of an array, a variable or a mutex, as its session knows it.
 class Attendee {
@@ -42,6 +45,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   /// A rank has one attendee for each object. This returns the one that it has, or else adopts `fresh`.
   std::shared_ptr<Attendee> admit(ObjectId, const std::shared_ptr<Attendee>& fresh);
+  std::vector<std::shared_ptr<Attendee>> attendees();
   /// For the end of an attendee's destruction.
   void dismiss(ObjectId, const Attendee*);
 
@@ -51,7 +55,13 @@ class Session : public std::enable_shared_from_this<Session> {
   std::atomic<int> writable_views = 0;
   std::atomic<bool> expects_guests = false;
   std::atomic<std::uint64_t> meetings = 0;  ///< the collective calls so far, which are the program's steps
-  std::uint64_t stamp = 0;  ///< the logical time of this rank's last collective call; for the holder of the Turn
+
+  // For the holder of the Turn.
+  std::uint64_t stamp = 0;       ///< the logical time of this rank's last collective call
+  std::uint64_t step = 0;        ///< as WorkName has it
+  std::uint64_t milestones = 0;  ///< the calls so far that made up for lost ranks
+  std::set<int> left_out;        ///< the lost ranks that survivors() has
+  std::shared_ptr<Vault> vault;  ///< null unless the job keeps its state
 
  private:
   friend class Turn;

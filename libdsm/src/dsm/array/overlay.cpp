@@ -1,9 +1,7 @@
-#include "sched/worker/overlay.hpp"
+#include "dsm/array/overlay.hpp"
 
-namespace plenum::sched {
+namespace plenum::dsm {
 namespace {
-
-using dsm::Action;
 
 /// Calls visit(first, count) for each run of set bits.
 template <class F>
@@ -20,7 +18,7 @@ void for_each_bit_run(std::uint64_t bits, F visit) {
 
 /// Calls visit(number, elements) for each tile that a run touches.
 template <class F>
-void Overlay::for_each_tile(dsm::Run run, F visit) const {
+void Overlay::for_each_tile(Run run, F visit) const {
   for (std::uint64_t at = run.offset, end = run.offset + run.count; at < end;) {
     const std::uint64_t first = at % width_, count = std::min(width_ - first, end - at);
     visit(at / width_, ~std::uint64_t{0} >> (64 - count) << first);
@@ -34,14 +32,14 @@ Overlay::Layer& Overlay::layer_for(Tile& tile, Action action, std::size_t lowest
                              : tile.emplace_back(Layer{action, 0, std::vector<std::byte>(width_ * type_.size)});
 }
 
-void Overlay::add(const dsm::WriteOp& op, const std::byte* values) {
+void Overlay::add(const WriteOp& op, const std::byte* values) {
   for_each_tile({op.offset, op.count}, [&](std::uint64_t number, std::uint64_t elements) {
     Tile& tile = tiles_[number];
     const auto write = [&](Layer& layer, Action action, std::uint64_t some) {
       layer.elements |= some;
       for_each_bit_run(some, [&](std::uint64_t first, std::uint64_t count) {
         const std::uint64_t position = action == Action::fill ? 0 : number * width_ + first - op.offset;
-        dsm::perform(type_, action, &layer.values[first * type_.size], values + position * type_.size, count);
+        perform(type_, action, &layer.values[first * type_.size], values + position * type_.size, count);
       });
     };
     if (op.action >= Action::put) {
@@ -65,21 +63,20 @@ void Overlay::add(const dsm::WriteOp& op, const std::byte* values) {
   });
 }
 
-void Overlay::apply(dsm::Run run, std::byte* values) const {
+void Overlay::apply(Run run, std::byte* values) const {
   for_each_tile(run, [&](std::uint64_t number, std::uint64_t elements) {
     const auto tile = tiles_.find(number);
     if (tile == tiles_.end()) return;
     for (const Layer& layer : tile->second) {
       for_each_bit_run(layer.elements & elements, [&](std::uint64_t first, std::uint64_t count) {
-        dsm::perform(type_, layer.action, values + (number * width_ + first - run.offset) * type_.size,
-                     &layer.values[first * type_.size], count);
+        perform(type_, layer.action, values + (number * width_ + first - run.offset) * type_.size,
+                &layer.values[first * type_.size], count);
       });
     }
   });
 }
 
-dsm::Diversion::Effect Overlay::effect_on(std::uint64_t offset) const {
-  using Effect = dsm::Diversion::Effect;
+Effect Overlay::effect_on(std::uint64_t offset) const {
   Effect effect = Effect::none;
   const auto tile = tiles_.find(offset / width_);
   if (tile == tiles_.end()) return effect;
@@ -92,9 +89,13 @@ dsm::Diversion::Effect Overlay::effect_on(std::uint64_t offset) const {
   return effect;
 }
 
-void Overlay::for_each_op(detail::FunctionRef<void(const dsm::WriteOp&, const std::byte*)> visit) const {
-  for (const auto& entry : tiles_) {
-    for (const Layer& layer : entry.second) {
+void Overlay::for_each_op(detail::FunctionRef<void(const WriteOp&, const std::byte*)> visit) const {
+  std::vector<std::pair<std::uint64_t, const Tile*>> in_order;
+  in_order.reserve(tiles_.size());
+  for (const auto& [number, tile] : tiles_) in_order.emplace_back(number, &tile);
+  std::ranges::sort(in_order);
+  for (const auto& entry : in_order) {
+    for (const Layer& layer : *entry.second) {
       for_each_bit_run(layer.elements, [&](std::uint64_t first, std::uint32_t count) {
         visit({entry.first * width_ + first, count, layer.action}, &layer.values[first * type_.size]);
       });
@@ -102,4 +103,4 @@ void Overlay::for_each_op(detail::FunctionRef<void(const dsm::WriteOp&, const st
   }
 }
 
-}  // namespace plenum::sched
+}  // namespace plenum::dsm

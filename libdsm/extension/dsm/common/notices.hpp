@@ -1,0 +1,16 @@
+#pragma once
+
+// What the runtime and plenum-run tell each other.
+
+#include <string_view>
+
+namespace plenum::dsm::notice {
+
+/// Set for a job that plenum-run has started again.
+inline constexpr const char* restart_variable = "PLENUM_RUN_RESTART";
+
+// Parts of the runtime's messages.
+inline constexpr std::string_view silence = "has been silent for a lease";
+inline constexpr std::string_view saved = "the job's state in ";
+
+}  // namespace plenum::dsm::notice
