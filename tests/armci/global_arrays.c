@@ -86,6 +86,18 @@ static void scatter_and_lock(void) {
   GA_Destroy(array);
 }
 
+static void merge_mirrors(void) {
+  const int mirrored = NGA_Create_config(C_DBL, 1, (int[]){n}, "mirrored", NULL, GA_Pgroup_get_mirror());
+  double one = 1, sum = 0;
+  int last = n - 1;
+  GA_Zero(mirrored);
+  NGA_Acc(mirrored, &last, &last, &one, NULL, &one);
+  GA_Merge_mirrored(mirrored);
+  NGA_Get(mirrored, &last, &last, &sum, NULL);
+  CHECK(sum == GA_Nnodes());
+  GA_Destroy(mirrored);
+}
+
 static void work_in_halves(void) {
   const int world = GA_Pgroup_get_world();
   const int half = GA_Pgroup_split(world, GA_Nnodes() > 1 ? 2 : 1);
@@ -115,6 +127,7 @@ int main(int argc, char** argv) {
   check_square(product);
   NGA_Unset_property(product);
   scatter_and_lock();
+  merge_mirrors();
   work_in_halves();
   if (GA_Nodeid() == 0) puts("verified");
   GA_Terminate();

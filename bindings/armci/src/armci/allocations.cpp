@@ -18,7 +18,13 @@ void Allocations::allocate(const std::shared_ptr<const Party>& party, std::uint6
     allocation.window =
         std::make_unique<dsm::Window>(group, array && !array->name.empty() ? array->name : "ARMCI_Malloc", bytes);
   } catch (const ResourceError& error) {
-    throw ResourceError(fmt::format("cannot allocate {} bytes on this rank: {}", bytes, error.what()));
+    // What comes before the cause describes the window, which the program knows nothing of.
+    const std::string_view text = error.what(), lead = " failed: ";
+    const std::size_t cause = text.rfind(lead);
+    const auto named = array ? array : names_.newest();
+    throw ResourceError(fmt::format("cannot allocate {} bytes on this rank{}: {}", bytes,
+                                    named ? " for the array '" + named->name + "'" : "",
+                                    cause != std::string_view::npos ? text.substr(cause + lead.size()) : text));
   }
   std::uintptr_t end = 0;
   for (int member = 0; member < party->size(); ++member) {

@@ -2,26 +2,27 @@
 
 #include "dsm/common/job.hpp"
 
+#include <numeric>
+
 namespace plenum::armci {
 
-/// ARMCI's nodes. Global Arrays takes a node's ranks to be consecutive, so a domain counts once for each run of them.
+/// ARMCI's nodes. Global Arrays takes each to be the same number of consecutive ranks, so a domain may count as
+/// several.
 class Nodes {
  public:
-  explicit Nodes(const dsm::Job& job) {
-    for (int rank = 0; rank < job.ranks(); ++rank) {
-      if (rank == 0 || job.seats[rank].domain != job.seats[rank - 1].domain) starts_.push_back(rank);
-      nodes_.push_back(static_cast<int>(starts_.size()) - 1);
+  explicit Nodes(const dsm::Job& job) : ranks_(job.ranks()), size_(ranks_) {
+    for (int rank = 1; rank < ranks_; ++rank) {
+      if (job.seats[rank].domain != job.seats[rank - 1].domain) size_ = std::gcd(size_, rank);
     }
-    starts_.push_back(job.ranks());
   }
 
-  int count() const { return static_cast<int>(starts_.size()) - 1; }
-  int of(int rank) const { return nodes_[rank]; }
-  int first_rank(int node) const { return starts_[node]; }
-  int size(int node) const { return starts_[node + 1] - starts_[node]; }
+  int count() const { return ranks_ / size_; }
+  int of(int rank) const { return rank / size_; }
+  int first_rank(int node) const { return node * size_; }
+  int size() const { return size_; }
 
  private:
-  std::vector<int> starts_, nodes_;
+  int ranks_, size_;
 };
 
 }  // namespace plenum::armci

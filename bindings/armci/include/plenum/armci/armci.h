@@ -156,7 +156,8 @@ void ARMCI_Group_get_default(ARMCI_Group* group);
 void ARMCI_Group_get_world(ARMCI_Group* group);
 int ARMCI_Absolute_id(ARMCI_Group* group, int rank); /* returns the rank in the world */
 
-/* Nodes. One is a run of consecutive ranks in one of Plenum's domains. A negative `node` is the caller's. */
+/* Nodes. Each has the same number of consecutive ranks, within one of Plenum's domains. A negative `node` is the
+ * caller's. */
 int armci_domain_count(armci_domain_t kind);
 int armci_domain_my_id(armci_domain_t kind);
 int armci_domain_id(armci_domain_t kind, int proc);

@@ -89,14 +89,16 @@ int armci_domain_id(armci_domain_t kind, int proc) {
 }
 
 int armci_domain_nprocs(armci_domain_t kind, int node) {
-  return ask_nodes(__func__, kind,
-                   [&](const Library& library) { return library.nodes.size(checked_node(library, node)); });
+  return ask_nodes(__func__, kind, [&](const Library& library) {
+    checked_node(library, node);
+    return library.nodes.size();
+  });
 }
 
 int armci_domain_glob_proc_id(armci_domain_t kind, int node, int rank_in_node) {
   return ask_nodes(__func__, kind, [&](const Library& library) {
     const int checked = checked_node(library, node);
-    check_rank(rank_in_node, library.nodes.size(checked), "the node");
+    check_rank(rank_in_node, library.nodes.size(), "the node");
     return library.nodes.first_rank(checked) + rank_in_node;
   });
 }
