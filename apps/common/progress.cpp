@@ -26,11 +26,13 @@ bool errors_reach_a_terminal() {
 Progress::Progress(std::string label, std::uint64_t total, bool shown)
     : label_(std::move(label)), total_(total), shown_(shown && errors_reach_a_terminal()) {}
 
-Progress::~Progress() {
-  if (drawn_) std::fputs("\r\033[K", stderr);
+Progress::~Progress() { erase(); }
+
+void Progress::erase() {
+  if (std::exchange(drawn_, false)) std::fputs("\r\033[K", stderr);
 }
 
-void Progress::update(std::uint64_t done) {
+void Progress::update(std::uint64_t done, std::string_view note) {
   if (!shown_ || done == 0) return;
   const Clock::time_point now = Clock::now();
   if (now < next_draw_) return;
@@ -38,7 +40,7 @@ void Progress::update(std::uint64_t done) {
   drawn_ = true;
   const double share = static_cast<double>(done) / static_cast<double>(std::max(total_, done));
   const double seconds_left = std::chrono::duration<double>(now - start_).count() * (1 - share) / share;
-  fmt::print(stderr, "\r{}: {:3.0f}%, about {:.0f} s left\033[K", label_, 100 * share, seconds_left);
+  fmt::print(stderr, "\r{}: {:3.0f}%{}, about {:.0f} s left\033[K", label_, 100 * share, note, seconds_left);
 }
 
 }  // namespace plenum::app

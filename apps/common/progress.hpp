@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace plenum::app {
 
@@ -17,7 +18,11 @@ class Progress {
   ~Progress();
 
   /// Cheap enough to call at every step: it redraws five times a second at most.
-  void update(std::uint64_t done);
+  void update(std::uint64_t done, std::string_view note = {});
+  /// Makes room for other output, until the next redrawing.
+  void erase();
+  /// For a launcher that hides the terminal.
+  void show_anywhere() { shown_ = true; }
 
  private:
   using Clock = std::chrono::steady_clock;

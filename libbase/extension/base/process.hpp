@@ -34,4 +34,13 @@ bool has_ended(pid_t child);
 /// Kills the process group that the child leads, and waits for the child.
 void end_group(pid_t child);
 
+struct ProcessStatus {
+  pid_t pid = 0, parent = 0, group = 0, session = 0;
+  bool runs = false;  ///< false once it has ended, even if no one has waited for it
+};
+
+ProcessStatus status_of(pid_t pid);
+/// All that /proc shows. None if that belongs to another PID namespace, whose numbers mean other processes here.
+std::vector<ProcessStatus> list_processes();
+
 }  // namespace plenum::inline base

@@ -9,6 +9,9 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 #include "base/file.hpp"
 
@@ -107,6 +110,27 @@ bool has_ended(pid_t child) { return waitpid(child, nullptr, WNOHANG) != 0; }
 void end_group(pid_t child) {
   kill(-child, SIGKILL);
   waitpid(child, nullptr, 0);
+}
+
+ProcessStatus status_of(pid_t pid) {
+  ProcessStatus status{pid};
+  std::string stat;
+  if (!std::getline(std::ifstream("/proc/" + std::to_string(pid) + "/stat"), stat, '\0')) return status;
+  // The name, in brackets, may hold any character.
+  char state = 0;
+  std::istringstream(stat.substr(stat.rfind(')') + 1)) >> state >> status.parent >> status.group >> status.session;
+  status.runs = state != 'Z' && state != 'X';
+  return status;
+}
+
+std::vector<ProcessStatus> list_processes() {
+  std::vector<ProcessStatus> all;
+  std::error_code unreadable;
+  if (std::filesystem::read_symlink("/proc/self", unreadable) != std::to_string(getpid())) return all;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
+    if (const pid_t pid = std::atoi(entry.path().filename().c_str()); pid > 0) all.push_back(status_of(pid));
+  }
+  return all;
 }
 
 }  // namespace plenum::inline base

@@ -22,11 +22,11 @@ namespace plenum::dsm {
 class Journal;
 struct Descriptor;
 
-/// A server runs one service that keeps the job's state, one for the library above, and one for its trace. They tick in
-/// this order.
-enum class ServiceId : std::uint8_t { keeper, extension, tracing };
-constexpr ServiceId last_of(ServiceId /*tag*/) { return ServiceId::tracing; }
-inline constexpr std::size_t service_count = 3;
+/// A server runs one service that keeps the job's state, one for the library above, one for its trace, and one for a
+/// command such as plenum-farm. They tick in this order.
+enum class ServiceId : std::uint8_t { keeper, extension, tracing, command };
+constexpr ServiceId last_of(ServiceId /*tag*/) { return ServiceId::command; }
+inline constexpr std::size_t service_count = 4;
 
 /// Words in the domain's memory, zero at first, that a rank and its server share. They outlive the rank.
 struct alignas(64) Scratch {

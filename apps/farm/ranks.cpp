@@ -1,0 +1,233 @@
+#include "farm/ranks.hpp"
+
+#include "base/background.hpp"
+#include "base/socket.hpp"
+#include "common/command_line.hpp"
+#include "dsm/port/port.hpp"
+#include "farm/input/text.hpp"
+#include "farm/input/words.hpp"
+#include "farm/run/cores.hpp"
+#include "farm/run/environment.hpp"
+#include "farm/run/keeper.hpp"
+#include "farm/run/signals.hpp"
+#include "farm/station.hpp"
+
+#include <plenum/dsm.hpp>
+#include <plenum/sched.hpp>
+
+#include <fmt/format.h>
+#include <sys/eventfd.h>
+
+#include <algorithm>
+
+namespace plenum::farm {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// After a signal, for the office to stop the farm. A rank that was signalled alone then ends as any process would.
+constexpr auto time_to_stop = 3s;
+/// Pieces of output on their way from one rank.
+constexpr int most_untaken = 8;
+
+[[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::command, make_station);
+
+template <class T>
+T broadcast_packed(const Group& group, const T& value, int root = 0) {
+  const Buffer bytes = packed(value);
+  return unpacked<T>(bytes_of(group.broadcast(std::string(text_of(bytes)), root)));
+}
+
+/// A compute rank, between the office and its keeper.
+class Relay {
+ public:
+  Relay(const Runtime& runtime, Keeper& keeper, const StopSignals& signals)
+      : port_(detail::Access::core(runtime.world()), dsm::ServiceId::command),
+        tracing_(runtime),
+        keeper_(keeper),
+        signals_(signals) {
+    std::vector<pid_t> guardians{keeper.pid()};
+    if (const char* supervisor = std::getenv("PLENUM_RUN_SUPERVISOR")) guardians.push_back(std::atoi(supervisor));
+    send({.kind = ToClerk::Kind::hello, .out = packed(guardians)});
+  }
+
+  const dsm::Job& job() const { return port_.job(); }
+  bool is_stopped() const { return stopped_; }
+
+  /// On rank 0, which alone has the standard input. Returns `ready`, or a verdict.
+  ToWorker open_office(const Settings& settings) {
+    std::error_code unreadable;
+    const bool sends_input = settings.input == "-" || !std::filesystem::is_regular_file(settings.input, unreadable);
+    try {
+      const Buffer input = sends_input ? read_input(settings) : Buffer();
+      for (Bytes rest = input; !rest.empty(); port_.receive())
+        send({.kind = ToClerk::Kind::input, .out = take(rest, std::min<std::size_t>(rest.size(), 1 << 20))});
+    } catch (const UsageError& error) {
+      return {ToWorker::Kind::verdict, app::bad_usage, {error.what()}};
+    }
+    send({ToClerk::Kind::begin, sends_input, packed(settings)});
+    return unpacked<ToWorker>(port_.receive());
+  }
+
+  void run(std::uint64_t task) {
+    if (stopped_) return;
+    send({ToClerk::Kind::claim, task});
+    std::optional<Region> region;
+    for (bool running = false;;) {
+      const bool only_listens = !running || untaken_ >= most_untaken;
+      if (const auto bytes = only_listens ? port_.receive() : port_.poll()) {
+        const auto message = unpacked<ToWorker>(*bytes);
+        if (message.kind == ToWorker::Kind::done) return;
+        if (message.kind == ToWorker::Kind::run && tracing_.enabled()) region.emplace(region_of(message));
+        running |= message.kind == ToWorker::Kind::run || message.kind == ToWorker::Kind::stop;
+        obey(message);
+      } else if (keeper_has_news()) {
+        const auto news = keeper_.receive();
+        if (!news) return lose_keeper();
+        port_.send(*news);
+        const bool ended = unpacked<ToClerk>(*news).kind == ToClerk::Kind::ended;
+        untaken_ += ended ? 0 : 1;
+        running = !ended || stopped_;
+      }
+    }
+  }
+
+  ToWorker await_verdict() {
+    send({ToClerk::Kind::finish});
+    for (;;) {
+      if (auto message = unpacked<ToWorker>(port_.receive()); message.kind == ToWorker::Kind::verdict) return message;
+    }
+  }
+
+ private:
+  void send(const ToClerk& message) { port_.send(packed(message)); }
+
+  void obey(const ToWorker& message) {
+    stopped_ |= message.kind == ToWorker::Kind::stop;
+    if (message.kind == ToWorker::Kind::taken) {
+      --untaken_;
+    } else {
+      keeper_.send(message);
+    }
+  }
+
+  /// The port has no descriptor, and what comes from it while a command runs can wait this long.
+  bool keeper_has_news() const {
+    std::array<pollfd, 1> sources{{{keeper_.descriptor(), POLLIN, 0}}};
+    poll_until(sources, Clock::now() + 50ms);
+    return sources[0].revents != 0;
+  }
+
+  /// A rank cannot fork another keeper, so unless the farm is stopping it is lost with this one.
+  void lose_keeper() {
+    if (stopped_) return;
+    kill_orphans({});
+    if (signals_.received() == 0) raise(SIGKILL);
+    // If the office has the signal too, it says so soon. Otherwise that ends this process.
+    while (!stopped_) obey(unpacked<ToWorker>(port_.receive()));
+  }
+
+  Region region_of(const ToWorker& order) const {
+    const bool is_line = order.words.size() == 3 && order.words[1] == "-c";
+    return tracing_.region(
+        fmt::format("{}: {}", order.number, excerpt(is_line ? order.words[2] : join_words(order.words))));
+  }
+
+  dsm::Port port_;
+  Tracing tracing_;
+  Keeper& keeper_;
+  const StopSignals& signals_;
+  int untaken_ = 0;
+  bool stopped_ = false;
+};
+
+/// Binds the keeper to cores of its own, and returns whether there were any left for it. Collective.
+bool take_cores(const Group& world, const Keeper& keeper, std::uint64_t each) {
+  const Machine machine;
+  const Group node = world.split(Locality::node);
+  std::vector<Processors> bindings(node.size(), machine.binding());
+  for (int rank = 0; rank < node.size(); ++rank) bindings[rank] = broadcast_packed(node, bindings[rank], rank);
+  const std::vector<Processors> shares = share_cores(machine.cores(), bindings, each);
+  const bool has_share = std::cmp_less(node.rank(), shares.size());
+  if (has_share) machine.bind(keeper.pid(), shares[node.rank()]);
+  return has_share;
+}
+
+Words environment_for(const Group& world, const Words& own) {
+  const Words clean = without_launcher(own);
+  const auto [host, first] = broadcast_packed(world, std::pair(host_name(), clean));
+  return Launcher(own).forwards_environment || host == host_name() ? clean : on_other_node(first, clean);
+}
+
+void pronounce(const ToWorker& verdict) {
+  if (verdict.number == app::bad_usage) throw UsageError(verdict.words.at(0));
+  if (verdict.number != app::success) throw Error(verdict.words.at(0));
+}
+
+void run_tasks(const Group& workers, Relay& relay, std::uint64_t tasks) {
+  struct Stopped {};
+  Pool pool(workers, "policy=self");
+  pool.on_progress([&](std::size_t, std::size_t) {
+    if (relay.is_stopped()) throw Stopped();
+  });
+  try {
+    pool.for_each(tasks, [&](std::size_t task) { relay.run(task); });
+  } catch (const TasksFailed&) {  // their workers died, and the office fails those that it has not heard of
+  } catch (const Stopped&) {
+  }
+  const ToWorker verdict = relay.await_verdict();
+  if (workers.survivors().leads()) pronounce(verdict);
+}
+
+void work(const Runtime& runtime, const Settings& settings, const Words& environment, Keeper& keeper,
+          const StopSignals& signals) {
+  const Group world = runtime.world();
+  int processes = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &processes);
+  if (const Launcher launcher(environment); launcher.ranks > 1 && processes == 1) {
+    throw UsageError(
+        fmt::format("the launcher's {} ranks have not joined as one MPI job, so each would run every "
+                    "command: use srun --mpi=pmix (see srun --mpi=list), or this MPI's mpirun",
+                    launcher.ranks));
+  }
+
+  Relay relay(runtime, keeper, signals);
+  const std::span seats = relay.job().seats;
+  keeper.set_up(environment_for(world, environment),
+                std::ranges::count(seats.first(world.rank()), seats[world.rank()].node, &dsm::Seat::node));
+  const bool works = settings.cores == 0 || take_cores(world, keeper, settings.cores);
+  const int workers = world.allreduce(works ? 1 : 0);
+  if (workers == 0 && world.leads()) {
+    throw UsageError(
+        fmt::format("no node's ranks have {0} cores between them: start them with mpirun --bind-to none, "
+                    "or with srun --cpus-per-task={0}",
+                    settings.cores));
+  }
+  if (workers == 0) return;
+  if (workers < world.size() && world.leads())
+    fmt::print(stderr, "plenum-farm: the cores suffice for {} at once, not {}\n", workers, world.size());
+  const Group group = workers < world.size() ? world.split(works ? "workers" : "idle") : world;
+
+  const ToWorker start = broadcast_packed(world, world.leads() ? relay.open_office(settings) : ToWorker{});
+  if (start.kind == ToWorker::Kind::verdict && world.leads()) pronounce(start);
+  if (start.kind == ToWorker::Kind::ready && works) run_tasks(group, relay, start.number);
+}
+
+}  // namespace
+
+int run_on_ranks(int argc, char** argv, const Settings& settings) {
+  const Words environment = own_environment();
+  Keeper keeper;
+  const StopSignals signals;
+  const Descriptor over(eventfd(0, EFD_CLOEXEC));
+  const std::jthread last_resort = start_thread("plenum-signals", [&](const std::stop_token& stop) {
+    const std::stop_callback wake(stop, [&] { eventfd_write(over.get(), 1); });
+    std::array<pollfd, 2> sources{{{over.get(), POLLIN, 0}, {signals.descriptor(), POLLIN, 0}}};
+    while (!stop.stop_requested() && signals.received() == 0) poll_until(sources, Clock::time_point::max());
+    poll_until(std::span(sources).first(1), Clock::now() + time_to_stop);
+    if (!stop.stop_requested()) signals.give_in();
+  });
+  return plenum::run(argc, argv, [&](Runtime& runtime) { work(runtime, settings, environment, keeper, signals); });
+}
+
+}  // namespace plenum::farm
