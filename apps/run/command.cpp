@@ -95,7 +95,8 @@ Command command_for(const Request& request) {
     throw UsageError(
         fmt::format("--survive needs Open MPI 4 or 5: under '{}' a job ends with its first lost rank", request.mpirun));
   }
-  if (request.is_supervised() && std::ranges::count(request.program, ":") > 0) {
+  const bool is_one_program = std::ranges::count(request.program, ":") == 0;
+  if (request.expects_losses() && !is_one_program) {
     throw UsageError(fmt::format("{} starts one program, and mpirun reads ':' as the start of another",
                                  request.survive ? "--survive" : "--restarts"));
   }
@@ -115,7 +116,13 @@ Command command_for(const Request& request) {
   if (version > 0 && !command.options.empty()) add({"-x", "PLENUM_OPTIONS"});
   add(flags);
   add({"-n", std::to_string(request.ranks)});
-  if (request.is_supervised()) add({std::filesystem::read_symlink("/proc/self/exe"), std::string(supervise_flag)});
+  // Open MPI 5 exits with 0 when it has lost a node. Reports need the ranks' standard error as it is.
+  command.is_supervised = request.expects_losses() ||
+                          (version >= 5 && is_one_program && !mentions(flags, "output") && !mentions(flags, "stderr"));
+  if (command.is_supervised) {
+    add({std::filesystem::read_symlink("/proc/self/exe"),
+         std::string(request.expects_losses() ? supervise_flag : watch_flag)});
+  }
   add(request.program);
   return command;
 }

@@ -15,13 +15,13 @@ struct Request {
   Words flags, program;
   bool is_restart = false;
 
-  bool is_supervised() const { return survive || restarts > 0; }
+  bool expects_losses() const { return survive || restarts > 0; }
 };
 
 struct Command {
   Words words;
   std::string options;  ///< the job's PLENUM_OPTIONS
-  bool is_open_mpi = false;
+  bool is_open_mpi = false, is_supervised = false;
 
   /// Whether the options name a checkpoint directory.
   bool keeps_state() const;

@@ -73,17 +73,20 @@ std::string read_from(int& pipe) {
 class Job {
  public:
   Job(const Request& request, const Command& command, bool quiet_output)
-      : request_(request), keeps_state_(command.keeps_state()), reports_(request.survive) {
+      : request_(request),
+        is_supervised_(command.is_supervised),
+        keeps_state_(command.keeps_state()),
+        reports_(request.survive) {
     Words words = command.words;
     if (!command.options.empty()) setenv("PLENUM_OPTIONS", command.options.c_str(), 1);
-    const auto errors = pipe_if(request.is_supervised() || keeps_state_),
+    const auto errors = pipe_if(is_supervised_ || keeps_state_),
                output = pipe_if(!quiet_output && output_can_fill_up());
     if (request.survive) setenv("UCX_LOG_FILE", "stderr", 0);  // or it reports a lost rank in the program's output
     const auto tell_ranks = [&](const char* variable) {
       setenv(variable, "1", 1);
       if (command.is_open_mpi) words.insert(words.begin() + 1, {"-x", variable});
     };
-    if (request.is_supervised()) tell_ranks(wants_reports);
+    if (is_supervised_) tell_ranks(wants_reports);
     if (request.is_restart) tell_ranks(dsm::notice::restart_variable);
     const sigset_t signals = block_signals(std::array{SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ});
     signals_ = base::Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
@@ -114,6 +117,8 @@ class Job {
     // Once ranks have reported, they know better than mpirun.
     if (result.status == 0 && (!request_.survive || reports_.count < request_.ranks)) result.status = *status_;
     if (result.status == 0 && stopping_ && reports_.count < request_.ranks) result.status = 1;
+    if (result.status == 0 && is_supervised_ && !request_.survive && reports_.count < request_.ranks)
+      fail(fmt::format("{} rank(s) were lost, or never started", request_.ranks - reports_.count));
     if (reports_.unmet) fail("a rank was lost after its last pool run or survivors(), so its work may be missing");
     if (result.status == 0 && request_.survive && reports_.succeeded == 0)
       fail("no compute rank reported on standard error that it had finished");
@@ -186,7 +191,7 @@ class Job {
   }
 
   const Request& request_;
-  const bool keeps_state_;
+  const bool is_supervised_, keeps_state_;
   pid_t mpirun_ = 0;
   base::Descriptor signals_;
   int errors_ = -1, output_ = -1;

@@ -62,6 +62,7 @@ int start_job(char* name, const Words& words) {
 
 int main(int argc, char** argv) {
   using namespace plenum::launcher;
-  if (argc > 2 && argv[1] == supervise_flag) return supervise({argv + 2, argv + argc});
+  if (argc > 2 && (argv[1] == supervise_flag || argv[1] == watch_flag))
+    return supervise({argv + 2, argv + argc}, argv[1] == supervise_flag);
   return start_job(argv[0], {argv + 1, argv + argc});
 }

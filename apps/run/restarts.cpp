@@ -10,6 +10,8 @@ namespace {
 
 /// For a launcher to start a process on a host that is well.
 constexpr const char* probe_seconds = "20";
+/// What each process of a probe prints, since Open MPI 5 can exit with 0 although a host has failed.
+constexpr const char* answer = "plenum-run-is-here";
 
 Request on_hosts(Request request, const Hosts& hosts) {
   Words places;
@@ -26,10 +28,13 @@ Request on_hosts(Request request, const Hosts& hosts) {
 /// Adds those on which the launcher cannot start a process. It tries all at once, and then each half.
 void find_unreachable(const Request& job, const Hosts& hosts, std::set<std::string>& gone) {
   if (hosts.empty()) return;
-  Request probe = on_hosts({.mpirun = job.mpirun, .flags = job.flags, .program = {"true"}}, hosts);
+  Request probe = on_hosts({.mpirun = job.mpirun, .flags = job.flags, .program = {"echo", answer}}, hosts);
   Words words = command_for(probe).words;
   words.insert(words.begin(), {"timeout", "-s", "KILL", probe_seconds});
-  if (output_of(words)) return;
+  const std::string output = output_of(words).value_or("");
+  std::uint64_t answers = 0;
+  for (std::size_t at = 0; (at = output.find(answer, at)) != std::string::npos; ++at) ++answers;
+  if (answers >= probe.ranks) return;
   if (hosts.size() == 1) return static_cast<void>(gone.insert(hosts.begin()->first));
   const auto middle = std::next(hosts.begin(), std::ssize(hosts) / 2);
   find_unreachable(job, {hosts.begin(), middle}, gone);

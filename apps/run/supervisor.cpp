@@ -61,7 +61,7 @@ void report(Ending ending, int status) {
 
 }  // namespace
 
-int supervise(const Words& program) {
+int supervise(const Words& program, bool kills_if_stopped) {
   const bool reports = std::getenv(wants_reports) != nullptr;
   unsetenv(wants_reports);
   setenv("PLENUM_RUN_SUPERVISOR", std::to_string(getpid()).c_str(), 1);
@@ -84,7 +84,7 @@ int supervise(const Words& program) {
     if (signal < 0 && errno == EAGAIN) kill(child, SIGKILL);
     if (signal == SIGRTMIN && info.si_code == SI_QUEUE) standing.note(info.si_value.sival_int);
     if (signal == SIGCHLD && waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED) == child) {
-      stopped = WIFSTOPPED(status);
+      stopped = kills_if_stopped && WIFSTOPPED(status);
       ended = WIFEXITED(status) || WIFSIGNALED(status);
     }
   }

@@ -11,6 +11,8 @@ namespace plenum::launcher {
 
 /// As plenum-run's first argument, makes it the supervisor of the program that follows.
 inline constexpr std::string_view supervise_flag = "--supervise";
+/// Likewise, but a program that is stopped is left so.
+inline constexpr std::string_view watch_flag = "--watch";
 
 /// A report is this, an Ending, the exit status, the rank, its host and a line end.
 inline constexpr std::string_view report_mark = "\x1eplenum-run ";
@@ -30,6 +32,6 @@ enum class Ending : char {
 };
 
 /// Runs the program, reports, and ends as it did.
-int supervise(const Words& program);
+int supervise(const Words& program, bool kills_if_stopped);
 
 }  // namespace plenum::launcher

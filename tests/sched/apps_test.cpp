@@ -111,5 +111,19 @@ TEST(Launcher, GivesAPlainJobsStatusAndEndsWhatItLeftRunning) {
   EXPECT_THAT(job.processes(), testing::IsEmpty());
 }
 
+TEST(Launcher, FailsAJobWhoseRanksVanishedAlthoughOpenMpi5ExitsWithZero) {
+  const Scratch scratch;
+  const std::filesystem::path launcher = scratch / "mpirun";
+  // It runs one rank, however many are asked for.
+  std::ofstream(launcher)
+      << "#!/bin/sh\ncase \"$*\" in --version | *donotlaunch*) exec echo 'mpirun (Open MPI) 5.0.1' ;; esac\n"
+         "until [ \"$1\" = -n ]; do shift; done\nshift 2\nexec \"$@\"\n";
+  std::filesystem::permissions(launcher, std::filesystem::perms::owner_all);
+  EXPECT_EQ(run_app("plenum-run", {"--mpirun", launcher, "-n", "1", "true"}).status, 0);
+  const Outcome outcome = run_app("plenum-run", {"--mpirun", launcher, "-n", "3", "true"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("2 rank(s) were lost"));
+}
+
 }  // namespace
 }  // namespace plenum::test
