@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <thread>
@@ -135,7 +136,8 @@ std::size_t count_slots(const Settings& settings) {
 
 int run_alone(const Settings& settings) {
   const Verdict verdict = LocalFarm(settings).run();
-  if (verdict.status != 0) std::fputs(fmt::format("plenum-farm: {}\n", verdict.reason).c_str(), stderr);
+  if (verdict.status != 0 && StopSignals().await_writable(STDERR_FILENO))
+    std::fputs(fmt::format("plenum-farm: {}\n", verdict.reason).c_str(), stderr);
   return verdict.status;
 }
 

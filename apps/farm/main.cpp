@@ -51,12 +51,16 @@ bool is_traced(const Words& environment) {
   throw_system_error("start", words[0]);
 }
 
-void check_use(const Settings& settings, bool on_ranks) {
+void check_use(const Settings& settings, bool on_ranks, bool speaks) {
   check(settings);
   if (on_ranks && settings.jobs > 1 && std::getenv(own_ranks_variable) == nullptr) {
     throw UsageError("under a launcher each rank runs one command at a time: leave out -j, and start a rank for each");
   }
   if (settings.pattern.empty()) return;
+  for (const std::string& word : settings.pattern) {
+    if (speaks && (word == ">" || word == ">>" || word == "|" || word == "&&"))
+      fmt::print(stderr, "plenum-farm: no shell reads the command, so '{}' is one of its arguments\n", word);
+  }
   const std::string& program = settings.pattern.front();
   const std::size_t space = program.find(' ');
   std::error_code missing;
@@ -74,7 +78,7 @@ int farm(const Settings& settings, bool dry_run, int argc, char** argv) {
   const Launcher launcher(environment);
   const bool on_ranks = launcher.has_several_ranks() || (launcher.is_present && is_traced(environment));
   try {
-    check_use(settings, on_ranks);
+    check_use(settings, on_ranks, launcher.is_first);
   } catch (const UsageError&) {
     if (launcher.is_first) throw;
     return app::success;  // or the launcher might end the first rank before it has said why
@@ -92,11 +96,25 @@ void fill_standard_descriptors() {
   }
 }
 
+/// What to say to a command line that was written for GNU parallel, which the parser would find wrong in obscure ways.
+std::string_view advice_on_habits(std::span<char*> words, bool has_dashes) {
+  for (const std::string_view word : words) {
+    if (word.starts_with(":::"))
+      return "there is no ':::'. Pipe the arguments in: printf '%s\\n' a b | plenum-farm -- echo {}";
+    if (!has_dashes && word.find('{') != std::string_view::npos) return "put -- before the command";
+  }
+  return {};
+}
+
 int start(int argc, char** argv) {
   Settings settings;
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   settings.pattern.assign(std::min(dashes + 1, argv + argc), argv + argc);
-  bool dry_run = false, resume = false, resume_failed = false;
+  if (const auto advice = advice_on_habits({argv + 1, argv + argc}, dashes != argv + argc); !advice.empty()) {
+    fmt::print(stderr, "plenum-farm: {}\n", advice);
+    return app::bad_usage;
+  }
+  bool dry_run = false, resume = false, resume_failed = false, no_header = false;
 
   app::CommandLine line("plenum-farm", "Runs a list or a table of commands, on this machine or under a launcher.");
   const app::Option list =
@@ -112,6 +130,8 @@ int start(int argc, char** argv) {
       .value_name("CHAR")
       .needs(table);
   line.count("--header-line", settings.header_line, "The line of the table's header, if that is not clear", 1)
+      .needs(table);
+  line.flag("--no-header", no_header, "The table has none, and the command takes its cells as {1}, {2} and so on")
       .needs(table);
   line.count("-j,--jobs", settings.jobs, "How many commands at once, without a launcher; one for each processor", 1,
              4096);
@@ -136,6 +156,7 @@ int start(int argc, char** argv) {
 
   return line.run(static_cast<int>(dashes - argv), argv, [&] {
     settings.is_table = table.given();
+    settings.has_header = !no_header;
     settings.json = line.json();
     settings.resume = resume_failed ? Resume::failed_too : resume ? Resume::unfinished : Resume::no;
     if (!list.given() && !table.given() && isatty(STDIN_FILENO) != 0)

@@ -159,12 +159,8 @@ Words environment_for(const Group& world, const Words& own) {
   return Launcher(own).forwards_environment || host == host_name() ? clean : on_other_node(first, clean);
 }
 
-void pronounce(const ToWorker& verdict) {
-  if (verdict.number == app::bad_usage) throw UsageError(verdict.words.at(0));
-  if (verdict.number != app::success) throw Error(verdict.words.at(0));
-}
-
-void run_tasks(const Group& workers, Relay& relay, std::uint64_t tasks) {
+/// Returns the verdict on one rank.
+std::optional<ToWorker> run_tasks(const Group& workers, Relay& relay, std::uint64_t tasks) {
   struct Stopped {};
   Pool pool(workers, "policy=self");
   pool.on_progress([&](std::size_t, std::size_t) {
@@ -176,11 +172,11 @@ void run_tasks(const Group& workers, Relay& relay, std::uint64_t tasks) {
   } catch (const Stopped&) {
   }
   const ToWorker verdict = relay.await_verdict();
-  if (workers.survivors().leads()) pronounce(verdict);
+  return workers.survivors().leads() ? std::optional(verdict) : std::nullopt;
 }
 
-void work(const Runtime& runtime, const Settings& settings, const Words& environment, Keeper& keeper,
-          const StopSignals& signals) {
+std::optional<ToWorker> work(const Runtime& runtime, const Settings& settings, const Words& environment, Keeper& keeper,
+                             const StopSignals& signals) {
   const Group world = runtime.world();
   int processes = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &processes);
@@ -203,14 +199,14 @@ void work(const Runtime& runtime, const Settings& settings, const Words& environ
                     "or with srun --cpus-per-task={0}",
                     settings.cores));
   }
-  if (workers == 0) return;
+  if (workers == 0) return std::nullopt;
   if (workers < world.size() && world.leads())
     fmt::print(stderr, "plenum-farm: the cores suffice for {} at once, not {}\n", workers, world.size());
   const Group group = workers < world.size() ? world.split(works ? "workers" : "idle") : world;
 
   const ToWorker start = broadcast_packed(world, world.leads() ? relay.open_office(settings) : ToWorker{});
-  if (start.kind == ToWorker::Kind::verdict && world.leads()) pronounce(start);
-  if (start.kind == ToWorker::Kind::ready && works) run_tasks(group, relay, start.number);
+  if (start.kind == ToWorker::Kind::verdict) return world.leads() ? std::optional(start) : std::nullopt;
+  return works ? run_tasks(group, relay, start.number) : std::nullopt;
 }
 
 }  // namespace
@@ -227,7 +223,15 @@ int run_on_ranks(int argc, char** argv, const Settings& settings) {
     poll_until(std::span(sources).first(1), Clock::now() + time_to_stop);
     if (!stop.stop_requested()) signals.give_in();
   });
-  return plenum::run(argc, argv, [&](Runtime& runtime) { work(runtime, settings, environment, keeper, signals); });
+  // The runtime closes normally whatever the verdict is, so that a trace is whole.
+  int status = app::success;
+  const int ending = plenum::run(argc, argv, [&](Runtime& runtime) {
+    const auto verdict = work(runtime, settings, environment, keeper, signals);
+    if (!verdict || verdict->number == app::success) return;
+    std::fputs(fmt::format("plenum-farm: {}\n", verdict->words.at(0)).c_str(), stderr);
+    status = verdict->number == app::bad_usage ? app::bad_usage : app::failure;
+  });
+  return ending != app::success ? ending : status;
 }
 
 }  // namespace plenum::farm

@@ -24,7 +24,7 @@ constexpr Resume last_of(Resume /*tag*/) { return Resume::failed_too; }
 /// What the command line says.
 struct Settings {
   std::string input = "-";
-  bool is_table = false;
+  bool is_table = false, has_header = true;
   char separator = 0;             ///< 0 has it found
   std::uint64_t header_line = 0;  ///< likewise
   Words pattern{};                ///< the words after --
@@ -41,8 +41,8 @@ struct Settings {
   /// For messages.
   std::string input_name() const { return input == "-" ? "standard input" : input; }
   auto fields() {
-    return std::tie(input, is_table, separator, header_line, pattern, shell, jobs, cores, tries, timeout, joblog,
-                    results, resume, keep_order, json, progress);
+    return std::tie(input, is_table, has_header, separator, header_line, pattern, shell, jobs, cores, tries, timeout,
+                    joblog, results, resume, keep_order, json, progress);
   }
 };
 

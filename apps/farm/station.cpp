@@ -75,6 +75,10 @@ class OfficeThread {
         return send_verdict(rank);
       default:
         if (office_) office_->receive(rank, message);
+        if (!office_ && message.kind == ToClerk::Kind::claim) {  // the farm has stopped, and another rank was quicker
+          send(rank, {ToWorker::Kind::stop});
+          send(rank, {ToWorker::Kind::done});
+        }
         if (message.kind == ToClerk::Kind::output) send(rank, {ToWorker::Kind::taken});
     }
   }

@@ -1,15 +1,24 @@
 """How commands run and end, alone and under mpirun."""
 
+import fcntl
 import json
 import os
+import pathlib
+import select
 import signal
 import subprocess
+import sys
+import termios
 import unittest
 
 from farm import BIN, MPIEXEC, FarmTest, parent_of
 
 # It leaves the process group, ignores SIGTERM, and holds a lock for as long as any of it lives.
 STUBBORN = "exec 9>alive; flock 9; trap '' TERM; setsid sleep 1000 & sleep 1000 & echo $PPID >keeper; wait"
+
+
+def unread(pipe):
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
 
 
 class Anywhere:
@@ -48,7 +57,9 @@ class Anywhere:
 
     def test_no_command_outlives_a_killed_farm(self):
         farm = self.start("--joblog", "log", self.commands(STUBBORN))
-        os.kill(parent_of(self.wait_for_line("keeper")), signal.SIGKILL)
+        keeper = self.wait_for_line("keeper")
+        self.assertNotIn(b"plenum-farm", pathlib.Path(f"/proc/{keeper}/cmdline").read_bytes())
+        os.kill(parent_of(keeper), signal.SIGKILL)
         self.finish(farm, None)
         self.wait_until(lambda: not self.is_locked("alive"))
         self.assertNotEqual(farm.returncode, 0)
@@ -69,7 +80,8 @@ class Anywhere:
         self.refused("4096", "--cores", "4096", "commands")
 
     def test_the_trace_has_the_commands_as_tasks(self):
-        self.farm(*self.two, self.commands("true", "sleep 0.1", "echo '</script>'"), PLENUM_OPTIONS="trace=traces")
+        self.farm(*self.two, self.commands("true", "sleep 0.1", "false"), status=1, PLENUM_OPTIONS="trace=traces")
+        self.assertTrue(self.view("summary")["complete"])
         self.assertEqual(sum(worker["tasks_committed"] for worker in self.view("tasks")["workers"]), 3)
         self.assertIn("2: sleep 0.1", [region["name"] for region in self.view("summary")["regions"]])
 
@@ -90,6 +102,14 @@ class Alone(Anywhere, FarmTest):
         self.assertFalse(self.is_locked("alive"))
         self.assertEqual(self.tally("--joblog", "log", "--resume", "commands"), [3, 2, 0, 1])
 
+    def test_a_stop_keeps_the_order_and_says_what_that_costs(self):
+        farm = self.start("-j2", "-k", self.commands("sleep 1000", "echo b", "echo >started; sleep 1000"))
+        self.wait_for_line("started")
+        farm.terminate()
+        out, err = self.finish(farm, 143)
+        self.assertEqual(out, "")
+        self.assertIn("-k held back 1 command ", err)
+
     def test_a_command_runs_again_once_all_of_its_killed_try_is_dead(self):
         farm = self.start(self.commands(f"test -e keeper && exec flock -n alive echo again; echo first; {STUBBORN}"))
         os.kill(int(self.wait_for_line("keeper")), signal.SIGKILL)
@@ -109,6 +129,13 @@ class Alone(Anywhere, FarmTest):
         self.assertEqual(farm.wait(60), 1)
         self.assertEqual(self.log(), [])
 
+    def test_a_reader_that_takes_nothing_does_not_hold_up_a_stop(self):
+        farm = self.start("-j1", self.commands("seq 1000000 >&2", "echo >started; sleep 1000"))
+        self.wait_for_line("started")
+        self.wait_until(lambda: unread(farm.stderr) > fcntl.fcntl(farm.stderr, fcntl.F_GETPIPE_SZ) - select.PIPE_BUF)
+        farm.terminate()
+        self.assertEqual(farm.wait(60), 143)
+
     def test_progress(self):
         self.assertIn("1 of 2 done", self.farm("-j1", "--progress", self.commands("true", "sleep 2"))[1])
 
@@ -116,6 +143,14 @@ class Alone(Anywhere, FarmTest):
 class OnRanks(Anywhere, FarmTest):
     launcher = [MPIEXEC, "-n", "2"]
     two = []
+
+    def test_a_failed_write_stops_all_ranks(self):
+        os.mkfifo(self.folder / "log")
+        farm = self.start("--joblog", "log", self.commands(*["true"] * 50000))
+        with open(self.folder / "log") as log:
+            for _ in range(100):
+                log.readline()
+        self.assertIn("Broken pipe", self.finish(farm, 1)[1])
 
     def test_j_is_refused(self):
         self.refused("leave out -j", "-j2", self.commands("true"))

@@ -54,7 +54,19 @@ class Tables(FarmTest):
         places = ["{path.}", "{path/}", "{path//}", "{1/.}", "{2}", "{#}", "{{n}}"]
         self.assertEqual(self.words("path,n\nd/e/f.tar.gz,7\n", "--", "x", *places),
                          [["x", "d/e/f.tar", "f.tar.gz", "d/e", "f.tar", "7", "1", "{n}"]])
-        self.assertEqual(self.words(CLEAN, "--", "x"), [["x", "a", "0.5"], ["x", "b c", "2"]])
+        self.assertEqual(self.words(CLEAN, "--header-line", "1", "--", "x"), [["x", "a", "0.5"], ["x", "b c", "2"]])
+        self.assertEqual(self.words("n\n1\n", "--", "x", '{"a":{"b":{n}}}', "{{{n}}}"), [["x", '{"a":{"b":1}}', "{1}"]])
+
+    def test_no_row_is_taken_for_a_header_unasked(self):
+        self.refused("--no-header", "--table", self.write("runs.csv", "a,1\nb,2\n"), "--", "x", "{2}")
+        self.assertEqual(self.words("\na;1\na;1\nb;\n", "--no-header", "--", "{2}"), [["1"], ["1"], [""]])
+
+    def test_a_cell_is_put_into_a_script_only_if_it_stays_text(self):
+        script = ["--", "env", "/bin/bash", "-ec", "echo {name} >>out"]
+        self.farm("--table", self.table_of(["a-1.5"]), *script)
+        for cell in NASTY[:3] + ["a b"]:
+            self.refused("line 3: a shell would take", "--table", self.table_of(["b", cell]), *script)
+        self.assertEqual(self.read("out"), "a-1.5\n")
 
     def test_what_is_wrong_is_refused_before_anything_runs(self):
         for text, message in [
@@ -76,7 +88,7 @@ class Tables(FarmTest):
 
     def test_options_settle_what_is_ambiguous(self):
         self.refused("--colsep", "--table", self.write("runs.csv", "a,b;c\n1,2;3\n"), "--", "x", "{1}")
-        self.assertEqual(self.words("a,b;c\n1,2;3\n", "--colsep", ";", "--", "x", "{1}"), [["x", "1,2"]])
+        self.assertEqual(self.words("a,b;c\n1,2;3\n", "--colsep", ";", "--", "x", "{a,b}"), [["x", "1,2"]])
         self.assertEqual(len(self.words("a,0.5\n" + CLEAN, "--header-line", "2", *COMMAND)), 2)
 
     def table_of(self, cells):
@@ -112,6 +124,8 @@ class Lists(FarmTest):
         self.refused("cannot read missing", "missing")
         self.refused("zero byte", "/dev/zero")
         self.refused("no shell splits", self.commands("a"), "--", "echo {}")
+        self.refused("no ':::'", "--", "echo", ":::", "a")
+        self.refused("put -- before", "echo", "{}")
         self.refused("--joblog", "--resume", self.commands("true"))
         for time in "0", "-1", "1h30", "soon":
             self.refused("expected a time", f"--timeout={time}", self.commands("true"))

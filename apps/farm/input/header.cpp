@@ -58,7 +58,7 @@ struct Reading {
 
 Reading read_as_header(const std::vector<Sampled>& rows, std::size_t index, char separator, const Words& names) {
   const Sampled& row = rows[index];
-  Reading reading{{separator, row.line, index > 0 ? rows.front().line : 0}};
+  Reading reading{{.separator = separator, .line = row.line, .title_line = index > 0 ? rows.front().line : 0}};
   reading.names_found = std::ranges::count_if(names, [&](const auto& name) { return has_column(row.cells, name); });
   reading.width = row.filled();
   reading.heads_columns =
@@ -88,7 +88,8 @@ HeaderPlace find_header(std::string_view text, const Words& names, const Setting
   std::vector<Reading> readings;
   for (const char separator : separators) {
     const std::vector<Sampled> rows = sample(text, separator, first_line);
-    const std::size_t candidates = std::min(rows.size(), settings.header_line != 0 ? 1 : rows_searched);
+    const bool searches = settings.has_header && settings.header_line == 0;
+    const std::size_t candidates = std::min(rows.size(), searches ? rows_searched : 1);
     for (std::size_t i = 0; i < candidates; ++i) readings.push_back(read_as_header(rows, i, separator, names));
   }
   if (readings.empty()) throw BadLine(first_line, "there is no header: the table is empty");
@@ -105,7 +106,9 @@ HeaderPlace find_header(std::string_view text, const Words& names, const Setting
                                                "or skip it with --header-line {0}",
                                                best.place.line));
   }
-  return best.place;
+  HeaderPlace place = best.place;
+  place.is_data = !settings.has_header;
+  return place;
 }
 
 std::optional<std::size_t> find_column(const Words& header, std::string_view name) {

@@ -10,6 +10,7 @@ namespace plenum::farm {
 struct HeaderPlace {
   char separator = ',';
   std::uint64_t line = 1;
+  bool is_data = false;          ///< the table has no header, and this is its first row
   std::uint64_t title_line = 0;  ///< the first line of text above it that was passed over, if any
 };
 

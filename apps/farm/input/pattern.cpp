@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -41,7 +42,7 @@ std::optional<std::size_t> position_in(std::string_view name) {
 std::string advice_for(std::string_view name, Words header) {
   if (name == "%") return "the slot's number is in the variable PARALLEL_JOBSLOT";
   std::erase(header, "");
-  if (header.empty()) return "without --table, the line is {}";
+  if (header.empty()) return "without a header, the line is {}, and a table's cells are {1}, {2} and so on";
   const std::string advice = spelling_advice(name, header);
   if (advice.ends_with('?')) return advice;
   return fmt::format("the nearest is '{}'; {}", excerpt(nearest_names(name, header, 1).at(0)), excerpt(advice));
@@ -52,9 +53,10 @@ std::string advice_for(std::string_view name, Words header) {
 Pattern::Pattern(const Words& words) {
   for (const std::string& word : words) {
     std::vector<Piece>& pieces = words_.emplace_back(1, Piece{Piece::Kind::text, ""});
-    for (std::size_t at = 0; at < word.size(); ++at) {
+    for (std::size_t at = 0, doubled_open = 0; at < word.size(); ++at) {
       const char c = word[at];
-      const bool doubled = (c == '{' || c == '}') && word[at + 1] == c;
+      const bool doubled = (c == '{' || (c == '}' && doubled_open > 0)) && word[at + 1] == c;
+      if (doubled) c == '{' ? ++doubled_open : --doubled_open;
       const std::size_t close = c == '{' && !doubled ? word.find_first_of("{}", at + 1) : std::string::npos;
       if (close == std::string::npos || word[close] == '{') {
         pieces.back().text += c;
@@ -110,6 +112,23 @@ void Pattern::bind(Piece& place, const Words& header) {
     throw UsageError(fmt::format("there is no column {{{}}}: {} (for braces themselves, write {{{{ and }}}})",
                                  excerpt(place.text), advice_for(name, header)));
   }
+}
+
+std::vector<std::size_t> Pattern::columns_in_script() const {
+  const auto text_of = [&](std::size_t word) { return words_[word].size() == 1 ? words_[word][0].text : ""; };
+  std::vector<std::size_t> columns;
+  bool has_shell = false;
+  for (std::size_t word = 0; word + 1 < words_.size(); ++word) {
+    const std::string text = text_of(word);
+    constexpr std::array shells{"sh", "bash", "dash", "ksh", "zsh", "csh", "tcsh"};
+    has_shell |= std::ranges::count(shells, cut_path(text, "/")) > 0;
+    if (!has_shell || !text.starts_with('-') || text.starts_with("--") || !text.ends_with('c')) continue;
+    for (const Piece& piece : words_[word + 1]) {
+      if (piece.kind == Piece::Kind::cell) columns.push_back(piece.column);
+    }
+    break;
+  }
+  return columns;
 }
 
 Words Pattern::fill(const Words& cells, std::uint64_t number) const {

@@ -15,6 +15,9 @@ class Pattern {
   /// becomes a further word.
   void bind(const Words& header);
 
+  /// After bind(): those whose cells become part of a script, as in sh -c 'cat {}'.
+  std::vector<std::size_t> columns_in_script() const;
+
   /// `number` is the row's, from 1.
   Words fill(const Words& cells, std::uint64_t number) const;
 

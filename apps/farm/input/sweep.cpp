@@ -16,16 +16,41 @@ Sweep::Sweep(const Settings& settings, Buffer text)
     if (!settings.pattern.empty()) pattern_.emplace(settings.pattern);
     if (is_table_) table_ = read_header(text_of(text_), find_header(text_of(text_), pattern_->names(), settings));
     if (pattern_) pattern_->bind(table_.header);
+    if (is_table_) check_header(settings);
     is_table_ ? read_rows(text_of(text_), table_) : read_lines();
+    if (pattern_) check_script();
   } catch (const BadLine& error) {
     throw UsageError(fmt::format("{}, {}", settings.input_name(), error.what()));
   } catch (const UsageError& error) {
     if (!is_table_) throw;
     throw UsageError(fmt::format("{}, line {}: {}", settings.input_name(), table_.place.line, error.what()));
   }
+  if (size() == 0) fmt::print(stderr, "plenum-farm: {} has nothing to run\n", settings.input_name());
   if (table_.place.title_line != 0) {
     fmt::print(stderr, "plenum-farm: {}: the header is in line {}, and what is above it is skipped\n",
                settings.input_name(), table_.place.line);
+  }
+}
+
+/// Where the command names no column, nothing shows that the table has a header.
+void Sweep::check_header(const Settings& settings) const {
+  if (!settings.has_header || settings.header_line != 0 || !pattern_->names().empty()) return;
+  throw BadLine(table_.place.line,
+                fmt::format("this could be a header or data, since the command names no column: use names as in "
+                            "{{{}}}, or give --header-line {} or --no-header",
+                            excerpt(table_.header.back()), table_.place.line));
+}
+
+void Sweep::check_script() const {
+  const std::vector<std::size_t> columns = pattern_->columns_in_script();
+  for (std::size_t row = 0; row < size() && !columns.empty(); ++row) {
+    const Words values = cells(row);
+    for (const std::size_t column : columns) {
+      if (is_plain(values[column])) continue;
+      throw BadLine(line(row), fmt::format("a shell would take '{}' for a part of its script: hand it over as an "
+                                           "argument, as in -- sh -c 'cat \"$1\"' sh {{{}}}",
+                                           excerpt(values[column]), is_table_ ? std::to_string(column + 1) : ""));
+    }
   }
 }
 

@@ -32,6 +32,8 @@ class Sweep {
 
  private:
   void read_lines();
+  void check_header(const Settings& settings) const;
+  void check_script() const;
 
   Buffer text_;
   bool is_table_;

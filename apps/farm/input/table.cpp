@@ -13,8 +13,8 @@ namespace {
 void check_row(const Words& cells, const Table& table, std::uint64_t line) {
   const std::size_t columns = table.header.size();
   const auto mismatch = [&](std::size_t count, std::string_view fix) {
-    return BadLine(line, fmt::format("the row has {} cell{}, but the header in line {} has {}: {}", count,
-                                     count == 1 ? "" : "s", table.place.line, columns, fix));
+    return BadLine(line, fmt::format("the row has {} cell{}, but line {} has {}: {}", count, count == 1 ? "" : "s",
+                                     table.place.line, columns, fix));
   };
   if (cells.size() < columns) throw mismatch(cells.size(), "complete this short row, or remove it");
   if (filled_width(cells) > columns)
@@ -29,6 +29,7 @@ Table read_header(std::string_view text, HeaderPlace place) {
   CsvReader reader(text, place.separator);
   reader.skip_to(place.line);
   reader.next();
+  if (place.is_data) return {place, Words(reader.cells().size()), {}};
   Table table{place, {}, {}};
   std::map<std::string_view, std::size_t> seen;
   for (const std::string& cell : reader.cells()) {
@@ -46,7 +47,8 @@ Table read_header(std::string_view text, HeaderPlace place) {
 void read_rows(std::string_view text, Table& table) {
   CsvReader reader(text, table.place.separator);
   reader.skip_to(table.place.line);
-  for (reader.next(); reader.next();) {
+  if (!table.place.is_data) reader.next();
+  while (reader.next()) {
     check_row(reader.cells(), table, reader.row().line);
     add_row(table.rows, reader.row());
   }

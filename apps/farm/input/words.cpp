@@ -5,14 +5,18 @@
 
 namespace plenum::farm {
 
+bool is_plain(std::string_view word) {
+  return !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) || c >= 0x80 || std::string_view("_-+:,./@%=").find(c) != std::string_view::npos;
+  });
+}
+
 std::string join_words(const Words& words) {
   std::string line;
   for (const std::string& word : words) {
-    // A first word with = would set a variable.
-    const std::string_view harmless = line.empty() ? "_-+:,./@%" : "_-+:,./@%=";
-    const auto plain = [&](unsigned char c) { return std::isalnum(c) || harmless.find(c) != std::string_view::npos; };
+    const bool sets_variable = line.empty() && word.find('=') != std::string::npos;
     if (!line.empty()) line += ' ';
-    if (!word.empty() && std::ranges::all_of(word, plain)) {
+    if (is_plain(word) && !sets_variable) {
       line += word;
       continue;
     }

@@ -184,7 +184,7 @@ Agenda JobLog::read(const Sweep& sweep) {
       const bool resumes = settings_.resume != Resume::no;
       if (!is_whole && number > 1 && !(entry && (!resumes || history.fits(*entry)))) break;  // torn by a crash
       if (!entry && !is_header(line) && !trimmed(line).empty())
-        throw BadLine(number, "it does not have the nine columns of a job log: mend or remove the line");
+        throw BadLine(number, "it lacks a job log's nine columns, or its whole numbers: mend or remove the line");
       if (entry && resumes) history.add(*entry, number);
       kept_bytes_ += line.size() + (is_whole ? 1 : 0);
       lacks_line_end_ = !is_whole;

@@ -4,6 +4,7 @@
 #include "farm/run/environment.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstdio>
 
@@ -51,6 +52,7 @@ void Office::receive(int worker, const ToClerk& message) {
 }
 
 void Office::say(const std::string& text) {
+  if (!signals_.await_writable(STDERR_FILENO)) return;
   progress_.erase();
   std::fputs(fmt::format("plenum-farm: {}\n", text).c_str(), stderr);
 }
@@ -98,9 +100,11 @@ Verdict Office::conclude() {
     say(fmt::format("{} left processes in the background, which were killed: end such a command with `wait`",
                     commands(tally.left_processes)));
   }
+  if (const std::size_t held = books_.printer().held_back(); held > 0)
+    say(fmt::format("-k held back {} that had ended, to run again: --results keeps output at once", commands(held)));
   if (tally.failed_before > 0)
     say(fmt::format("skipped {} that had failed before: --resume-failed tries again", commands(tally.failed_before)));
-  if (books_.settings().json) {
+  if (books_.settings().json && signals_.await_writable(STDOUT_FILENO)) {
     to_json(tally).print();
     if (std::fflush(stdout) != 0 && error_.empty()) error_ = "cannot write standard output";
   }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 
@@ -58,6 +59,10 @@ void Printer::enqueue(Output output) {
 }
 
 bool Printer::has_room() const { return ready_.size() < most_ready && ready_bytes_ < most_ready_bytes; }
+
+std::size_t Printer::held_back() const {
+  return std::ranges::count_if(unready_, [&](const auto& entry) { return keeps_order_ && finished_[entry.first]; });
+}
 
 void Printer::pump() {
   for (int writes = 0; !ready_.empty();) {

@@ -29,6 +29,8 @@ class Printer {
   /// Writes some of what the descriptors will take.
   void pump();
   bool has_room() const;
+  /// How many commands have ended, and wait for an earlier one.
+  std::size_t held_back() const;
   /// Whether the last thing written was a whole line, or went to a file.
   bool is_at_line_start() const { return at_line_start_; }
 

@@ -95,7 +95,11 @@ class Runner::Execution {
     }
     // A command that ends because the whole job does has not failed, and must not be logged as if it had.
     std::array<pollfd, 1> stop{{{runner_.signals_.descriptor(), POLLIN, 0}}};
-    if (looks_stopped(ending_) && ending_.status >= 0) poll_until(stop, Clock::now() + signal_spread);
+    if (!ending_.succeeded() && ending_.status >= 0) {
+      // It may have caught the signal, and exited with any status. The wait at most doubles the time of such a failure.
+      const Clock::duration spread = signal_spread;
+      poll_until(stop, Clock::now() + (looks_stopped(ending_) ? spread : std::min(spread, Clock::now() - started_)));
+    }
     if (!ending_.succeeded() && runner_.signals_.received() != 0) return false;
     send(ToClerk::Kind::ended);
     return !leaving_;

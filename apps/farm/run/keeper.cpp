@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 
 namespace plenum::farm {
 namespace {
@@ -49,7 +51,12 @@ Keeper::Keeper(int lock) {
 
   prctl(PR_SET_PDEATHSIG, 0);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_NAME, "farm-keeper");  // so that it outlasts `killall -9 plenum-farm`
+  // So that it outlasts `killall -9 plenum-farm`, and `pkill -9 -f plenum-farm`.
+  constexpr const char* name = "farm-keeper";
+  prctl(PR_SET_NAME, name);
+  const std::span shown(program_invocation_name, std::strlen(program_invocation_name));
+  std::ranges::fill(shown, '\0');
+  std::string_view(name).copy(shown.data(), shown.size());
   setsid();
   try {
     keep_only(theirs.descriptor(), lock);

@@ -34,6 +34,13 @@ int StopSignals::received() const {
   return found != stop_signals.end() ? *found : 0;
 }
 
+bool StopSignals::await_writable(int file) const {
+  std::array<pollfd, 2> sources{{{file, POLLOUT, 0}, {descriptor(), POLLIN, 0}}};
+  while (sources[0].revents == 0 && sources[1].revents == 0) poll_until(sources, Clock::time_point::max());
+  if (sources[0].revents == 0) poll_until(std::span(sources).first(1), Clock::now() + std::chrono::milliseconds(100));
+  return sources[0].revents != 0;
+}
+
 void StopSignals::give_in() const {
   std::signal(received(), SIG_DFL);
   pthread_sigmask(SIG_UNBLOCK, &set_, nullptr);

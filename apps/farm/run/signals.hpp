@@ -20,6 +20,8 @@ class StopSignals {
   int descriptor() const { return readable_.get(); }
   /// The one that has come, or 0.
   int received() const;
+  /// Waits until a line can be written to the descriptor. Once one has come it soon gives up, and returns false.
+  bool await_writable(int file) const;
   /// Ends the process by that signal.
   void give_in() const;
 
