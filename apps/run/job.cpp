@@ -113,6 +113,10 @@ class Job {
     };
     std::ranges::sort(result.lost);
     result.was_interrupted = interrupted_ != 0;
+    if (was_stopped_when_saved_ && reports_.has_finished) {
+      result.status = 0;  // its state is gone, so a failure would have it run again from the start
+      return result;
+    }
     if (interrupted_ != 0 && !(is_saving_ && *status_ == 0)) result.status = 128 + interrupted_;
     // Once ranks have reported, they know better than mpirun.
     if (result.status == 0 && (!request_.survive || reports_.count < request_.ranks)) result.status = *status_;
@@ -134,7 +138,10 @@ class Job {
     if (sources[1].revents != 0) reports_.read(read_from(errors_));
     if (sources[0].revents != 0) read_signal();
     if (status_) return;
-    if (is_saving_ && reports_.has_saved) stop(true);
+    if (is_saving_ && reports_.has_saved && !reports_.has_finished) {
+      was_stopped_when_saved_ = true;
+      stop(true);
+    }
     if (!stopping_ && reports_.has_silence && request_.restarts > 0) stop(true);
     if (deadline_ && Clock::now() >= *deadline_) {
       deadline_.reset();
@@ -199,7 +206,7 @@ class Job {
   std::optional<int> status_;
   std::optional<Clock::time_point> deadline_;
   int interrupted_ = 0;
-  bool stopping_ = false, is_saving_ = false;
+  bool stopping_ = false, is_saving_ = false, was_stopped_when_saved_ = false;
 };
 
 }  // namespace

@@ -60,6 +60,7 @@ void Reports::note_fatal_loss() {
 void Reports::overhear(std::string_view line) {
   const auto has = [&](std::string_view words) { return line.find(words) != std::string_view::npos; };
   has_saved |= has(dsm::notice::saved);
+  has_finished |= has(dsm::notice::finished);
   if (has(dsm::notice::silence)) {
     has_silence = true;
     note_fatal_loss();

@@ -33,7 +33,7 @@ class Reports {
 
   std::uint64_t count = 0, succeeded = 0;  ///< of the ranks that have ended
   bool fatal = false, unmet = false;
-  bool has_silence = false, has_saved = false;
+  bool has_silence = false, has_saved = false, has_finished = false;
   Result result;
 
  private:

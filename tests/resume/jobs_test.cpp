@@ -114,6 +114,23 @@ TEST_F(Resumed, SigtermSavesBeforeTheJobEnds) {
   }
 }
 
+TEST_F(Resumed, AJobThatFinishesWhileItIsStoppedHasSucceeded) {
+  const Scratch tools;
+  // It is slow to pass SIGTERM on, as Open MPI's is by default.
+  std::ofstream(tools / "mpirun")
+      << "#!/bin/bash\n[[ $1 == --version ]] && exit\n\"${@:3}\" &\ntrap 'kill -USR1 $!; touch "
+         "\"$MISHAP_FILE\"' USR1\ntrap : TERM\nwhile kill -0 $! 2>/dev/null; do wait; done\n";
+  fs::permissions(tools / "mpirun", fs::perms::owner_all);
+  Job lingering = scenario(1, "", "linger", 3);
+  lingering.environment.push_back("MISHAP_FILE=" + tools / "go");
+  RunningJob job(under_plenum_run(lingering, {"--mpirun", tools / "mpirun"}));
+  job.wait_for_output("lingering");
+  kill(job.pid(), SIGTERM);
+  const Outcome outcome = job.wait();
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("right"));
+}
+
 TEST_F(Resumed, AFullDiskIsOneWarning) {
   Job job = scenario(0, "checkpoint_every=0");
   job.command.insert(job.command.begin(),

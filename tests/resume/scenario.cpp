@@ -1,6 +1,7 @@
 // resume-scenario STEPS TASKS MICROSECONDS: steps of resumable runs, with a Checkpoint. It prints what it restored and
 // ran, and fails if its result is wrong. The variable MISHAP says what goes wrong, and MISHAP_STEP in which step:
 //   hang       it says so, and waits for ever; with MISHAP_RANKS, only in a job of that size
+//   linger     it says so, and goes on once the file in MISHAP_FILE exists
 //   throw      it fails by itself
 //   die        its last rank is killed, unless the job has resumed
 
@@ -33,6 +34,11 @@ void meet_mishap(const Group& world, bool has_resumed, Checkpoint& checkpoint) {
   const std::string mishap = variable("MISHAP"), size = std::to_string(world.size());
   if (mishap == "throw") throw Error("it went wrong");
   if (mishap == "die" && !has_resumed && world.rank() == world.size() - 1) raise(SIGKILL);
+  if (mishap == "linger") {
+    say(world, "lingering");
+    while (access(variable("MISHAP_FILE").c_str(), F_OK) != 0)
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
   if (mishap != "hang" || variable("MISHAP_RANKS", size) != size) return;
   say(world, "hanging");
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) checkpoint.offer();

@@ -207,12 +207,21 @@ TEST_F(State, GoesBackFromADamagedSnapshotToTheOneBefore) {
   EXPECT_THAT(warnings, Contains(HasSubstr("-step6-part1.h5 is damaged")));
 }
 
+TEST_F(State, RefusesAndKeepsSnapshotsOfWhichNoneIsWhole) {
+  int first = -1;
+  leave_state(stepping(first));
+  for_each_file(FileName::snapshot, [](const FileName&, auto& bytes) { bytes.pop_back(); });
+  const std::vector<std::string> before = disks[0]->list();
+  EXPECT_THAT(resume(stepping(first)), HasSubstr("no other snapshot is whole"));
+  EXPECT_EQ(disks[0]->list(), before);
+}
+
 TEST_F(State, RefusesStateOfWhichBothCopiesOfAPieceAreGone) {
   leave_state(counting(9));
   disks[1] = std::make_shared<FragileDisk>();
   disks[2] = std::make_shared<FragileDisk>();
   const std::vector<std::string> before = disks[0]->list();
-  EXPECT_THAT(resume(counting(9)), HasSubstr("every copy of part 1 of its journal's 3 is gone"));
+  EXPECT_THAT(resume(counting(9)), HasSubstr("every copy of part 1 of its journal is gone"));
   EXPECT_EQ(disks[0]->list(), before);
   EXPECT_EQ(Launch(one_rank_each(3), disks, 9, dsm::Resume::never).run(counting(18)), "");
 }

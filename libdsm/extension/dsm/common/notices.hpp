@@ -12,5 +12,6 @@ inline constexpr const char* restart_variable = "PLENUM_RUN_RESTART";
 // Parts of the runtime's messages.
 inline constexpr std::string_view silence = "has been silent for a lease";
 inline constexpr std::string_view saved = "the job's state in ";
+inline constexpr std::string_view finished = "the job has finished after all, and removes its state";
 
 }  // namespace plenum::dsm::notice

@@ -120,6 +120,7 @@ Clock::time_point Keeper::tick(Clock::time_point now) {
 /// The mark comes first, so that what a kill leaves of the files is not taken for a state with parts missing.
 void Keeper::remove_state() {
   using store::FileName;
+  if (pacer_) pacer_->on_removal();
   office_.errands->stop();
   store::Disk& disk = office_.disk();
   const store::Launch launch = office_.launch();

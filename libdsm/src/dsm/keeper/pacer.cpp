@@ -9,6 +9,7 @@ namespace plenum::dsm::keeper {
 void Pacer::on_nudge(bool is_urgent) {
   is_wanted_ = true;
   if (!is_urgent) return;
+  was_asked_ = true;
   wanted_at_once_ = std::max(wanted_at_once_, cut_ + 1);
   if (!std::exchange(owes_saved_, true)) saving_.wants_snapshot = true;
 }
@@ -16,6 +17,10 @@ void Pacer::on_nudge(bool is_urgent) {
 void Pacer::on_ending() {
   wanted_at_once_ = std::max(wanted_at_once_, cut_ + 1);
   owes_over_ = true;
+}
+
+void Pacer::on_removal() const {
+  if (was_asked_) warn_(std::string(notice::finished));
 }
 
 void Pacer::warn_once(const std::string& fault, std::string_view outcome) {

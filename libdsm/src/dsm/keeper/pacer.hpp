@@ -18,6 +18,8 @@ class Pacer {
   void on_snapshot(const Part& outcome);
   /// Every rank has left a job that may have failed.
   void on_ending();
+  /// Takes back what it has said of a saved state.
+  void on_removal() const;
   Clock::time_point tick(Clock::time_point now);
 
  private:
@@ -33,7 +35,8 @@ class Pacer {
   std::uint64_t wanted_at_once_ = 2;
   std::uint64_t snapshot_ = 0;  // the last that is whole or has failed
   Clock::time_point next_cut_;
-  bool is_wanted_ = false, is_halted_ = false, has_warned_ = false, owes_saved_ = false, owes_over_ = false;
+  bool is_wanted_ = false, is_halted_ = false, has_warned_ = false, was_asked_ = false, owes_saved_ = false,
+       owes_over_ = false;
 };
 
 }  // namespace plenum::dsm::keeper

@@ -169,7 +169,7 @@ class Chooser {
       if (!chains.emplace_back(chains_of(part)).empty()) continue;
       if (is_established && std::ranges::none_of(part, is_damaged)) {
         throw ResourceError(
-            refusal(fmt::format("every copy of part {} of its journal's {} is gone; run on a node that has one",
+            refusal(fmt::format("every copy of part {} of its journal is gone, of {} parts; run on a node that has one",
                                 chains.size() - 1, parts)));
       }
       if (!is_established) break;
@@ -229,7 +229,13 @@ class Chooser {
 
   void judge_gap() {
     choice_.has_gap = choice_.step() < replaced_;
-    if (!choice_.has_gap || has_damaged_snapshot_) return;
+    if (!choice_.has_gap || (has_damaged_snapshot_ && !choice_.kept.empty())) return;
+    if (has_damaged_snapshot_) {
+      const Found& file = *std::ranges::find_if(
+          files_, [](const Found& found) { return found.file->name.kind == FileName::snapshot && is_damaged(found); });
+      throw ResourceError(refusal(fmt::format("{} is damaged ({}), and no other snapshot is whole",
+                                              file.file->name.text(), file.file->damage)));
+    }
     const std::string loss = fmt::format("every copy of a part of the snapshot of step {} is gone", replaced_);
     if (choice_.kept.empty()) throw ResourceError(refusal(loss + "; run on a node that has one"));
     choice_.warnings.push_back(
