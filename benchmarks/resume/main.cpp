@@ -71,8 +71,8 @@ void killed(const Group& world) {
   if (world.leads()) print_time("work lost to SIGKILL, for each worker", "Plenum", again, 1);
 }
 
-void journal(const Group& world, const std::filesystem::path& directory) {
-  constexpr std::size_t tiles = 2048, tile = 4096, count = 400'000;
+void journal(const Group& world, const std::filesystem::path& directory, std::size_t count, std::uint64_t steps) {
+  constexpr std::size_t tiles = 2048, tile = 4096;
   const auto sums = world.array<double>("sums", tiles * tile);
   const std::vector<double> ones(tile, 1.0);
   Pool pool(world, "resumable=true");
@@ -86,7 +86,7 @@ void journal(const Group& world, const std::filesystem::path& directory) {
     most = std::max(most, bytes);
   });
   pool.for_each(count, [&](std::size_t i) {
-    spin(i, 4 * short_task_steps);
+    spin(i, steps);
     sums.accumulate({i * 77 % tiles * tile, (i * 77 % tiles + 1) * tile}, ones);
   });
   most = world.allreduce(most, Op::max);
@@ -129,7 +129,8 @@ int main(int argc, char** argv) {
     if (name == "pause") return pause(world);
     if (name == "many") return many(world, start);
     if (name == "killed") return killed(world);
-    if (name == "journal") return journal(world, argv[2]);
+    if (name == "journal") return journal(world, argv[2], 20'480, 100 * short_task_steps);
+    if (name == "busy_journal") return journal(world, argv[2], 400'000, 4 * short_task_steps);
     if (name == "stream") return stream(world);
     throw plenum::UsageError("give a case and a directory");
   });
