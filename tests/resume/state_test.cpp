@@ -23,7 +23,7 @@ constexpr const char* resumable = "resumable=true policy=self";
 class State : public testing::Test {
  protected:
   /// Runs the body, lets all of it be saved, and stops the job.
-  void leave_state(const Body& body, ClusterSpec spec = one_rank_each(3)) {
+  void leave_state(const Body& body, const ClusterSpec& spec = one_rank_each(3)) {
     Launch launch(spec, disks, ++seed);
     ASSERT_EQ(launch.run([&](Rank& rank) {
       body(rank);

@@ -43,7 +43,7 @@ std::string advice_for(std::string_view name, Words header) {
   if (name == "%") return "the slot's number is in the variable PARALLEL_JOBSLOT";
   std::erase(header, "");
   if (header.empty()) return "without a header, the line is {}, and a table's cells are {1}, {2} and so on";
-  const std::string advice = spelling_advice(name, header);
+  std::string advice = spelling_advice(name, header);
   if (advice.ends_with('?')) return advice;
   return fmt::format("the nearest is '{}'; {}", excerpt(nearest_names(name, header, 1).at(0)), excerpt(advice));
 }

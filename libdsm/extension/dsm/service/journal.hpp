@@ -27,7 +27,7 @@ struct WorkName {
   std::uint64_t number = 0;  ///< within the step
 
   auto fields() { return std::tie(group, step, number); }
-  auto operator<=>(const WorkName&) const = default;
+  auto operator<=>(const WorkName&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 sees a 0 in it
 };
 
 /// One launch's record of such work.
@@ -37,7 +37,7 @@ struct RecordId {
 
   auto fields() { return std::tie(launch, domain, serial, step); }
   explicit operator bool() const { return launch != 0; }
-  auto operator<=>(const RecordId&) const = default;
+  auto operator<=>(const RecordId&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 sees a 0 in it
 };
 
 /// An object whose path a rank's newer objects have too, and how many of those there are.

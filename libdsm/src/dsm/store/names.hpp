@@ -16,7 +16,7 @@ struct Launch {
   std::uint32_t id = 0;      ///< random
 
   auto fields() { return std::tie(number, id); }
-  auto operator<=>(const Launch&) const = default;
+  auto operator<=>(const Launch&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 sees a 0 in it
 };
 
 /// The name of one of Plenum's files. No other file is ever read or removed.
@@ -38,7 +38,7 @@ struct FileName {
   std::string text() const;
 
   auto fields() { return std::tie(kind, launch, serial, part, is_draft); }
-  auto operator<=>(const FileName&) const = default;
+  auto operator<=>(const FileName&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 sees a 0 in it
 };
 constexpr FileName::Kind last_of(FileName::Kind /*tag*/) { return FileName::snapshot; }
 

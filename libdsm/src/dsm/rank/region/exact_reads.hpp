@@ -8,8 +8,8 @@
 
 namespace plenum::dsm {
 
-/// Reads Slabs, Runs or single elements at their homes, straight into their places and without leaving copies. There is one
-/// message for each home, and all are under way together.
+/// Reads Slabs, Runs or single elements at their homes, straight into their places and without leaving copies. There is
+/// one message for each home, and all are under way together.
 template <class Item>
 class ExactReads {
  public:
