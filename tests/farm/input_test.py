@@ -58,6 +58,7 @@ class Tables(FarmTest):
         self.assertEqual(self.words("n\n1\n", "--", "x", '{"a":{"b":{n}}}', "{{{n}}}"), [["x", '{"a":{"b":1}}', "{1}"]])
 
     def test_no_row_is_taken_for_a_header_unasked(self):
+        self.refused("line 1: the header has only spaces", "--table", self.write("runs.csv", '" "\n1\n'), "--", "x")
         self.refused("--no-header", "--table", self.write("runs.csv", "a,1\nb,2\n"), "--", "x", "{2}")
         self.assertEqual(self.words("\na;1\na;1\nb;\n", "--no-header", "--", "{2}"), [["1"], ["1"], [""]])
 

@@ -41,6 +41,7 @@ Table read_header(std::string_view text, HeaderPlace place) {
     }
   }
   table.header.resize(filled_width(table.header));
+  if (table.header.empty()) throw BadLine(place.line, "the header has only spaces: name the columns");
   return table;
 }
 
