@@ -1,5 +1,6 @@
 add_subdirectory(armci)
 add_subdirectory(c)
+add_subdirectory(trackers)
 if(PLENUM_FORTRAN AND CMAKE_Fortran_COMPILER_LOADED)
   add_subdirectory(fortran)
 endif()

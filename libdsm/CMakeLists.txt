@@ -52,6 +52,7 @@ plenum_library(dsm
   src/dsm/rank/objects/array_client.cpp
   src/dsm/rank/objects/array_views.cpp
   src/dsm/rank/objects/butterfly.cpp
+  src/dsm/rank/objects/canvas.cpp
   src/dsm/rank/objects/in_place_view.cpp
   src/dsm/rank/objects/meeting.cpp
   src/dsm/rank/objects/mutex_client.cpp
@@ -62,6 +63,7 @@ plenum_library(dsm
   src/dsm/rank/objects/team_split.cpp
   src/dsm/rank/objects/team_values.cpp
   src/dsm/rank/objects/variable_client.cpp
+  src/dsm/rank/objects/watched_views.cpp
   src/dsm/rank/region/region.cpp
   src/dsm/rank/region/writer.cpp
   src/dsm/rank/session/detour.cpp
@@ -125,6 +127,7 @@ plenum_library(dsm
   src/dsm/tracing/alignment.cpp
   src/dsm/tracing/courier.cpp
   src/dsm/tracing/plan.cpp
+  src/dsm/tracing/program_calls.cpp
   src/dsm/tracing/trace_roles.cpp
 )
 # Before version 14, GCC vectorises a loop of unknown length only at this level.
@@ -136,4 +139,4 @@ plenum_layers(dsm
   FOR_APPS startup/machine.hpp)
 target_compile_definitions(plenum_dsm PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(plenum_dsm PUBLIC Plenum::trace MPI::MPI_C Boost::serialization
-                                 PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc HDF5::HDF5 PkgConfig::libdeflate rt)
+                                 PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc HDF5::HDF5 PkgConfig::libdeflate rt ${CMAKE_DL_LIBS})

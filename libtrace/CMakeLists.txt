@@ -5,6 +5,7 @@ plenum_library(trace
   src/trace/model/catalog.cpp
   src/trace/model/event.cpp
   src/trace/model/event_table.cpp
+  src/trace/model/frames.cpp
   src/trace/model/settings.cpp
   src/trace/model/summary.cpp
   src/trace/model/tally.cpp
@@ -23,9 +24,12 @@ plenum_library(trace
   src/trace/read/trace.cpp
   src/trace/record/clock.cpp
   src/trace/record/core_wait.cpp
+  src/trace/record/counters.cpp
+  src/trace/record/modules.cpp
   src/trace/record/recorder.cpp
   src/trace/record/ring.cpp
   src/trace/record/ring_memory.cpp
+  src/trace/record/sites.cpp
   src/trace/record/thread_ring.cpp
   src/trace/store/disk_log.cpp
   src/trace/store/journal.cpp
@@ -41,7 +45,7 @@ plenum_layers(trace
   FOR_APPS diagnose/diagnose.hpp diagnose/finding.hpp export/export.hpp output/json_writer.hpp output/sink.hpp
            output/table.hpp output/text.hpp read/locate.hpp read/trace.hpp report/report.hpp store/journal.hpp
            store/sealed_file.hpp views/views.hpp)
-target_link_libraries(plenum_trace PUBLIC Plenum::base PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate)
+target_link_libraries(plenum_trace PUBLIC Plenum::base PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate ${CMAKE_DL_LIBS})
 
 if(PLENUM_BUILD_APPS)
   include(analysis.cmake)

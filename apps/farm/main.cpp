@@ -1,5 +1,6 @@
 // plenum-farm: runs a list or a table of commands, on one machine or across a cluster.
 
+#include "base/options.hpp"
 #include "base/spelling.hpp"
 #include "common/command_line.hpp"
 #include "farm/alone.hpp"
@@ -33,9 +34,7 @@ int print_commands(const Settings& settings) {
 }
 
 bool is_traced(const Words& environment) {
-  std::string options = lower_case(value_of(environment, "PLENUM_OPTIONS"));
-  std::erase(options, ' ');
-  return options.find("trace=") != std::string::npos;
+  return option_value(value_of(environment, "PLENUM_OPTIONS"), "trace").has_value();
 }
 
 /// A trace is that of a pool's ranks, so a farm that is traced alone becomes a job with a rank for each slot.

@@ -45,7 +45,7 @@ Words without_hosts(const Words& flags) {
 
 Arguments sort_arguments(const Words& words) {
   const Names own_flags{"survive", "print", "dry-run", "json", "help", "version"};
-  const Names own_options{"n", "np", "mpirun", "restarts"};
+  const Names own_options{"n", "np", "mpirun", "restarts", "trace"};
   Arguments sorted;
   auto word = words.begin();
   while (word != words.end() && word->starts_with('-') && *word != "--") {

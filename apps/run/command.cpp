@@ -1,6 +1,8 @@
 #include "command.hpp"
 
+#include "base/options.hpp"
 #include "supervisor.hpp"
+#include "tracing.hpp"
 
 #include <plenum/error.hpp>
 
@@ -10,7 +12,6 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
-#include <regex>
 #include <string_view>
 
 namespace plenum::launcher {
@@ -78,9 +79,7 @@ std::string for_shell(const std::string& word) {
 
 }  // namespace
 
-bool Command::keeps_state() const {
-  return std::regex_search(options, std::regex(R"(\bcheckpoint\s*=)", std::regex::icase));
-}
+bool Command::keeps_state() const { return base::option_value(options, "checkpoint").has_value(); }
 
 std::string Command::text() const {
   std::string line = options.empty() ? "" : fmt::format("PLENUM_OPTIONS={} ", for_shell(options));
@@ -106,8 +105,12 @@ Command command_for(const Request& request) {
   const auto add = [&command](const Words& words) {
     command.words.insert(command.words.end(), words.begin(), words.end());
   };
+  const auto set = [&command](const std::string& pair) {
+    command.options += command.options.empty() ? pair : ',' + pair;
+  };
+  if (!request.trace.empty()) set(trace_option(request.trace));
   if (request.survive) {
-    command.options += command.options.empty() ? "survive=true" : ",survive=true";
+    set("survive=true");
     add(survival_flags(version));
   }
   // It permits more ranks than slots. Open MPI 5 then binds no rank, even if they fit.
@@ -123,6 +126,12 @@ Command command_for(const Request& request) {
     add({std::filesystem::read_symlink("/proc/self/exe"),
          std::string(request.expects_losses() ? supervise_flag : watch_flag)});
   }
+  // Through env, the trackers get into the program alone, under any launcher.
+  const Words preload = request.trace.empty() ? Words{} : Words{"env", "LD_PRELOAD=" + trackers_for(command.options)};
+  if (!preload.empty() && !is_one_program)
+    throw UsageError(
+        "--trace starts one program; for several, link them with Plenum::mpi and set the option trace=DIR");
+  add(preload);
   add(request.program);
   return command;
 }

@@ -12,6 +12,7 @@ struct Request {
   std::uint64_t ranks = 0;
   bool survive = false;
   std::uint64_t restarts = 0;
+  std::string trace{};  ///< the directory, if any
   Words flags, program;
   bool is_restart = false;
 

@@ -46,6 +46,8 @@ int start_job(char* name, const Words& words) {
   line.flag("--survive", request.survive, "Go on when compute ranks are lost; adds survive=true to PLENUM_OPTIONS");
   line.count("--restarts", request.restarts,
              "Start the job again, at most so often, when it ends through a lost process or node", 0, 1'000'000);
+  line.text("--trace", request.trace, "Trace the job to this directory, with the program's own MPI calls")
+      .value_name("DIR");
   line.flag("--print,--dry-run", print, "Print the command, and start nothing");
   line.text("--mpirun", request.mpirun, "The launcher of the MPI that the program was built with").value_name("PATH");
   line.footer(

@@ -4,7 +4,7 @@
 build_packages=(
   g++ cmake ninja-build pkg-config
   libopenmpi-dev openmpi-bin libhwloc-dev libhdf5-dev libdeflate-dev libboost-serialization-dev
-  libfmt-dev nlohmann-json3-dev libcli11-dev libopenblas-dev libssl-dev libcsv-dev
+  libfmt-dev nlohmann-json3-dev libcli11-dev libopenblas-dev libssl-dev libcsv-dev libdw-dev
 )
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev gfortran libotf2-trace-dev otf2-tools libsimgrid-dev
@@ -29,5 +29,5 @@ clang_packages=(clang libomp-dev)
 nwchem_libraries=nwchem=7.0.2=py311h4cae005_6
 old_glibc_packages=(
   sysroot_linux-64=2.28 gxx_linux-64=12 gfortran_linux-64=12 openmpi=5 'hdf5=1.14=nompi*' libhwloc libdeflate
-  libxml2-devel liblzma-devel zlib libboost-devel=1.91 fmt=12 nlohmann_json cli11=2 openblas openssl gtest gmock rapidcheck
+  libxml2-devel liblzma-devel zlib elfutils libboost-devel=1.91 fmt=12 nlohmann_json cli11=2 openblas openssl gtest gmock rapidcheck
 )

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ struct Option {
 
 /// Applies each pair in `text`, in order. `source` says where the text came from, for errors.
 void parse_options(std::string_view text, const std::vector<Option>& table, std::string_view source);
+
+/// The last value of one key in `text`, whatever the others are. Text that does not parse is left for parse_options().
+std::optional<std::string> option_value(std::string_view text, std::string_view key);
 
 /// The table in Markdown.
 std::string describe_options(const std::vector<Option>& table);

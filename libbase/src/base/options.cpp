@@ -106,6 +106,21 @@ void parse_options(std::string_view text, const std::vector<Option>& table, std:
   }
 }
 
+std::optional<std::string> option_value(std::string_view text, std::string_view key) {
+  std::optional<std::string> found;
+  try {
+    for (skip(text, separators); !text.empty(); skip(text, separators)) {
+      const std::string name = lower_case(take_until(text, key_ends));
+      skip(text, blanks);
+      if (!text.starts_with('=')) continue;
+      text.remove_prefix(1);
+      if (std::string value = take_value(text, name); name == key) found = std::move(value);
+    }
+  } catch (const UsageError&) {
+  }
+  return found;
+}
+
 std::string describe_options(const std::vector<Option>& table) {
   std::string text = "| Key | Values | Default | Meaning |\n|---|---|---|---|\n";
   for (const Option& option : table) {

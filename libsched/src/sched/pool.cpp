@@ -156,6 +156,8 @@ Failures Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type
 
   port.publish("a pool's run");
   if (!pool.settings.overlap) meet_members(pool, join.spec);
+  if (port.recorder() != nullptr)
+    port.recorder()->order(trace::Kind::release, trace::Tie::run, port.group_id(), serial);
   join.stamp = port.stamp();
   std::exception_ptr unready;
   try {
@@ -175,6 +177,8 @@ Failures Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type
   loop.run(progress);
   port.pass_milestone(serial);
   port.acquire();
+  if (port.recorder() != nullptr)
+    port.recorder()->order(trace::Kind::acquire, trace::Tie::run, port.group_id(), serial);
   pool.worker = nullptr;
   pool.stats = worker.stats();
   Failures failures = worker.conclude();

@@ -45,6 +45,7 @@ struct Accessor {
 struct ObjectSummary : AccessTotals {
   std::string path, type;
   std::uint64_t locks = 0, invalidations = 0;
+  std::uint64_t moved_bytes = 0;    ///< of an array, between domains; `bytes` is what the program asked for
   std::vector<Accessor> accessors;  ///< up to eight, the most frequent first
   std::vector<CopySummary> copies;  ///< by domain
 
@@ -55,6 +56,7 @@ struct RegionSummary {
   std::string name;
   std::uint64_t count = 0;
   std::chrono::nanoseconds time{};
+  std::map<std::string, std::uint64_t> counters{};  ///< those of the option `trace_counters` that could be had
 
   bool operator==(const RegionSummary&) const = default;
 };
@@ -72,7 +74,7 @@ struct StateShare {
 struct RankSummary : AccessTotals {
   int rank = 0, domain = 0, manager = 0;
   std::string host;
-  std::chrono::nanoseconds in_barriers{}, in_tasks{};
+  std::chrono::nanoseconds in_barriers{}, in_tasks{}, in_mpi{};
   std::chrono::nanoseconds stalled{};  ///< waiting for its manager to keep up
   std::vector<StateShare> states;      ///< in `sample` mode
   int threads = 1;                     ///< the most that used Plenum at one time; the times above are sums over them
@@ -88,6 +90,7 @@ struct TraceSummary {
   std::uint64_t events = 0;
   std::uint64_t dropped = 0;  ///< of the whole run: events that are not in the log
   std::vector<std::string> problems;
+  std::vector<std::string> missing_counters;   ///< that some rank was asked for, and could not have
   std::map<std::string, std::uint64_t> kinds;  ///< events by kind
   std::vector<ObjectSummary> objects;          ///< by path
   std::vector<RegionSummary> regions;          ///< by name

@@ -12,6 +12,7 @@ namespace plenum {
 class Runtime;
 
 namespace dsm {
+class CountedRegion;
 class Process;
 class Session;
 }  // namespace dsm
@@ -32,6 +33,7 @@ class [[nodiscard]] Region {
   Region(std::shared_ptr<dsm::Session> session, std::string_view name);
 
   std::shared_ptr<dsm::Session> session_;
+  std::shared_ptr<dsm::CountedRegion> counted_;
   std::uint32_t handle_ = 0;
   std::int64_t start_ns_ = 0;
 };

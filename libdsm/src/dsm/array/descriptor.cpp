@@ -77,7 +77,12 @@ trace::ObjectInfo trace_info(const Descriptor& object) {
   if (object.kind == ObjectKind::array) {
     const detail::Coordinates block = block_shape(object.spec);
     info.shape.assign(object.spec.shape.begin(), object.spec.shape.begin() + object.spec.dimensions);
+    info.reversed = object.spec.is_reversed;
     if (object.spec.home == Home::tiled) {
+      for (const std::vector<std::size_t>& edges : object.spec.cuts) {
+        info.cuts.push_back(edges.size());
+        info.cuts.insert(info.cuts.end(), edges.begin(), edges.end());
+      }
       info.home = trace::HomePolicy::tiled;
       return info;
     }

@@ -1,6 +1,7 @@
 #include "dsm/options/trace_options.hpp"
 
 #include "base/spelling.hpp"
+#include "trace/record/counters.hpp"
 
 #include <plenum/error.hpp>
 
@@ -35,10 +36,10 @@ std::vector<Option> trace_options(trace::Settings& s) {
   return {
       {"trace", "a directory", "off", "Where each manager writes, on its own node. It is created if missing.",
        [&s](Text v) { s.directory = parse_trace_directory(v); }},
-      {"trace_mode", "`events`, `summary`, `sample`", "`events`",
-       "Log every event, keep only totals, or sample states.",
+      {"trace_mode", "`events`, `summary`, `sample`, `exact`", "`events`",
+       "Log every event, keep only totals, sample states, or log all that a check for races needs.",
        [&s](Text v) {
-         s.mode = static_cast<trace::Mode>(parse_choice(v, {"events", "summary", "sample"}));
+         s.mode = static_cast<trace::Mode>(parse_choice(v, {"events", "summary", "sample", "exact"}));
        }},
       {"trace_interval", "a time, from `100us`", "`10ms`", "The mean time between samples.",
        [&s](Text v) { s.sample_interval = parse_sample_interval(v); }},
@@ -49,6 +50,8 @@ std::vector<Option> trace_options(trace::Settings& s) {
        [&s](Text v) { s.kinds = trace::parse_kinds(s.filter_options["trace_kinds"] = v); }},
       {"trace_ranks", "ranks, such as `0-3+8+servers`", "all", "The ranks and servers to record.",
        [&s](Text v) { s.ranks = trace::parse_ranks(s.filter_options["trace_ranks"] = v); }},
+      {"trace_counters", "`perf`'s events, such as `cycles+page-faults`", "none", "What to count in each region.",
+       [&s](Text v) { s.counters = trace::parse_counters(v); }},
       {"trace_paused", "`true`, `false`", "`false`",
        "Record nothing of a compute rank until it calls `Tracing::resume()`.",
        [&s](Text v) { s.paused = parse_bool(v); }},

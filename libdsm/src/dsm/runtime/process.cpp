@@ -147,6 +147,7 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   if (state) session_->vault = state->vault;
   if (tracing_) tracing_->attach_rank(session_->threads().first_recorder());
   world_ = Team::world(session_);
+  if (tracing_) program_calls_.emplace(session_->threads().shared_from_this(), world_->comm());
 }
 
 Process::~Process() = default;
@@ -192,6 +193,7 @@ std::shared_ptr<Team> Process::world() const {
 
 void Process::leave(message::Depart depart) {
   if (!session_ || !session_->is_open()) return;
+  program_calls_.reset();
   if (session_->vault) session_->vault->finish();
   if (job_->survive) announce(Stage::closing);
   depart.rank = role_.rank;

@@ -5,6 +5,7 @@
 #include "dsm/resuming/tenancy.hpp"
 #include "dsm/runtime/shared_link.hpp"
 #include "dsm/startup/placement.hpp"
+#include "dsm/tracing/program_calls.hpp"
 
 namespace plenum::dsm {
 
@@ -62,6 +63,7 @@ class Process {
   std::shared_ptr<Session> session_;
   SharedLink* link_ = nullptr;
   std::shared_ptr<Team> world_;
+  std::optional<ProgramCalls> program_calls_;
   bool closed_ = false;
 };
 

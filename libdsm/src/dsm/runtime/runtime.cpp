@@ -49,6 +49,8 @@ void Runtime::release() {
   dsm::Session& session = open_session(*core_, "release()");
   const dsm::TracedState waiting(session.recorder(), trace::State::access);
   session.releases().release_globally();
+  session.trace_release(trace::Tie::fence);
+  if (session.is_exact()) ++session.traced_fences;
   session.recorder().since(waiting.started.time_ns, trace::Kind::fence, {});
 }
 
@@ -57,6 +59,7 @@ void Runtime::acquire() {
   session.recorder().instant(trace::Kind::fence, {});
   std::atomic_thread_fence(std::memory_order_acquire);
   session.releases().acquire();
+  session.trace_acquire(trace::Tie::fence);
 }
 
 std::shared_ptr<detail::ArrayCore> Runtime::open_array(std::string_view path, const detail::Type& type,

@@ -37,6 +37,7 @@ Transport::~Transport() {
 void Transport::beat(std::optional<int> domain) {
   const std::scoped_lock lock(mpi_);
   if (!beats_) return;
+  const OwnTraffic own;
   MPI_Request request = MPI_REQUEST_NULL;
   if (domain && MPI_Isend(nullptr, 0, MPI_BYTE, *domain, 0, servers_.get(), &request) == MPI_SUCCESS)
     MPI_Request_free(&request);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dsm/common/own_traffic.hpp"
 #include "dsm/protocol/envelope.hpp"
 #include "dsm/startup/communicator.hpp"
 
@@ -53,6 +54,7 @@ class Transport {
   template <class F, class... Arguments>
   void call(F function, Arguments... arguments) {
     const std::scoped_lock lock(mpi_);
+    const OwnTraffic own;
     check_mpi(function(arguments...));
   }
   void start_send(int domain, Channel&, Buffer& bytes);

@@ -30,6 +30,11 @@ void send_in_pieces(Post& post, Peer to, const ArraySite& site, const std::vecto
 
 }  // namespace
 
+void Homes::record_transfer(const ArraySite& site, int peer, std::uint64_t bytes) {
+  if (peer != context_.domain)
+    context_.recorder.instant(trace::Kind::transfer, site.handle, {.bytes = bytes, .peer = peer});
+}
+
 void Homes::take_sharers(ArraySite& site, std::uint64_t block, int spared, BlocksByDomain& taken) {
   if (!site.sharers.any(block)) return;
   for (const int domain : site.sharers.of(block)) {
@@ -48,6 +53,7 @@ void Homes::invalidate(const ArraySite& site, int writer, BlocksByDomain& stale)
 void Homes::write(int writer, ObjectId object, Bytes ops) {
   ArraySite* site = sites_.find(object);
   if (site == nullptr) return;
+  record_transfer(*site, writer, ops.size());
   BlocksByDomain stale;
   Scatter singles(site->elements);
   Hull written;
@@ -118,7 +124,7 @@ void Homes::answer(Peer from, const message::ExactRead<Item>& read) {
   const ArraySite* site = sites_.find(read.object);
   if (site == nullptr) return;
   Bytes unanswered = read.items;
-  std::uint64_t count = 0, bytes = 0;
+  std::uint64_t count = 0, bytes = 0, all_bytes = 0;
   const auto fill = [&](std::byte* out) {
     const Unwatched pass{};
     for (bytes = 0; count > 0; --count) out = site->copy_out(unpacked<Item>(take(unanswered, sizeof(Item))), out);
@@ -130,7 +136,9 @@ void Homes::answer(Peer from, const message::ExactRead<Item>& read) {
     }
     ++count;
     bytes += more;
+    all_bytes += more;
   });
+  record_transfer(*site, from.domain, all_bytes);
   fill(context_.post.send(from, message::ReadReply{}, bytes));
 }
 template void Homes::answer(Peer, const message::Read&);
@@ -143,6 +151,7 @@ void Homes::on(Peer from, const message::Atomic& atomic) {
   if (site == nullptr) return;
   site->geometry.check(Run{atomic.offset, 1});
   const std::uint64_t old = site->elements.apply(atomic.offset, atomic.op);
+  record_transfer(*site, from.domain, site->type.size);
   // The caller's copy goes too, even after a failed exchange: it must not read an older value next.
   watchers_.outdate(*site, {atomic.offset, atomic.offset + 1}, Ledger::no_domain);
   if (site->sharers.any()) {

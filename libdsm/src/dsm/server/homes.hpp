@@ -27,6 +27,7 @@ class Homes {
   void invalidate_everything();
 
  private:
+  void record_transfer(const ArraySite&, int peer, std::uint64_t bytes);
   template <class Item>
   void answer(Peer from, const message::ExactRead<Item>&);
   static void take_sharers(ArraySite&, std::uint64_t block, int spared, BlocksByDomain&);

@@ -71,6 +71,12 @@ TraceRoles::~TraceRoles() = default;
 
 void TraceRoles::attach_rank(trace::Recorder& recorder) {
   recorder.attach(*memory_, plan_.ring_of(post_number_, role_.rank), role_.rank, settings_);
+  if (settings_.counters.empty()) return;
+  const trace::Counters trial(settings_.counters);
+  for (const auto& [name, reason] : trial.missing()) {
+    recorder.define({.type = trace::ObjectType::counter, .group = name});
+    if (role_.rank == 0) fmt::print(stderr, "plenum: the trace will lack the counter {}: {}\n", name, reason);
+  }
 }
 
 void TraceRoles::attach_server(trace::Recorder& recorder) {

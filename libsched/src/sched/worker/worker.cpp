@@ -155,6 +155,7 @@ void Worker::consume(Delivery delivery) {
   const ValueList results(std::move(delivery.values), spec_.value_size);
   std::uint64_t position = 0;
   std::exception_ptr failure;
+  if (bench_.recorder != nullptr) bench_.recorder->order(trace::Kind::acquire, trace::Tie::results, 0);
   try {
     for (const Interval tasks : delivery.tasks) {
       for (std::uint64_t task = tasks.begin; task < tasks.end; ++task, ++position) {

@@ -12,10 +12,13 @@
 
 namespace plenum::trace {
 
-enum class ObjectType : std::uint8_t { none, array, variable, mutex, group, pool, region, state };
+/// A `site` is a call stack, and its path has a line for each frame, as frames.hpp says. A `call` is one of MPI's
+/// functions. A `counter` has its name as `group`, and its region as `path`; without one, it could not be had.
+enum class ObjectType : std::uint8_t { none, array, variable, mutex, group, pool, region, state, site, call, counter };
 /// `shares` is `blocked` with the blocks cut afresh from the start of each member's even share of dimension 0.
-/// The blocks of a `tiled` array are runs of its shares' storage, which a trace does not describe.
-enum class HomePolicy : std::uint8_t { blocked, cyclic, first, shares, tiled };
+/// The blocks of a `tiled` array are runs of its shares' storage, which a trace does not describe. A `window` is
+/// tiled too, but holds ARMCI's bytes, which the program also reaches by pointers.
+enum class HomePolicy : std::uint8_t { blocked, cyclic, first, shares, tiled, window };
 std::string_view name_of(ObjectType type);
 std::string_view name_of(HomePolicy home);
 
@@ -33,6 +36,8 @@ struct ObjectInfo {
   std::vector<std::uint64_t> block{};  // in elements; blocks are numbered in row-major order
   HomePolicy home = HomePolicy::blocked;
   std::vector<std::int32_t> members{};  // of a group: world ranks, in the group's order
+  std::vector<std::uint64_t> cuts{};    // of a tiled array: for each dimension, how many inner edges, and then those
+  bool reversed = false;                // the program lists the dimensions last first, and counts from 1
 
   bool operator==(const ObjectInfo&) const = default;
 };

@@ -43,8 +43,8 @@ enum class Kind : std::uint8_t {
   // A release or acquire that had to wait for other domains.
   fence,
   // A worker ran tasks [offset, offset + span) of the pool `object`. `bytes` is the number of the pool's run, and
-  // `peer` has 1 added if the tasks were copies of ones that another worker held, and 2 if they continue the chunk of
-  // the worker's previous row.
+  // `peer` is a set of bits: 1 if the tasks were copies of ones that another worker held, and 2 if they continue the
+  // chunk of the worker's previous row.
   chunk,
   // The broker's verdict on tasks [offset, offset + span) of run `bytes` from worker `peer`.
   chunk_committed,
@@ -65,17 +65,33 @@ enum class Kind : std::uint8_t {
   // The first and last rows of a rank. The last one's duration is the longest that a thread waited for a core in all.
   rank_begin,
   rank_end,
+  // An array's home took `bytes` from the domain `peer`, or sent it that many which it does not keep as a copy.
+  transfer,
+  // One of the program's own MPI calls, which `object` names. `offset` is its MpiRole, and `peer` the other rank.
+  mpi_call,
+  // The counter `object` rose by `bytes` in one pass through its region.
+  counter,
+  // The rest come only in `exact` mode, and order.hpp explains them.
+  touch,
+  release,
+  acquire,
+  thread_order,
+  thread_order_lost,
 };
-inline constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::rank_end) + 1;
+inline constexpr Kind last_kind = Kind::thread_order_lost;
+inline constexpr std::size_t kind_count = static_cast<std::size_t>(last_kind) + 1;
+
+enum class MpiRole : std::uint8_t { other, send, receive, collective };
 
 enum class Reach : std::uint8_t { local, intra_group, inter_group };
 inline constexpr std::size_t reach_count = 3;
 
 /// What a rank is doing, as `sample` mode sees it.
-enum class State : std::uint8_t { compute, task, access, lock, barrier, pool, serve, idle };
-inline constexpr std::size_t state_count = static_cast<std::size_t>(State::idle) + 1;
+enum class State : std::uint8_t { compute, task, access, lock, barrier, pool, serve, idle, mpi };
+inline constexpr std::size_t state_count = static_cast<std::size_t>(State::mpi) + 1;
 
-enum class Mode : std::uint8_t { events, summary, sample };
+enum class Mode : std::uint8_t { events, summary, sample, exact };
+constexpr bool logs_events(Mode mode) { return mode == Mode::events || mode == Mode::exact; }
 
 /// A set of kinds, one bit each.
 using KindSet = std::uint64_t;
@@ -88,6 +104,9 @@ inline constexpr KindSet all_kinds = (KindSet{1} << kind_count) - 1;
 inline constexpr KindSet read_kinds = kinds_of(Kind::put) - 1;
 inline constexpr KindSet access_kinds = kinds_of(Kind::copy_fetch) - 1;
 inline constexpr KindSet write_kinds = access_kinds & ~read_kinds;
+/// Those whose rows say where the program made the call.
+inline constexpr KindSet sited_kinds =
+    access_kinds | kinds_of(Kind::lock_wait, Kind::barrier, Kind::fence, Kind::pool_wait, Kind::mpi_call, Kind::touch);
 
 constexpr bool is_access(Kind kind) { return kind <= Kind::store; }
 constexpr bool is_read(Kind kind) { return kind <= Kind::wait; }
@@ -117,14 +136,15 @@ struct Event {
   std::int32_t stride = 0;
   std::int64_t task = no_task;
   std::int32_t peer = no_peer;
-  std::uint32_t thread = 0;  // within the rank; a number is used again once its thread has ended
+  std::uint32_t thread = 0;        // within the rank; a number is used again once its thread has ended
+  std::uint32_t site = no_object;  // the call stack, in the same table as `object`
 
   bool operator==(const Event&) const = default;
 };
 
 /// For a row of kind `chunk`, from its `peer`.
-constexpr bool is_duplicate(std::int32_t peer) { return peer == 1 || peer == 3; }
-constexpr bool continues_chunk(std::int32_t peer) { return peer >= 2; }
+constexpr bool is_duplicate(std::int32_t peer) { return peer > 0 && (peer & 1) != 0; }
+constexpr bool continues_chunk(std::int32_t peer) { return peer > 0 && (peer & 2) != 0; }
 
 std::string_view name_of(Kind kind);
 std::string_view name_of(Reach reach);

@@ -13,9 +13,10 @@ using ColumnSet = std::uint32_t;
 namespace column {
 inline constexpr ColumnSet time_ns = 1U << 0, duration_ns = 1U << 1, rank = 1U << 2, kind = 1U << 3, object = 1U << 4,
                            offset = 1U << 5, bytes = 1U << 6, span = 1U << 7, reach = 1U << 8, count = 1U << 9,
-                           stride = 1U << 10, task = 1U << 11, peer = 1U << 12, thread = 1U << 13, all = (1U << 14) - 1;
+                           stride = 1U << 10, task = 1U << 11, peer = 1U << 12, thread = 1U << 13, site = 1U << 14,
+                           all = (1U << 15) - 1;
 }  // namespace column
-inline constexpr std::size_t column_count = 14;
+inline constexpr std::size_t column_count = 15;
 
 /// Events by column. A column holds `rows` values, or none if it was not asked for.
 struct EventTable {
@@ -34,6 +35,7 @@ struct EventTable {
   std::vector<std::int64_t> task;
   std::vector<std::int32_t> peer;
   std::vector<std::uint32_t> thread;
+  std::vector<std::uint32_t> site;
 
   /// Row i, with Event's defaults for absent columns.
   Event row(std::size_t i) const;
@@ -64,6 +66,7 @@ constexpr void for_each_column(Visit&& visit) {
   visit(11U, "task", &EventTable::task, &Event::task);
   visit(12U, "peer", &EventTable::peer, &Event::peer);
   visit(13U, "thread", &EventTable::thread, &Event::thread);
+  visit(14U, "site", &EventTable::site, &Event::site);
 }
 
 inline void EventTable::set(std::size_t i, const Event& event) {

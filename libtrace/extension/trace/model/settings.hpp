@@ -40,6 +40,7 @@ struct Settings {
   std::vector<std::string> objects{};  // which arrays, variables and mutexes are recorded
   KindSet kinds = all_kinds;
   RankSet ranks{};
+  std::vector<std::string> counters{};
   std::uint64_t budget_bytes = std::numeric_limits<std::uint64_t>::max();  // on disk, per manager
   bool paused = false;                                                     // until the program resumes
 

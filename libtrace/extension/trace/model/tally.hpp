@@ -27,7 +27,8 @@ class Tally {
 
   void add(const Event& event) {
     // The `bytes` of the pool's events is a run's number, whose sum would mean nothing.
-    const bool has_bytes = event.kind <= Kind::copy_free;
+    const bool has_bytes =
+        event.kind <= Kind::copy_free || (event.kind >= Kind::transfer && event.kind <= Kind::counter);
     add(Total{event.object, event.rank, event.kind, event.reach, event.count, has_bytes ? event.bytes * event.count : 0,
               event.duration_ns});
   }

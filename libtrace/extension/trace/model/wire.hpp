@@ -22,7 +22,7 @@ template <class T, class U>
 concept MaybeConst = std::is_same_v<std::remove_const_t<T>, U>;
 
 void fields(auto& io, MaybeConst<ObjectInfo> auto& o) {
-  io(o.type, o.id, o.path, o.group, o.element_bytes, o.shape, o.block, o.home, o.members);
+  io(o.type, o.id, o.path, o.group, o.element_bytes, o.shape, o.block, o.home, o.members, o.cuts, o.reversed);
 }
 void fields(auto& io, MaybeConst<RankInfo> auto& r) {
   io(r.rank, r.domain, r.node, r.manager, r.host, r.clock_offset_ns, r.stalled_ns, r.lost, r.closed, r.threads);

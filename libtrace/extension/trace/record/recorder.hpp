@@ -15,7 +15,10 @@
 #include "trace/model/event.hpp"
 #include "trace/model/settings.hpp"
 #include "trace/record/core_wait.hpp"
+#include "trace/record/counters.hpp"
 #include "trace/record/ring_memory.hpp"
+#include "trace/record/sites.hpp"
+#include "trace/record/trackers.hpp"
 
 namespace plenum::trace {
 
@@ -76,7 +79,7 @@ class alignas(64) Recorder {
   /// Describes an object, once per rank. A server that knows only `type` and `id` may give just those.
   Handle define(const ObjectInfo& object);
   /// The handle of something that is known by its path alone, defined unless it was used lately.
-  Handle named(ObjectType type, std::string_view path);
+  Handle named(ObjectType type, std::string_view path, std::string_view group = {});
   Handle region(std::string_view name) {
     return contains(chosen(), Kind::region) ? named(ObjectType::region, name) : Handle{};
   }
@@ -88,10 +91,27 @@ class alignas(64) Recorder {
               std::int32_t peer = no_peer) {
     if (!wants(kind) || object.value == Handle::filtered_out) return;
     const std::uint32_t key = make_key(object.value, kind, reach);
+    if (exact_) [[unlikely]]
+      return add_exactly(key, site(), offset, bytes, span, peer);
     if (key == open_key_.load(std::memory_order_relaxed) && fold(offset, bytes, span, peer)) return;
-    if (know(object) && push(key, stamp(kind), 0, offset, bytes, span, peer))
-      open_key_.store(key, std::memory_order_relaxed);
+    add(key, site(), offset, bytes, span, peer);
   }
+
+  /// This recorder's number for the present call stack.
+  [[gnu::always_inline]] std::uint32_t site() { return sites_ ? sites_->here() : Sites::none; }
+
+  /// Whether to call the next two.
+  bool is_exact() const { return exact_ && attached(); }
+  /// `use` is a Use, perhaps with by_any_thread.
+  void touch(Handle object, std::int32_t use, std::uint32_t site, std::uint64_t offset, std::uint64_t span) {
+    if (wants(Kind::touch) && object.value != Handle::filtered_out)
+      add_exactly(make_key(object.value, Kind::touch, Reach::local), site, offset, 0, span, use);
+  }
+  /// A release or an acquire. No filter or pause keeps it out, since a gap would look like a race.
+  void order(Kind kind, Tie tie, std::uint64_t id, std::uint64_t span = 0, std::uint64_t bytes = 0);
+
+  /// This thread's, or null if none were asked for.
+  const Counters* counters();
 
   /// An event without duration.
   void instant(Kind kind, Handle object, const Details& details = {}) {
@@ -185,7 +205,7 @@ class alignas(64) Recorder {
     if (bytes != open.bytes || count == longest_run) return false;
     if (logs_) {
       if (span != open.span || peer != open.peer) return false;
-      if (!alone() && task_->load(std::memory_order_relaxed) != open.task) return false;
+      if (!alone() && task_->load(std::memory_order_relaxed) != task_of(open.origin)) return false;
       const auto step = static_cast<std::int64_t>(offset - last_offset_);
       if (count == 1) {
         // Any two accesses are some stride apart. Pairing them by chance would only blur their times.
@@ -202,8 +222,14 @@ class alignas(64) Recorder {
     return true;
   }
 
+  [[gnu::always_inline]] void add(std::uint32_t key, std::uint32_t site, std::uint64_t offset, std::uint64_t bytes,
+                                  std::uint64_t span, std::int32_t peer) {
+    if (know({handle_of(key)}) && push(key, stamp(kind_of(key)), 0, offset, bytes, span, peer, site))
+      open_key_.store(key, std::memory_order_relaxed);
+  }
+
   bool push(std::uint32_t key, std::int64_t time_ns, std::int64_t duration_ns, std::uint64_t offset,
-            std::uint64_t bytes, std::uint64_t span, std::int32_t peer) {
+            std::uint64_t bytes, std::uint64_t span, std::int32_t peer, std::uint32_t site = Sites::none) {
     if (head_ == checkpoint_ && !make_room()) [[unlikely]] {
       return false;
     }
@@ -218,7 +244,7 @@ class alignas(64) Recorder {
     slot.offset = offset;
     slot.bytes = bytes;
     slot.span = span;
-    slot.task = task;
+    slot.origin = make_origin(task, site);
     slot.key = key;
     slot.peer = peer;
     slot.stride.store(0, std::memory_order_relaxed);
@@ -234,6 +260,11 @@ class alignas(64) Recorder {
   std::int64_t longest_core_wait_ns() const;
   void set_paused(bool paused);
   bool announce(Handle object);
+  bool write_definition(std::uint32_t number, const std::vector<std::byte>& encoded);
+  void end_all_runs();
+  void add_exactly(std::uint32_t key, std::uint32_t site, std::uint64_t offset, std::uint64_t bytes, std::uint64_t span,
+                   std::int32_t peer);
+  void note_thread_order();
   void forget_names(const std::map<std::string, Handle, std::less<>>& names);
   std::int64_t record(std::int64_t start_ns, Kind kind, Handle object, const Details& details);
   void mark(Kind kind, std::int64_t duration_ns);
@@ -253,6 +284,8 @@ class alignas(64) Recorder {
   std::vector<std::uint8_t> known_;  // by handle: whether the ring has its definition
 
   bool logs_ = false;
+  bool exact_ = false;
+  std::unique_ptr<Sites> sites_;  // of a compute rank that logs
   Record* open_ = nullptr;
   std::uint64_t last_offset_ = 0;
   std::int64_t last_step_ = 0;
@@ -271,6 +304,9 @@ class alignas(64) Recorder {
   std::shared_ptr<Rank> rank_;
   std::uint32_t thread_ = 0;
   std::optional<CoreWait> core_wait_;
+  std::optional<Counters> counters_;
+  decltype(&plenum_threads_news) thread_news_ = nullptr;
+  std::unique_ptr<ThreadOrder> told_order_;  // what the ring has of the news
   std::unique_ptr<ThreadRing> thread_ring_;  // unless it is the first
   std::map<ObjectType, std::map<std::string, Handle, std::less<>>> names_;
   std::vector<std::uint64_t>

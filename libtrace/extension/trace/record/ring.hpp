@@ -20,13 +20,20 @@ struct alignas(64) Record {
   std::uint64_t offset;
   std::uint64_t bytes;
   std::uint64_t span;
-  std::int64_t task;
+  std::uint64_t origin;
   std::uint32_t key;
   std::int32_t peer;
   std::atomic<std::int32_t> stride;
   std::atomic<std::uint32_t> count;
 };
 static_assert(sizeof(Record) == 64);
+
+/// An origin packs the task, of which a run has at most 2^48, and the producer's number for the site.
+constexpr std::uint64_t make_origin(std::int64_t task, std::uint32_t site) {
+  return static_cast<std::uint64_t>(task + 1) << 16 | site;
+}
+constexpr std::int64_t task_of(std::uint64_t origin) { return static_cast<std::int64_t>(origin >> 16) - 1; }
+constexpr std::uint32_t site_of(std::uint64_t origin) { return origin & 0xffff; }
 
 /// The `time_ns` of a record whose producer did not read the clock.
 inline constexpr std::int64_t undated = 0;
@@ -41,7 +48,7 @@ constexpr Reach reach_of(std::uint32_t key) { return static_cast<Reach>(key & 3)
 inline constexpr std::uint32_t max_handle = (1U << 24) - 1;
 
 /// Not events: slots whose bytes before `key` are a piece of an encoded ObjectInfo. `peer` is the piece's length,
-/// and `stride` where it starts.
+/// and `stride` where it starts. Sites are numbered apart from other objects.
 inline constexpr Kind definition_piece = static_cast<Kind>(62);
 inline constexpr Kind definition_end = static_cast<Kind>(63);
 inline constexpr std::size_t definition_piece_bytes = offsetof(Record, key);

@@ -6,12 +6,11 @@
 #include <string>
 
 #include "plenum/error.hpp"
+#include "trace/model/format.hpp"
 #include "trace/model/summary.hpp"
 
 namespace plenum::trace {
 
-inline constexpr std::uint32_t format_version = 2;
-/// The first that tells a rank's threads apart.
 inline constexpr std::uint32_t threaded_format_version = 2;
 
 /// A file was written by a later version of Plenum.

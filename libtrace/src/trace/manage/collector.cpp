@@ -81,6 +81,7 @@ std::size_t Collector::visit(std::size_t index, std::size_t limit, Batch& batch)
   const Lease taken = lease.in(Lease::changing);
   if (lease.phase == Lease::ended && source.next == source.head_seen && shared.compare_exchange_strong(lease, taken)) {
     std::ranges::remove_copy(source.objects, std::back_inserter(batch.retired), no_object);
+    std::ranges::remove_copy(source.sites, std::back_inserter(batch.retired), no_object);
     source.mapping->discard();
     source = {};
     shared.store(taken.in(Lease::free));
@@ -124,7 +125,7 @@ std::size_t Collector::drain(Source& source, std::size_t limit, Batch& batch) {
     take_event(source, slots[(source.next - 1) & mask], source.open_count, previous_look, batch);
   for (const std::uint64_t end = source.next + count; source.next < end; ++source.next) {
     const Record& record = slots[source.next & mask];
-    if (kind_of(record.key) <= Kind::rank_end) {
+    if (kind_of(record.key) <= last_kind) {
       const bool date_it = record.time_ns == undated && source.next >= previous_head;
       take_event(source, record, 0, date_it ? previous_look : record.time_ns, batch);
     } else {
@@ -144,7 +145,7 @@ inline void Collector::take_event(Source& source, const Record& record, std::uin
                                   Batch& batch) {
   source.open_count = record.count.load(std::memory_order_acquire);
   if (source.open_count <= first) return;
-  const std::uint32_t handle = handle_of(record.key);
+  const std::uint32_t handle = handle_of(record.key), site = site_of(record.origin);
   const std::int64_t stride = record.stride.load(std::memory_order_relaxed);
   const std::uint32_t count = source.open_count - first;
   Event event{.time_ns = time_ns,
@@ -157,8 +158,9 @@ inline void Collector::take_event(Source& source, const Record& record, std::uin
               .reach = reach_of(record.key),
               .count = count,
               .stride = count > 1 ? static_cast<std::int32_t>(stride) : 0,
-              .task = record.task,
-              .peer = record.peer};
+              .task = task_of(record.origin),
+              .peer = record.peer,
+              .site = site < source.sites.size() ? source.sites[site] : no_object};
   emit(source, event, batch);
 }
 
@@ -182,8 +184,9 @@ void Collector::take_definition(Source& source, const Record& record, Batch& bat
 
   ObjectInfo& object = batch.objects.emplace_back(decode<ObjectInfo>(source.definition));
   std::replace(object.path.begin(), object.path.end(), '\0', '?');  // HDF5's strings would end there
-  source.objects.resize(std::max<std::size_t>(source.objects.size(), handle + 1));
-  const std::uint32_t former = std::exchange(source.objects[handle], numbers_.take());
+  std::vector<std::uint32_t>& numbers = object.type == ObjectType::site ? source.sites : source.objects;
+  numbers.resize(std::max<std::size_t>(numbers.size(), handle + 1));
+  const std::uint32_t former = std::exchange(numbers[handle], numbers_.take());
   if (former != no_object) batch.retired.push_back(former);
   source.definition.clear();
 }

@@ -51,6 +51,7 @@ class Collector {
     std::uint64_t head_seen = 0;  // then
     std::int64_t latest_ns = 0;
     std::vector<std::uint32_t> objects{no_object};  // by handle
+    std::vector<std::uint32_t> sites{no_object};
     Bytes definition;
   };
   struct Sample {

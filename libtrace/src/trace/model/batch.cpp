@@ -63,6 +63,19 @@ void fields(Decoder& in, RankWithoutThreads& r) {
   in(r.rank, r.domain, r.node, r.manager, r.host, r.clock_offset_ns, r.stalled_ns, r.lost, r.closed);
 }
 
+struct ObjectWithoutCuts : ObjectInfo {};
+void fields(Decoder& in, ObjectWithoutCuts& o) {
+  in(o.type, o.id, o.path, o.group, o.element_bytes, o.shape, o.block, o.home, o.members);
+}
+
+template <class Old, class Row>
+void decode_rows(Decoder& in, bool is_current, std::vector<Row>& rows) {
+  if (is_current) return in(rows);
+  std::vector<Old> old;
+  in(old);
+  rows.assign(old.begin(), old.end());
+}
+
 }  // namespace
 
 void Batch::clear() {
@@ -85,24 +98,18 @@ void encode_batch(const Batch& batch, Bytes& out) {
   });
 }
 
-void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch, ThreadColumns threads) {
+void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch, std::uint64_t version) {
   Decoder decoder(in);
   std::size_t rows = 0;
-  decoder(batch.objects);
-  if (threads == ThreadColumns::stored) {
-    decoder(batch.ranks);
-  } else {
-    std::vector<RankWithoutThreads> ranks;
-    decoder(ranks);
-    batch.ranks.assign(ranks.begin(), ranks.end());
-  }
+  decode_rows<ObjectWithoutCuts>(decoder, has_column(version, "cuts"), batch.objects);
+  decode_rows<RankWithoutThreads>(decoder, has_column(version, "threads"), batch.ranks);
   decoder(batch.totals, batch.dropped, batch.end_ns, rows);
   if (rows > max_batch_rows) throw Corrupt("a batch has too many rows");
   EventTable& table = batch.rows;
   table.resize(rows, columns);
-  for_each_column([&](unsigned number, const char*, auto values, auto) {
+  for_each_column([&](unsigned, const char* name, auto values, auto) {
     auto& into = table.*values;
-    if (threads == ThreadColumns::absent && 1U << number == column::thread) {
+    if (!has_column(version, name)) {
       into.assign(into.size(), {});
       return;
     }

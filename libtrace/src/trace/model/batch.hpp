@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "trace/model/event_table.hpp"
+#include "trace/model/format.hpp"
 #include "trace/model/summary.hpp"
 #include "trace/model/wire.hpp"
 
@@ -50,12 +51,9 @@ inline constexpr std::size_t max_batch_rows = std::size_t{1} << 16;
 /// needs.
 void encode_batch(const Batch& batch, Bytes& out);
 
-/// Format 1 has no threads: each rank has one, with the number 0.
-enum class ThreadColumns : std::uint8_t { absent, stored };
-
 /// Throws Corrupt unless the batch is valid after `known_objects`, which counts "no object". Of the rows it reads
 /// only `columns`.
 void decode_batch(ByteView in, std::size_t known_objects, ColumnSet columns, Batch& batch,
-                  ThreadColumns threads = ThreadColumns::stored);
+                  std::uint64_t version = format_version);
 
 }  // namespace plenum::trace

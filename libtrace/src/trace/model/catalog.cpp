@@ -5,13 +5,13 @@
 namespace plenum::trace {
 
 std::string_view name_of(ObjectType type) {
-  static constexpr std::array<std::string_view, 8> names{"none",  "array", "variable", "mutex",
-                                                         "group", "pool",  "region",   "state"};
+  static constexpr std::array<std::string_view, 11> names{"none",   "array", "variable", "mutex", "group",  "pool",
+                                                          "region", "state", "site",     "call",  "counter"};
   return names.at(static_cast<std::size_t>(type));
 }
 
 std::string_view name_of(HomePolicy home) {
-  static constexpr std::array<std::string_view, 5> names{"blocked", "cyclic", "first", "shares", "tiled"};
+  static constexpr std::array<std::string_view, 6> names{"blocked", "cyclic", "first", "shares", "tiled", "window"};
   return names.at(static_cast<std::size_t>(home));
 }
 
@@ -34,6 +34,7 @@ IndexBox box_of(const ObjectInfo& array, std::uint64_t offset, std::uint64_t spa
 std::uint32_t Catalog::intern(const ObjectInfo& object) {
   if (object.type == ObjectType::none) return no_object;
   std::string key{static_cast<char>(object.type), object.id == 0 ? 'p' : 'i'};
+  if (object.type == ObjectType::counter) key += object.group + ' ';
   key += object.id == 0 ? object.path : std::to_string(object.id);
   const auto [entry, added] = index_.try_emplace(std::move(key), static_cast<std::uint32_t>(objects_.size()));
   if (added) {
@@ -41,7 +42,7 @@ std::uint32_t Catalog::intern(const ObjectInfo& object) {
     return entry->second;
   }
   const auto fullness = [](const ObjectInfo& o) {
-    return o.path.size() + o.group.size() + o.shape.size() + o.members.size();
+    return o.path.size() + o.group.size() + o.shape.size() + o.members.size() + (o.home == HomePolicy::window ? 1 : 0);
   };
   if (ObjectInfo& known = objects_[entry->second]; fullness(object) > fullness(known)) known = object;
   return entry->second;

@@ -41,7 +41,15 @@ std::string_view name_of(Kind kind) {
                                                                  "serve",
                                                                  "sample",
                                                                  "rank_begin",
-                                                                 "rank_end"});
+                                                                 "rank_end",
+                                                                 "transfer",
+                                                                 "mpi_call",
+                                                                 "counter",
+                                                                 "touch",
+                                                                 "release",
+                                                                 "acquire",
+                                                                 "thread_order",
+                                                                 "thread_order_lost"});
   static_assert(names.size() == kind_count);
   return names.at(static_cast<std::size_t>(kind));
 }
@@ -52,13 +60,13 @@ std::string_view name_of(Reach reach) {
 }
 
 std::string_view name_of(State state) {
-  static constexpr std::array<std::string_view, state_count> names{"compute", "task", "access", "lock",
-                                                                   "barrier", "pool", "serve",  "idle"};
+  static constexpr std::array<std::string_view, state_count> names{"compute", "task",  "access", "lock", "barrier",
+                                                                   "pool",    "serve", "idle",   "mpi"};
   return names.at(static_cast<std::size_t>(state));
 }
 
 std::string_view name_of(Mode mode) {
-  static constexpr std::array<std::string_view, 3> names{"events", "summary", "sample"};
+  static constexpr std::array<std::string_view, 4> names{"events", "summary", "sample", "exact"};
   return names.at(static_cast<std::size_t>(mode));
 }
 

@@ -48,11 +48,12 @@ std::map<std::string, KindSet> kind_names() {
       {"accesses", access_kinds},
       {"reads", read_kinds},
       {"writes", write_kinds},
-      {"copies", kinds_of(Kind::copy_fetch, Kind::copy_invalidate, Kind::copy_evict)},
+      {"copies", kinds_of(Kind::copy_fetch, Kind::copy_invalidate, Kind::copy_evict, Kind::transfer)},
       {"memory", kinds_of(Kind::home_alloc, Kind::home_free, Kind::copy_alloc, Kind::copy_free)},
       {"locks", kinds_of(Kind::lock_wait, Kind::lock_hold)},
       {"barriers", kinds_of(Kind::barrier, Kind::fence)},
-      {"regions", kinds_of(Kind::region)},
+      {"regions", kinds_of(Kind::region, Kind::counter)},
+      {"mpi", kinds_of(Kind::mpi_call)},
       {"tasks", kinds_of(Kind::chunk, Kind::chunk_committed, Kind::chunk_superseded, Kind::chunk_failed,
                          Kind::chunk_lost, Kind::pool_wait, Kind::worker_lost, Kind::worker_joined)}};
   for (std::size_t k = 0; k < kind_count; ++k)

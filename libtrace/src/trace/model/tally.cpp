@@ -66,7 +66,7 @@ Summary SummaryMerger::take() {
 }
 
 void validate(const ObjectInfo& object) {
-  if (object.type > ObjectType::state || object.home > HomePolicy::tiled || object.shape.size() > 4 ||
+  if (object.type > ObjectType::counter || object.home > HomePolicy::window || object.shape.size() > 4 ||
       object.block.size() > 4) {
     throw Corrupt("an object's description is not valid");
   }
@@ -74,7 +74,7 @@ void validate(const ObjectInfo& object) {
 
 void validate(const std::vector<Total>& totals, std::size_t objects) {
   for (const Total& total : totals) {
-    if (total.object >= objects || total.kind > Kind::rank_end || total.reach > Reach::inter_group) {
+    if (total.object >= objects || total.kind > last_kind || total.reach > Reach::inter_group) {
       throw Corrupt("a total names an unknown object, kind or reach");
     }
   }
@@ -83,13 +83,14 @@ void validate(const std::vector<Total>& totals, std::size_t objects) {
 void validate(const EventTable& table, std::size_t objects) {
   if (!all_plausible(table.time_ns) || !all_plausible(table.duration_ns))
     throw Corrupt("an event's time is impossible");
-  if (!all_below(table.object, objects) || !all_below(table.kind, kind_count) || !all_below(table.reach, reach_count)) {
+  if (!all_below(table.object, objects) || !all_below(table.site, objects) || !all_below(table.kind, kind_count) ||
+      !all_below(table.reach, reach_count)) {
     throw Corrupt("an event names an unknown object, kind or reach");
   }
 }
 
 void validate(const Summary& summary) {
-  if (summary.objects.empty() || summary.run.mode > Mode::sample) throw Corrupt("the run's description is not valid");
+  if (summary.objects.empty() || summary.run.mode > Mode::exact) throw Corrupt("the run's description is not valid");
   for (const ObjectInfo& object : summary.objects) validate(object);
   validate(summary.totals, summary.objects.size());
 }

@@ -39,6 +39,7 @@ ObjectSummary digest_object(const Summary& summary, const ObjectInfo& info, cons
     if (is_access(total->kind) || total->kind == Kind::lock_wait) accesses[total->rank] += total->count;
     if (total->kind == Kind::lock_wait) object.locks += total->count;
     if (total->kind == Kind::copy_fetch) copy.fetches += total->count;
+    if (total->kind == Kind::copy_fetch || total->kind == Kind::transfer) object.moved_bytes += total->bytes;
     if (total->kind == Kind::copy_evict) copy.evictions += total->count;
     if (total->kind == Kind::copy_invalidate) copy.invalidations += total->count;
   }
@@ -84,6 +85,19 @@ void digest_names(const Summary& summary, TraceSummary& result) {
   }
 }
 
+void digest_counters(const Summary& summary, TraceSummary& result) {
+  for (const ObjectInfo& object : summary.objects) {
+    if (object.type == ObjectType::counter && object.path.empty()) result.missing_counters.push_back(object.group);
+  }
+  for (const Total& total : summary.totals) {
+    if (total.kind != Kind::counter) continue;
+    const ObjectInfo& counter = summary.objects[total.object];
+    const auto region = std::ranges::lower_bound(result.regions, counter.path, {}, &RegionSummary::name);
+    if (region != result.regions.end() && region->name == counter.path && !counter.group.empty())
+      region->counters[counter.group] += total.bytes;
+  }
+}
+
 /// The error is the farther end of Wilson's score interval, which holds for rare states too.
 void estimate_shares(std::vector<StateShare>& states) {
   constexpr double z = 2.576;
@@ -107,6 +121,7 @@ std::vector<RankSummary> digest_ranks(const Summary& summary) {
     add_access(rank, total);
     if (total.kind == Kind::barrier) rank.in_barriers += std::chrono::nanoseconds(total.duration_ns);
     if (total.kind == Kind::chunk) rank.in_tasks += std::chrono::nanoseconds(total.duration_ns);
+    if (total.kind == Kind::mpi_call) rank.in_mpi += std::chrono::nanoseconds(total.duration_ns);
     if (total.kind == Kind::sample) rank.states.push_back({summary.objects[total.object].path, total.count});
   }
   for (std::size_t i = 0; i < ranks.size(); ++i) {
@@ -139,6 +154,7 @@ TraceSummary digest(const Summary& summary) {
   result.problems = summary.problems;
   for (const Total& total : summary.totals) result.kinds[std::string(name_of(total.kind))] += total.count;
   digest_names(summary, result);
+  digest_counters(summary, result);
   result.ranks = digest_ranks(summary);
   return result;
 }

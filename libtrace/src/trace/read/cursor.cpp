@@ -46,6 +46,7 @@ bool Cursor::read(const SegmentFile& file, ColumnSet columns, ScanSpace& space) 
   if (table.rows > file.rows - row_) table.resize(file.rows - row_, columns);
   validate(table, file.objects.size());
   for (std::uint32_t& object : table.object) object = file.objects[object];
+  for (std::uint32_t& site : table.site) site = file.objects[site];
   row_ += table.rows;
   space.rows_passed += table.rows;
   return table.rows > 0;

@@ -1,5 +1,6 @@
 #include "trace/record/recorder.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,7 +29,9 @@ struct Recorder::Rank {
   alignas(64) std::atomic<std::int64_t> task = no_task;
   std::size_t index = 0;  // of the first ring
   Ring* first_ring = nullptr;
-  bool logs = false;
+  bool logs = false, has_sites = false, exact = false;
+  decltype(&plenum_threads_news) thread_news = nullptr;
+  std::vector<std::string> counters;
   KindSet chosen = 0;
   std::vector<std::string> patterns;
   std::chrono::nanoseconds patience{};
@@ -58,8 +61,16 @@ void Recorder::attach(const RingMemory& memory, std::size_t index, std::int32_t 
   shared->memory = memory;
   shared->index = index;
   shared->first_ring = &ring;
-  shared->logs = settings.mode == Mode::events;
+  shared->logs = logs_events(settings.mode);
+  shared->has_sites = shared->logs && !is_server(rank);
+  shared->exact = settings.mode == Mode::exact && !is_server(rank);
+  shared->counters = settings.counters;
+  if (void* start = shared->exact ? dlsym(RTLD_DEFAULT, "plenum_threads_start") : nullptr) {
+    reinterpret_cast<decltype(&plenum_threads_start)>(start)();
+    shared->thread_news = reinterpret_cast<decltype(&plenum_threads_news)>(dlsym(RTLD_DEFAULT, "plenum_threads_news"));
+  }
   shared->chosen = settings.mode != Mode::sample && settings.ranks.contains(rank) ? settings.kinds : 0;
+  if ((shared->chosen & access_kinds) != 0) shared->chosen |= kinds_of(Kind::touch);
   shared->patterns = settings.objects;
   shared->patience = patience;
   const std::uint32_t capacity = memory.rings().capacity();
@@ -103,6 +114,13 @@ void Recorder::join(std::shared_ptr<Rank> rank, Ring& ring, std::uint32_t capaci
   slot_mask_ = capacity - 1;
   head_ = checkpoint_ = ring.head.load();
   logs_ = rank_->logs;
+  exact_ = rank_->exact;
+  thread_news_ = rank_->thread_news;
+  if (rank_->has_sites) {
+    sites_ = std::make_unique<Sites>([this](std::uint32_t number, const std::string& frames) {
+      write_definition(number, encode(ObjectInfo{.type = ObjectType::site, .path = frames}));
+    });
+  }
   task_ = &rank_->task;
   known_ = {1};
   ring.state.store(State::compute);
@@ -173,36 +191,43 @@ bool Recorder::announce(Handle object) {
   const Bytes encoded = rank_->objects.at(object.value).definition;
   if (object.value >= known_.size()) known_.resize(object.value + 1);
   lock.unlock();
-  end_run();
-  for (std::size_t done = 0; done < encoded.size();) {
-    if (head_ == checkpoint_ && !make_room()) {
-      alone_ = false;  // so that the next event tries again
-      return false;
-    }
-    const std::size_t size = std::min(definition_piece_bytes, encoded.size() - done);
-    Record& slot = slots_[head_ & slot_mask_];
-    std::memcpy(static_cast<void*>(&slot), encoded.data() + done, size);
-    slot.stride.store(static_cast<std::int32_t>(done), std::memory_order_relaxed);
-    done += size;
-    slot.key = make_key(object.value, done == encoded.size() ? definition_end : definition_piece, Reach::local);
-    slot.peer = static_cast<std::int32_t>(size);
-    slot.count.store(1, std::memory_order_relaxed);
-    ring_->head.store(++head_, std::memory_order_release);
+  if (!write_definition(object.value, encoded)) {
+    alone_ = false;  // so that the next event tries again
+    return false;
   }
   known_[object.value] = 1;
   return true;
 }
 
-Handle Recorder::named(ObjectType type, std::string_view path) {
+bool Recorder::write_definition(std::uint32_t number, const Bytes& encoded) {
+  end_run();
+  for (std::size_t done = 0; done < encoded.size();) {
+    if (head_ == checkpoint_ && !make_room()) return false;
+    const std::size_t size = std::min(definition_piece_bytes, encoded.size() - done);
+    Record& slot = slots_[head_ & slot_mask_];
+    std::memcpy(static_cast<void*>(&slot), encoded.data() + done, size);
+    slot.stride.store(static_cast<std::int32_t>(done), std::memory_order_relaxed);
+    done += size;
+    slot.key = make_key(number, done == encoded.size() ? definition_end : definition_piece, Reach::local);
+    slot.peer = static_cast<std::int32_t>(size);
+    slot.count.store(1, std::memory_order_relaxed);
+    ring_->head.store(++head_, std::memory_order_release);
+  }
+  return true;
+}
+
+Handle Recorder::named(ObjectType type, std::string_view path, std::string_view group) {
   constexpr std::size_t most_names = 512;
   constexpr std::uint64_t ample_uses = std::uint64_t{1} << 62;
   if (chosen() == 0) return {};
   auto& names = names_[type];
-  auto known = names.find(path);
+  const std::string both = group.empty() ? std::string() : std::string(group).append(" ").append(path);
+  const std::string_view name = group.empty() ? path : both;
+  auto known = names.find(name);
   if (known == names.end()) {
     if (names.size() == most_names) forget_names(std::exchange(names, {}));
-    const Handle handle = define({.type = type, .path = std::string(path)});
-    known = names.emplace(path, handle).first;
+    const Handle handle = define({.type = type, .path = std::string(path), .group = std::string(group)});
+    known = names.emplace(name, handle).first;
     if (is_counted(handle)) {
       if (handle.value >= stock_.size()) stock_.resize(handle.value + 1);
       const std::scoped_lock lock(rank_->mutex);
@@ -242,17 +267,61 @@ void Recorder::served(Started started) {
 }
 
 std::int64_t Recorder::record(std::int64_t start_ns, Kind kind, Handle object, const Details& details) {
+  const std::uint32_t from = contains(sited_kinds, kind) ? site() : Sites::none;
+  if (is_access(kind)) note_thread_order();
   const std::int64_t time = clock_->now_ordered();
   if (object.value == Handle::filtered_out || !know(object)) return time;
-  if (kind == Kind::barrier && !alone()) {
-    // Or else what other threads do next might be dated before the barrier.
-    const std::scoped_lock lock(rank_->mutex);
-    for (Recorder* recorder : rank_->recorders) recorder->end_run();
+  kind == Kind::barrier ? end_all_runs() : end_run();
+  push(make_key(object.value, kind, details.reach), time, start_ns == Started::untimed ? 0 : time - start_ns,
+       details.offset, details.bytes, details.span, details.peer, from);
+  return time;
+}
+
+/// Or else what other threads do after a synchronisation might be dated before it.
+void Recorder::end_all_runs() {
+  if (alone()) return end_run();
+  const std::scoped_lock lock(rank_->mutex);
+  for (Recorder* recorder : rank_->recorders) recorder->end_run();
+}
+
+void Recorder::add_exactly(std::uint32_t key, std::uint32_t site, std::uint64_t offset, std::uint64_t bytes,
+                           std::uint64_t span, std::int32_t peer) {
+  note_thread_order();
+  if (key != open_key_.load(std::memory_order_relaxed) || site != site_of(open_->origin) ||
+      !fold(offset, bytes, span, peer)) {
+    add(key, site, offset, bytes, span, peer);
+  }
+}
+
+void Recorder::order(Kind kind, Tie tie, std::uint64_t id, std::uint64_t span, std::uint64_t bytes) {
+  if (!is_exact()) return;
+  note_thread_order();
+  const std::int64_t time = clock_->now_ordered();
+  end_all_runs();
+  push(make_key(0, kind, Reach::local), time, 0, id, bytes, span, static_cast<std::int32_t>(tie));
+}
+
+void Recorder::note_thread_order() {
+  const ThreadOrder* news = thread_news_ != nullptr ? thread_news_() : nullptr;
+  if (news == nullptr) return;
+  if (!told_order_ || told_order_->number != news->number) {
+    told_order_ = std::make_unique<ThreadOrder>();
+    if (news->is_incomplete) mark(Kind::thread_order_lost, 0);
   }
   end_run();
-  push(make_key(object.value, kind, details.reach), time, start_ns == Started::untimed ? 0 : time - start_ns,
-       details.offset, details.bytes, details.span, details.peer);
-  return time;
+  const std::uint32_t key = make_key(0, Kind::thread_order, Reach::local);
+  const std::int64_t time = clock_->now_ordered();
+  push(key, time, 0, news->number, 0, news->epoch, no_peer);
+  for (std::uint32_t other = 0; other < ThreadOrder::most_threads; ++other) {
+    if (other != news->number && news->after[other] > told_order_->after[other])
+      push(key, time, 0, news->number, 0, news->after[other], static_cast<std::int32_t>(other));
+  }
+  *told_order_ = *news;
+}
+
+const Counters* Recorder::counters() {
+  if (!wants(Kind::counter) || rank_->counters.empty()) return nullptr;
+  return counters_ ? &*counters_ : &counters_.emplace(rank_->counters);
 }
 
 void Recorder::mark(Kind kind, std::int64_t duration_ns) {

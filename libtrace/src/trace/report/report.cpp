@@ -174,7 +174,7 @@ class PageData {
   }
 
   void write_usage_rows(JsonWriter& json, std::string_view role, std::size_t first, std::size_t end) const {
-    constexpr std::array<std::string_view, activity_count> keys{"busy", "data", "lock", "barrier", "idle"};
+    constexpr std::array<std::string_view, activity_count> keys{"busy", "data", "lock", "barrier", "idle", "mpi"};
     const Bands bands(layout_.slots, first, end);
     for (std::size_t row = 0; row < bands.size(); ++row) {
       // Servers' slots run from the last domain to the first.

@@ -104,11 +104,9 @@ JournalReader::JournalReader(const std::filesystem::path& path) : file_(File::op
   read_frame();
   Decoder decoder(payload_);
   std::string signature;
-  std::uint64_t version = 0;
-  decoder(signature, version);
+  decoder(signature, version_);
   if (signature != journal_signature) throw Corrupt("it is not a Plenum journal");
-  if (version > format_version) throw NewerFormat(path, version);
-  if (version < threaded_format_version) threads_ = ThreadColumns::absent;
+  if (version_ > format_version) throw NewerFormat(path, version_);
   decoder(header_.summary.run, header_.manager, header_.sequence);
   validate(header_.summary);
 }
@@ -129,7 +127,7 @@ bool JournalReader::next(ColumnSet columns, Batch& batch) {
   const std::uint64_t start = position_;
   try {
     read_frame();
-    decode_batch(payload_, objects_, columns, batch, threads_);
+    decode_batch(payload_, objects_, columns, batch, version_);
   } catch (const Error& error) {
     damage_ = fmt::format("{} after byte {}", error.what(), start);
     return false;

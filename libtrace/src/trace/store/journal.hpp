@@ -73,7 +73,7 @@ class JournalReader {
   std::uint64_t position_ = 0;
   Bytes payload_;
   Segment header_;
-  ThreadColumns threads_ = ThreadColumns::stored;
+  std::uint64_t version_ = 0;
   std::size_t objects_ = 1;
   std::string damage_;
 };

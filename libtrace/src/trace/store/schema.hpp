@@ -38,6 +38,8 @@ void columns(const std::vector<ObjectInfo>&, auto&& visit) {
   visit("block", &ObjectInfo::block);
   visit("home", &ObjectInfo::home);
   visit("members", &ObjectInfo::members);
+  visit("cuts", &ObjectInfo::cuts);
+  visit("reversed", &ObjectInfo::reversed);
 }
 
 void columns(const std::vector<RankInfo>&, auto&& visit) {

@@ -50,10 +50,10 @@ void verify_seal(const std::filesystem::path& path) {
     throw Corrupt("it is corrupt: its checksum does not match");
 }
 
-bool has_threads(const hdf5::File& file) {
+std::uint64_t version_of(const hdf5::File& file) {
   std::uint64_t version = 0;
   hdf5::read_attribute(file, "format_version", version);
-  return version >= threaded_format_version;
+  return version;
 }
 
 }  // namespace
@@ -65,12 +65,12 @@ SealedOutline read_sealed_outline(const std::filesystem::path& path) {
   SealedOutline outline;
   Segment& segment = outline.segment;
   schema::attributes(segment, [&](const char* name, auto& value) { hdf5::read_attribute(file, name, value); });
-  const bool threaded = has_threads(file);
+  const std::uint64_t version = version_of(file);
   schema::tables(segment, outline.pages, [&](const char* table, auto& rows) {
     const hdf5::Id group(H5Gopen2(file, table, H5P_DEFAULT), table);
     rows.clear();
     schema::columns(rows, [&](const char* name, auto field) {
-      if (threaded || std::string_view(name) != "threads") hdf5::read_field(group, name, rows, field);
+      if (has_column(version, name)) hdf5::read_field(group, name, rows, field);
     });
   });
   segment.summary.managers = {segment.manager};
@@ -82,7 +82,7 @@ struct SealedRows::Handles {
   hdf5::File file;
   std::array<hdf5::Id, column_count> datasets;
   std::size_t rows = 0;
-  bool threaded = false;
+  std::uint64_t version = 0;
   Bytes packed;
 };
 
@@ -91,7 +91,7 @@ SealedRows::SealedRows(const std::filesystem::path& path) {
   auto handles = std::make_unique<Handles>();
   handles->file = open_hdf5(path);
   hdf5::read_attribute(handles->file, "rows", handles->rows);
-  handles->threaded = has_threads(handles->file);
+  handles->version = version_of(handles->file);
   handles_ = std::move(handles);
 }
 
@@ -110,8 +110,8 @@ void SealedRows::read(std::size_t page, ColumnSet columns, Unpacker& unpacker, E
   for_each_column([&](unsigned number, const char* name, auto values, auto) {
     const std::span into(table.*values);
     if (into.empty()) return;
-    if (!h.threaded && 1U << number == column::thread) {
-      std::ranges::fill(table.thread, 0);
+    if (!has_column(h.version, name)) {
+      (table.*values).assign(into.size(), {});
       return;
     }
     hdf5::Id& dataset = h.datasets[number];

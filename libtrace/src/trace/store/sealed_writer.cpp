@@ -51,11 +51,11 @@ void write_contents(hid_t file, const Segment& segment, const std::vector<Page>&
   });
 
   const hdf5::Id names = hdf5::create_group(file, "names");
-  write_names(names, "kind", Kind::rank_end);
+  write_names(names, "kind", last_kind);
   write_names(names, "reach", Reach::inter_group);
-  write_names(names, "mode", Mode::sample);
-  write_names(names, "type", ObjectType::state);
-  write_names(names, "home", HomePolicy::tiled);
+  write_names(names, "mode", Mode::exact);
+  write_names(names, "type", ObjectType::counter);
+  write_names(names, "home", HomePolicy::window);
 
   const hdf5::Id events = hdf5::create_group(file, "events");
   for_each_column([&]<class T>(unsigned number, const char* name, auto, T Event::*) {

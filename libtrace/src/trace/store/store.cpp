@@ -76,6 +76,10 @@ void Store::add(std::int32_t source, Batch& batch) {
   }
   // Every row is in a total, so its object has a number by now.
   for (std::uint32_t& object : batch.rows.object) object = in_segment_[numbers[object]];
+  for (std::uint32_t& site : batch.rows.site) {
+    const std::uint32_t known = in_segment_[numbers[site]];
+    site = known != no_object || site == no_object ? known : number_in_segment(numbers[site], batch.objects);
+  }
   for (const RankInfo& rank : batch.ranks) ranks_.insert_or_assign(rank.rank, rank);
   for (const std::uint32_t object : batch.retired) numbers.at(object) = no_object;
   from.numbers.end_batch(batch);

@@ -64,7 +64,7 @@ std::uint32_t TraceWriter::define(const ObjectInfo& object) {
 
 void TraceWriter::add(const Event& event) {
   const auto found = parts_->manager_of.find(event.rank);
-  if (found == parts_->manager_of.end() || event.object > parts_->objects) {
+  if (found == parts_->manager_of.end() || std::max(event.object, event.site) > parts_->objects) {
     throw UsageError(
         fmt::format("an event names rank {} and object {}, which were not both declared", event.rank, event.object));
   }

@@ -37,7 +37,7 @@ class Selection {
 };
 
 /// Whether the trace has rows for accesses and waits, and not only totals or samples.
-inline bool has_events(const Summary& summary) { return summary.run.mode == Mode::events && summary.rows > 0; }
+inline bool has_events(const Summary& summary) { return logs_events(summary.run.mode) && summary.rows > 0; }
 
 /// Why the trace has no events, and which option records them; empty if it has some.
 std::string missing_events(const Summary& summary);

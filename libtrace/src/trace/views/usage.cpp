@@ -13,6 +13,7 @@ Activity activity_of(Kind kind) {
     case Kind::serve: return Activity::busy;
     case Kind::lock_wait: return Activity::lock;
     case Kind::barrier: return Activity::barrier;
+    case Kind::mpi_call: return Activity::mpi;
     case Kind::wait:
     case Kind::pool_wait: return Activity::idle;
     default: return Activity::data;
@@ -23,6 +24,7 @@ Activity activity_of_state(std::string_view state) {
   if (state == name_of(State::access)) return Activity::data;
   if (state == name_of(State::lock)) return Activity::lock;
   if (state == name_of(State::barrier)) return Activity::barrier;
+  if (state == name_of(State::mpi)) return Activity::mpi;
   return state == name_of(State::pool) || state == name_of(State::idle) ? Activity::idle : Activity::busy;
 }
 

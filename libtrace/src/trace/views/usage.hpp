@@ -11,13 +11,13 @@
 namespace plenum::trace {
 
 /// What a rank spends its time on. `idle` is a wait for tasks, for a variable to change or, in a server, for requests.
-enum class Activity : std::uint8_t { busy, data, lock, barrier, idle };
-inline constexpr std::size_t activity_count = 5;
+enum class Activity : std::uint8_t { busy, data, lock, barrier, idle, mpi };
+inline constexpr std::size_t activity_count = 6;
 using ActivityTimes = std::array<std::int64_t, activity_count>;
 
 /// The kinds whose duration is time that a compute rank did not work.
 inline constexpr KindSet waiting_kinds =
-    access_kinds | kinds_of(Kind::fence, Kind::lock_wait, Kind::barrier, Kind::pool_wait);
+    access_kinds | kinds_of(Kind::fence, Kind::lock_wait, Kind::barrier, Kind::pool_wait, Kind::mpi_call);
 
 /// Adds up how ranks spend the selected time. Selected objects narrow the waits that count; the rest is then busy.
 /// A rank waits while any of its threads does.

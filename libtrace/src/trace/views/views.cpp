@@ -108,7 +108,8 @@ std::vector<std::string> print_usage(Trace& trace, const ViewRequest& request) {
                                              {"data_wait_seconds", Unit::duration},
                                              {"lock_wait_seconds", Unit::duration},
                                              {"barrier_seconds", Unit::duration},
-                                             {"idle_seconds", Unit::duration}}},
+                                             {"idle_seconds", Unit::duration},
+                                             {"mpi_seconds", Unit::duration}}},
                                            {"memory",
                                             {{"from_seconds", Unit::instant},
                                              {"to_seconds", Unit::instant},
@@ -127,7 +128,8 @@ std::vector<std::string> print_usage(Trace& trace, const ViewRequest& request) {
     writer->row({is_server(rank) ? "server" : "compute", is_server(rank) ? TableCell{} : std::int64_t{rank},
                  slots.domain(slot) < 0 ? TableCell{} : std::int64_t{slots.domain(slot)},
                  all > 0 ? to_seconds(times[0]) / to_seconds(all) : TableCell{}, to_seconds(times[0]),
-                 to_seconds(times[1]), to_seconds(times[2]), to_seconds(times[3]), to_seconds(times[4])});
+                 to_seconds(times[1]), to_seconds(times[2]), to_seconds(times[3]), to_seconds(times[4]),
+                 to_seconds(times[5])});
   }
   writer->next_table();
   const auto peaks = memory.peaks();

@@ -20,6 +20,8 @@ ArrayClient::ArrayClient(const Attachment& attachment)
   type = descriptor_.spec.type;
   dimensions = descriptor_.spec.dimensions;
   near.extents = shape = descriptor_.spec.shape;
+  if (session_.is_exact() && session_.recorder().may_want(trace::Kind::touch, handle_))
+    watched_ = std::make_shared<WatchedViews>(region_, handle_);
   if (region_.shares() == nullptr) return;
   const Bounds own = ArrayClient::local_box();
   near = {own.begin, extents_of(own), is_member() ? region_.shares()->starts()[group_rank_] : 0};
@@ -115,18 +117,27 @@ void ArrayClient::check_write(Action action) const {
   }
 }
 
+void ArrayClient::record_elements(trace::Use use, const std::size_t* indices, std::size_t count) const {
+  trace::Recorder& recorder = session_.recorder();
+  const std::uint32_t site = recorder.site();
+  for (std::size_t i = 0; i < count; ++i) {
+    recorder.touch(handle_, static_cast<std::int32_t>(use), site,
+                   checked_position(indices + i * dimensions) * type.size, type.size);
+  }
+}
+
 void ArrayClient::get(const Coordinates& index, void* out) {
   const std::uint64_t position = checked_position(index.data());
   TracedAccess access = region_.traced();
-  if (!views_.empty()) views_.before_access(box_at(index));
+  if (has_views()) before_access(box_at(index));
   reader_.read_element(index, offset_of(index, position), static_cast<std::byte*>(out),
-                       !access.may_want(trace::Kind::get, handle_), access);
+                       !watched_ && !access.may_want(trace::Kind::get, handle_), access);
   record(access, trace::Kind::get, {position, position + 1}, 1);
 }
 
 void ArrayClient::read(const Bounds& box, Hull hull, const Destination& out) {
   TracedAccess access = region_.traced();
-  views_.before_access(box);
+  before_access(box);
   reader_.read_box(box, out, access);
   record(access, trace::Kind::get, hull, volume(box));
 }
@@ -146,9 +157,10 @@ void ArrayClient::get(const Bounds& box, void* out, const Coordinates& strides) 
 void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, void* out, std::size_t count) {
   const Hull hull = checked_hull(indices, index_count, count);
   TracedAccess access = region_.traced();
-  views_.before_access({.end = shape});
+  before_access({.end = shape});
   reader_.gather(indices, count, static_cast<std::byte*>(out), access);
   record(access, trace::Kind::gather, hull, count);
+  if (watched_) record_elements(trace::Use::gather, indices, count);
 }
 
 void ArrayClient::prefetch(const Bounds& box) {
@@ -160,24 +172,25 @@ void ArrayClient::put(const Coordinates& index, const void* value, Action action
   const std::uint64_t position = checked_position(index.data()), offset = offset_of(index, position);
   check_write(action);
   TracedAccess access = region_.traced();
-  if (action == Action::put && !access.may_want(trace::Kind::put, handle_) && region_.open_window(offset, value))
+  if (action == Action::put && !watched_ && !access.may_want(trace::Kind::put, handle_) &&
+      region_.open_window(offset, value))
     return;
-  if (!views_.empty()) views_.before_access(box_at(index));
+  if (has_views()) before_access(box_at(index));
   Writer(region_, access).write(Run{offset, 1}, static_cast<const std::byte*>(value), action);
-  if (views_.may_have_missed_store()) views_.after_write(box_at(index));
+  if (views_.may_have_missed_store() || watched_) after_write(box_at(index));
   record(access, kind_of(action), {position, position + 1}, 1);
 }
 
 void ArrayClient::write(const Bounds& box, Hull hull, const Source& values, Action action, const void* alpha) {
   check_write(action);
   TracedAccess access = region_.traced();
-  views_.before_access(box);
+  before_access(box);
   if (alpha == nullptr) {
     Writer(region_, access).write(box, values, action);
   } else {
     Writer(region_, access).write_scaled(box, values, action, static_cast<const std::byte*>(alpha));
   }
-  views_.after_write(box);
+  after_write(box);
   record(access, kind_of(action), hull, volume(box));
 }
 
@@ -199,7 +212,7 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
   const Hull hull = checked_hull(indices, index_count, count);
   check_write(action);
   TracedAccess access = region_.traced();
-  views_.before_access({.end = shape});
+  before_access({.end = shape});
   std::array<std::uint64_t, Writer::longest_scatter> offsets;
   for (std::size_t done = 0; done < count; done += offsets.size()) {
     const std::size_t length = std::min(offsets.size(), count - done);
@@ -209,8 +222,10 @@ void ArrayClient::scatter(const std::size_t* indices, std::size_t index_count, c
         .scatter(dimensions > 1 ? offsets.data() : indices + done,
                  static_cast<const std::byte*>(values) + done * type.size, length, action);
   }
-  views_.after_write({.end = shape});
+  after_write({.end = shape});
   record(access, trace::Kind::scatter, hull, count);
+  if (watched_)
+    record_elements(action == Action::put ? trace::Use::scatter : trace::Use::scatter_accumulate, indices, count);
 }
 
 /// An atomic comes after the diverted writes to its element. If those replace it, the atomic is held back with them.
@@ -241,10 +256,14 @@ std::uint64_t ArrayClient::diverted_atomic(std::uint64_t offset, const AtomicOp&
 std::uint64_t ArrayClient::atomic(const Coordinates& index, const AtomicOp& op) {
   const std::uint64_t position = checked_position(index.data()), offset = offset_of(index, position);
   TracedAccess access = region_.traced();
-  if (!views_.empty()) views_.before_access(box_at(index), true);
+  if (has_views()) before_access(box_at(index), true);
+  if (const std::uint64_t fences = session_.traced_fences; fences != 0 && fences != traced_fences_) {
+    session_.trace_release(trace::Tie::atomic, descriptor_.id);
+    traced_fences_ = fences;
+  }
   const std::uint64_t old =
       region_.is_shadowed() ? diverted_atomic(offset, op, access) : region_.atomic(offset, op, access);
-  if (views_.may_have_missed_store()) views_.after_write(box_at(index), true);
+  if (views_.may_have_missed_store() || watched_) after_write(box_at(index), true);
   record(access, trace::Kind::atomic, {position, position + 1}, 1);
   return old;
 }
@@ -265,9 +284,11 @@ std::unique_ptr<detail::OpenView> ArrayClient::view(const Bounds& box, detail::V
   const bool writes = mode != detail::ViewMode::read;
   if (writes) check_write(Action::put);
   TracedAccess access = region_.traced();
-  std::unique_ptr<detail::OpenView> view = views_.open(box, writes, shared_from_this(), access);
+  if (watched_) watched_->before_access(box);
+  std::unique_ptr<BackedView> view = views_.open(box, writes, shared_from_this(), access);
   const std::array kinds{trace::Kind::read, trace::Kind::write, trace::Kind::update};
   record(access, kinds[static_cast<std::size_t>(mode)], hull, volume(box));
+  if (watched_ && volume(box) > 0) return watched_->watch(std::move(view), box, writes);
   return view;
 }
 

@@ -2,6 +2,7 @@
 
 #include "dsm/rank/objects/array_views.hpp"
 #include "dsm/rank/objects/object_client.hpp"
+#include "dsm/rank/objects/watched_views.hpp"
 
 namespace plenum::dsm {
 
@@ -55,6 +56,19 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
     access.record(kind, handle_, hull.begin * type.size, count * type.size, (hull.end - hull.begin) * type.size);
   }
 
+  void record_elements(trace::Use, const std::size_t* indices, std::size_t count) const;
+
+  // These keep program order between open views and the other calls.
+  bool has_views() const { return !views_.empty() || watched_; }
+  void before_access(const Bounds& box, bool atomic = false) const {
+    if (watched_) watched_->before_access(box);
+    views_.before_access(box, atomic);
+  }
+  void after_write(const Bounds& box, bool atomic = false) const {
+    views_.after_write(box, atomic);
+    if (watched_) watched_->after_write(box);
+  }
+
   void read(const Bounds&, Hull, const Destination&);
   void write(const Bounds&, Hull, const Source&, Action, const void* alpha);
   std::uint64_t atomic(const Coordinates& index, const AtomicOp&);
@@ -63,6 +77,8 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   Region region_;
   Reader reader_{region_};
   ArrayViews views_{region_, reader_};
+  std::shared_ptr<WatchedViews> watched_;         // in an exact trace
+  std::atomic<std::uint64_t> traced_fences_ = 0;  // the session's, at the last atomic
   Latch held_atomics_{session_.link()};
 };
 

@@ -21,6 +21,11 @@ class ArrayView : public LiveView {
   virtual void after_write(const Bounds&, bool atomic) = 0;
 };
 
+/// What the program's view is a part of.
+struct BackedView : detail::OpenView {
+  std::span<std::byte> private_memory;  ///< empty if it is the domain's
+};
+
 /// A box of the domain's memory, across homes and copies alike. The server finds what was stored into copies.
 std::shared_ptr<ArrayView> make_in_place_view(Region&, Reader&, const Bounds&, const Slab&, bool writes,
                                               std::vector<BlockSpan> foreign);

@@ -30,7 +30,7 @@ class ArrayViews::Listing {
   SharedList<LiveView>::Place in_releases_;
 };
 
-class ArrayViews::Handle final : public detail::OpenView {
+class ArrayViews::Handle final : public BackedView {
  public:
   Handle(ArrayViews& views, bool writes, std::shared_ptr<void> owner)
       : owner_(std::move(owner)), views_(views), session_(views.region_.session()), writes_(writes) {
@@ -64,6 +64,7 @@ class ArrayViews::Handle final : public detail::OpenView {
 
   void open_within(const std::shared_ptr<PrivateView>& memory, const Bounds& box, TracedAccess& access) {
     show(memory->open(access).moved(memory->box().begin, box.begin, views_.region_.type().size));
+    private_memory = memory->copy();
     if ((*claim_)->needs_reading) memory->after_write(box, false);
     if (!writes_) return;
     twin_ = memory->add_twin(box, access);
@@ -126,10 +127,12 @@ const ArrayViews::Claim* ArrayViews::host_of(const Claim& wanted, bool is_privat
 }
 
 /// A small copy costs less than the page faults of a write to the mirror, but the array may only ever be read. A
-/// process cannot have a second mapping of each of many small arrays.
+/// process cannot have a second mapping of each of many small arrays. An exact trace would take changes under the
+/// mirror for the program's stores.
 bool ArrayViews::suits_mirror(const Bounds& box) const {
   constexpr std::uint64_t most_copied_bytes = std::uint64_t{64} << 10, small_array_bytes = std::uint64_t{1} << 20;
   const std::size_t size = region_.type().size;
+  if (region_.session().is_exact()) return false;
   return volume(box) * size > most_copied_bytes ||
          (!region_.was_ever_shadowed() && region_.size() * size > small_array_bytes);
 }
@@ -152,8 +155,8 @@ std::list<ArrayViews::Claim>::iterator ArrayViews::claim(const Bounds& box, bool
   return claims_.insert(claims_.end(), std::move(wanted));
 }
 
-std::unique_ptr<detail::OpenView> ArrayViews::open(const Bounds& box, bool writes, std::shared_ptr<void> owner,
-                                                   TracedAccess& access) {
+std::unique_ptr<BackedView> ArrayViews::open(const Bounds& box, bool writes, std::shared_ptr<void> owner,
+                                             TracedAccess& access) {
   before_access(box);
   auto handle = std::make_unique<Handle>(*this, writes, std::move(owner));
   handle->open(box, access);

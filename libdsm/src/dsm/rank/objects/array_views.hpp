@@ -11,7 +11,7 @@ class ArrayViews {
       : region_(region), reader_(reader), open_(region.session().latch()), latch_(region.session().link()) {}
 
   /// The view keeps `owner` alive.
-  std::unique_ptr<detail::OpenView> open(const Bounds&, bool writes, std::shared_ptr<void> owner, TracedAccess&);
+  std::unique_ptr<BackedView> open(const Bounds&, bool writes, std::shared_ptr<void> owner, TracedAccess&);
 
   // These keep program order between the views and the rank's other calls.
   bool empty() const { return open_.empty(); }

@@ -8,6 +8,12 @@ namespace plenum::dsm {
 
 using detail::LockMode;
 
+namespace {
+
+trace::Tie tie_of(LockMode mode) { return mode == LockMode::shared ? trace::Tie::shared_lock : trace::Tie::object; }
+
+}  // namespace
+
 MutexClient::MutexClient(const Attachment& attachment)
     : ObjectClient(attachment),
       local_(session_.seat().local),
@@ -92,6 +98,7 @@ void MutexClient::hold(LockMode mode, trace::Started started, bool remote) {
     is_shared_.store(true, std::memory_order_relaxed);
   }
   session_.releases().acquire();
+  session_.trace_acquire(tie_of(mode), descriptor_.id);
 }
 
 /// Any thread of the rank may unlock.
@@ -148,6 +155,7 @@ void MutexClient::unlock(LockMode mode) {
   const std::int64_t since = end_hold(mode);
   session_.threads().current().count_lock(-1);
   if (!session_.is_open()) return;  // a guard may outlive the runtime, and its destructor must not throw
+  session_.trace_release(tie_of(mode), descriptor_.id);
   session_.releases().release_locally();
   session_.recorder().since(since, trace::Kind::lock_hold, handle_, {.offset = mode == LockMode::shared ? 1U : 0U});
   let_go(mode);

@@ -16,13 +16,15 @@ struct Attachment {
 /// The part that a rank's arrays, variables and mutexes have in common. A rank has at most one for each object.
 class ObjectClient : public Attendee, public std::enable_shared_from_this<ObjectClient> {
  public:
-  explicit ObjectClient(Attachment attachment)
+  explicit ObjectClient(Attachment attachment, bool is_window = false)
       : owner_(std::move(attachment.session)),
         session_(*owner_),
         descriptor_(std::move(attachment.descriptor)),
         group_rank_(attachment.group_rank) {
-    if (session_.recorder().attached() && !descriptor_.is_internal)
-      handle_ = session_.recorder().define(trace_info(descriptor_));
+    if (!session_.recorder().attached() || descriptor_.is_internal) return;
+    trace::ObjectInfo info = trace_info(descriptor_);
+    if (is_window) info.home = trace::HomePolicy::window;
+    handle_ = session_.recorder().define(info);
   }
   ~ObjectClient() override {
     session_.recorder().forget(handle_);

@@ -31,6 +31,8 @@ class PrivateView final : public ArrayView {
       : region_(region), reader_(reader), box_(box), size_(region.type().size), mirror_(mirror) {}
 
   const Bounds& box() const { return box_; }
+  /// Once it is open. Empty with a mirror.
+  std::span<std::byte> copy() const { return {copy_.get(), copy_ ? volume(box_) * size_ : 0}; }
   /// Only what an open view shows is kept up to date. In the mirror, the rest may hold another view's stores.
   Shown::iterator show(const Bounds&);
   void hide(Shown::iterator);

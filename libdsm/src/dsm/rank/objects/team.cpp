@@ -77,8 +77,10 @@ void Team::check_collective(const Call& call) const {
 const Outcome& Team::try_meet(const Call& call) {
   check_collective(call);
   ++meetings_;
+  session_->trace_release(trace::Tie::meeting, id_, meetings_);
   const Outcome& outcome = place_->meet(call);
   session_->releases().acquire();
+  session_->trace_acquire(trace::Tie::meeting, id_, meetings_);
   return outcome;
 }
 
@@ -108,7 +110,7 @@ const Outcome& Team::meet(const Call& call) {
 }
 
 const Outcome& Team::meet(const std::string& text, Bytes value) {
-  return meet({detail::hash(text), [&] { return text; }, value});
+  return synchronise({detail::hash(text), [&] { return text; }, value});
 }
 
 void Team::agree_on(const std::string& text, const std::string& error) {

@@ -75,11 +75,11 @@ bool Team::fits_meeting(std::size_t bytes, int senders) const {
 void Team::run_butterfly(const Call& call, const detail::Type& type, Action action, int source,
                          std::span<std::byte> values) {
   check_collective(call);
-  const TracedState waiting(session_->recorder(), trace::State::barrier);
   if (!trays_) {
-    meet(call);  // so that members who disagree are told of this call
+    synchronise(call);  // so that members who disagree are told of this call
     trays_ = create_trays();
   }
+  const TracedState waiting(session_->recorder(), trace::State::barrier);
   const auto next = [&] { meet(call); };
   Butterfly butterfly({*trays_, rank_, size(), source, meetings_, next}, type, action);
   for (std::size_t done = 0; done < values.size(); done += Trays::chunk_bytes)

@@ -25,7 +25,9 @@ TracedAccess VariableClient::traced() const {
 
 void VariableClient::record(TracedAccess& access, trace::Kind kind, std::size_t bytes) const {
   access.record(kind, handle_, 0, bytes, bytes);
-  if (kind != trace::Kind::store) session_.releases().acquire();
+  if (kind == trace::Kind::store) return;
+  session_.releases().acquire();
+  session_.trace_acquire(trace::Tie::object, descriptor_.id);
 }
 
 VariableClient::Value VariableClient::value_of(const std::uint64_t& word,
@@ -87,6 +89,7 @@ VariableClient::Reading VariableClient::read(TracedAccess& access) {
 }
 
 void VariableClient::before_write() const {
+  session_.trace_release(trace::Tie::object, descriptor_.id);
   if (session_.detour().wants_touches()) [[unlikely]]
     session_.detour().touch(descriptor_, 0, descriptor_.link());
 }

@@ -9,7 +9,7 @@ namespace plenum::dsm {
 class WindowClient final : public ObjectClient {
  public:
   explicit WindowClient(const Attachment& attachment)
-      : ObjectClient(attachment), region_(session_, descriptor_, attachment.offset, fast_) {}
+      : ObjectClient(attachment, true), region_(session_, descriptor_, attachment.offset, fast_) {}
 
   const Region& region() const { return region_; }
   trace::Handle handle() const { return handle_; }

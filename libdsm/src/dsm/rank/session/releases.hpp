@@ -30,12 +30,17 @@ class LiveView {
 /// Releases and acquires. One thread's release publishes the writes of all, since it cannot tell which came before it.
 class Releases {
  public:
-  Releases(Line& line, Latch& latch, const Board& board) : line_(line), latch_(latch), board_(board), views_(latch) {}
+  Releases(Line& line, Latch& latch, const Board& board)
+      : line_(line), latch_(latch), board_(board), views_(latch), watched_(latch) {}
 
   /// Posts the writes since the last release. `meeting` says that others are about to read them.
   void publish(bool meeting = false) {
+    publish_watched();
     views_.for_each([](LiveView& view) { view.publish(); });
     if (pending_.load(std::memory_order_acquire)) publish_listed(meeting);
+  }
+  void publish_watched() const {
+    watched_.for_each([](LiveView& view) { view.publish(); });
   }
   /// Enough for an acquire in this domain. The server keeps the writes ahead of any synchronisation that leaves it.
   void release_locally(bool meeting = false) {
@@ -47,7 +52,9 @@ class Releases {
   /// The release has invalidated every stale copy already, but open views read theirs without asking.
   void acquire() const {
     note_acquire(&board_);
+    publish_watched();  // or they could not tell the program's stores from what comes now
     views_.for_each([](LiveView& view) { view.refresh(); });
+    watched_.for_each([](LiveView& view) { view.refresh(); });
   }
 
   /// An entry belongs to this roster, and joins and leaves it under the latch.
@@ -57,6 +64,8 @@ class Releases {
     pending_.store(true, std::memory_order_relaxed);
   }
   SharedList<LiveView>& views() { return views_; }
+  /// Those that stand between the program and other views, in an exact trace.
+  SharedList<LiveView>& watched() { return watched_; }
 
   /// Posted writes are waited for when there are many, so that buffers stay small when a home is slow.
   void count_writes(std::size_t bytes) { unpaced_bytes_.fetch_add(bytes, std::memory_order_relaxed); }
@@ -77,7 +86,7 @@ class Releases {
   const Board& board_;
   Roster<Publisher> publishers_;
   std::atomic<bool> pending_ = false;  // cleared only once all is posted, so that no release overtakes another's work
-  SharedList<LiveView> views_;
+  SharedList<LiveView> views_, watched_;
   std::atomic<std::size_t> unpaced_bytes_ = 0;
 };
 

@@ -43,6 +43,20 @@ class Session : public std::enable_shared_from_this<Session> {
   Releases& releases() { return releases_; }
   Detour& detour() { return detour_; }
 
+  /// Whether the trace is to show all that orders accesses. Call the first before a release, and the second after an
+  /// acquire.
+  bool is_exact() const { return threads_->first_recorder().is_exact(); }
+  void trace_release(trace::Tie tie, std::uint64_t id = 0, std::uint64_t number = 0) {
+    if (!is_exact()) [[likely]]
+      return;
+    releases_.publish_watched();
+    recorder().order(trace::Kind::release, tie, id, number);
+  }
+  void trace_acquire(trace::Tie tie, std::uint64_t id = 0, std::uint64_t number = 0) {
+    if (is_exact()) [[unlikely]]
+      recorder().order(trace::Kind::acquire, tie, id, number);
+  }
+
   /// A rank has one attendee for each object. This returns the one that it has, or else adopts `fresh`.
   std::shared_ptr<Attendee> admit(ObjectId, const std::shared_ptr<Attendee>& fresh);
   std::vector<std::shared_ptr<Attendee>> attendees();
@@ -54,7 +68,8 @@ class Session : public std::enable_shared_from_this<Session> {
 
   std::atomic<int> writable_views = 0;
   std::atomic<bool> expects_guests = false;
-  std::atomic<std::uint64_t> meetings = 0;  ///< the collective calls so far, which are the program's steps
+  std::atomic<std::uint64_t> traced_fences = 0;  ///< calls of Runtime::release(), in an exact trace
+  std::atomic<std::uint64_t> meetings = 0;       ///< the collective calls so far, which are the program's steps
 
   // For the holder of the Turn.
   std::uint64_t stamp = 0;       ///< the logical time of this rank's last collective call
