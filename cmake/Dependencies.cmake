@@ -11,14 +11,15 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+if(DEFINED HDF5_ROOT AND NOT DEFINED OPENSSL_ROOT_DIR)
+  set(OPENSSL_ROOT_DIR "${HDF5_ROOT}")  # an HDF5 that brings its own, as conda-forge's does, links with no other
+endif()
+find_package(OpenSSL 1.1.1)  # for libsched
 
 if(PLENUM_BUILD_APPS)
   find_package(nlohmann_json 3 REQUIRED)
   find_package(CLI11 REQUIRED)
-  if(DEFINED HDF5_ROOT AND NOT DEFINED OPENSSL_ROOT_DIR)
-    set(OPENSSL_ROOT_DIR "${HDF5_ROOT}")  # an HDF5 that brings its own, as conda-forge's does, links with no other
-  endif()
-  find_package(OpenSSL 1.1 REQUIRED COMPONENTS Crypto)
+  find_package(OpenSSL 1.1.1 REQUIRED)
   if(PLENUM_FORTRAN AND CMAKE_Fortran_COMPILER_LOADED)
     find_package(MPI COMPONENTS Fortran)  # for the examples and tests; the module itself needs none
   endif()

@@ -46,6 +46,7 @@ plenum_library(dsm
   src/dsm/rank/cache/halos.cpp
   src/dsm/rank/cache/hints.cpp
   src/dsm/rank/cache/mirror.cpp
+  src/dsm/rank/cache/paged_read.cpp
   src/dsm/rank/cache/pins.cpp
   src/dsm/rank/cache/reader.cpp
   src/dsm/rank/line/line.cpp

@@ -17,15 +17,25 @@ plenum_library(sched
   src/sched/broker/run.cpp
   src/sched/broker/stores.cpp
   src/sched/broker/suspects.cpp
+  src/sched/gate/exchange.cpp
+  src/sched/gate/gate.cpp
+  src/sched/gate/scout.cpp
+  src/sched/gate/switchboard.cpp
   src/sched/late/channel.cpp
-  src/sched/late/child.cpp
-  src/sched/late/gate.cpp
+  src/sched/late/dialler.cpp
+  src/sched/late/keeper.cpp
   src/sched/late/late_worker.cpp
   src/sched/late/named_jobs.cpp
-  src/sched/late/recruits.cpp
+  src/sched/late/nursery.cpp
   src/sched/late/registry.cpp
-  src/sched/late/scout.cpp
-  src/sched/late/socket_watch.cpp
+  src/sched/late/reporter.cpp
+  src/sched/late/stint.cpp
+  src/sched/late/student.cpp
+  src/sched/link/frames.cpp
+  src/sched/link/network.cpp
+  src/sched/link/record.cpp
+  src/sched/link/ticket.cpp
+  src/sched/link/tls.cpp
   src/sched/pool.cpp
   src/sched/protocol/failure_log.cpp
   src/sched/protocol/settings.cpp
@@ -38,9 +48,10 @@ plenum_library(sched
   src/sched/worker/task_log.cpp
   src/sched/worker/worker.cpp
 )
+# Asio takes longer to compile than all the rest.
+set_source_files_properties(src/sched/link/network.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 plenum_layers(sched
-  FOLDERS protocol broker worker late server .
-  FOR_APPS broker/broker.hpp late/channel.hpp late/child.hpp late/late_worker.hpp late/named_jobs.hpp late/registry.hpp
-           protocol/settings.hpp worker/agenda.hpp)
+  FOLDERS protocol broker worker link late gate server .
+  FOR_APPS broker/broker.hpp late/keeper.hpp late/nursery.hpp late/registry.hpp late/terms.hpp protocol/settings.hpp worker/agenda.hpp)
 target_compile_definitions(plenum_sched PRIVATE PLENUM_SCHED_VERSION="${PROJECT_VERSION}")
-target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(plenum_sched PUBLIC Plenum::dsm PRIVATE fmt::fmt Threads::Threads OpenSSL::SSL ${CMAKE_DL_LIBS})

@@ -1,5 +1,6 @@
 plenum_library(trace
   src/trace/manage/collector.cpp
+  src/trace/manage/outpost.cpp
   src/trace/manage/post.cpp
   src/trace/model/batch.cpp
   src/trace/model/catalog.cpp

@@ -33,11 +33,13 @@ int print_commands(const Settings& settings) {
   return app::success;
 }
 
-bool is_traced(const Words& environment) {
-  return option_value(value_of(environment, "PLENUM_OPTIONS"), "trace").has_value();
+/// A trace is that of a pool's ranks, and late workers join a pool.
+bool needs_pool(const Words& environment) {
+  const std::string_view options = value_of(environment, "PLENUM_OPTIONS");
+  return option_value(options, "trace") || !option_value(options, "invite").value_or("").empty();
 }
 
-/// A trace is that of a pool's ranks, so a farm that is traced alone becomes a job with a rank for each slot.
+/// A farm that has no launcher and needs a pool becomes a job with a rank for each slot.
 [[noreturn]] void start_own_ranks(const Settings& settings, int argc, char** argv) {
   const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
   Words words{self.parent_path() / "plenum-run", "-n", std::to_string(count_slots(settings)), "--bind-to", "none"};
@@ -75,7 +77,7 @@ void check_use(const Settings& settings, bool on_ranks, bool speaks) {
 int farm(const Settings& settings, bool dry_run, int argc, char** argv) {
   const Words environment = own_environment();
   const Launcher launcher(environment);
-  const bool on_ranks = launcher.has_several_ranks() || (launcher.is_present && is_traced(environment));
+  const bool on_ranks = launcher.has_several_ranks() || (launcher.is_present && needs_pool(environment));
   try {
     check_use(settings, on_ranks, launcher.is_first);
   } catch (const UsageError&) {
@@ -84,7 +86,7 @@ int farm(const Settings& settings, bool dry_run, int argc, char** argv) {
   }
   if (dry_run) return launcher.is_first ? print_commands(settings) : app::success;
   if (on_ranks) return run_on_ranks(argc, argv, settings);
-  if (is_traced(environment)) start_own_ranks(settings, argc, argv);
+  if (needs_pool(environment)) start_own_ranks(settings, argc, argv);
   return run_alone(settings);
 }
 

@@ -10,6 +10,9 @@ namespace plenum::farm {
 inline Bytes bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
 inline std::string_view text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
+/// Pieces of output on their way from one worker.
+inline constexpr int most_untaken = 8;
+
 /// How one try of a command ended.
 struct Ending {
   std::string host{};

@@ -6,11 +6,13 @@
 #include "dsm/port/port.hpp"
 #include "farm/input/text.hpp"
 #include "farm/input/words.hpp"
+#include "farm/relay.hpp"
 #include "farm/run/cores.hpp"
 #include "farm/run/environment.hpp"
 #include "farm/run/keeper.hpp"
 #include "farm/run/signals.hpp"
 #include "farm/station.hpp"
+#include "sched/late/terms.hpp"
 
 #include <plenum/dsm.hpp>
 #include <plenum/sched.hpp>
@@ -27,8 +29,6 @@ using namespace std::chrono_literals;
 
 /// After a signal, for the office to stop the farm. A rank that was signalled alone then ends as any process would.
 constexpr auto time_to_stop = 3s;
-/// Pieces of output on their way from one rank.
-constexpr int most_untaken = 8;
 
 [[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::command, make_station);
 
@@ -38,108 +38,43 @@ T broadcast_packed(const Group& group, const T& value, int root = 0) {
   return unpacked<T>(bytes_of(group.broadcast(std::string(text_of(bytes)), root)));
 }
 
-/// A compute rank, between the office and its keeper.
-class Relay {
- public:
-  Relay(const Runtime& runtime, Keeper& keeper, const StopSignals& signals)
-      : port_(detail::Access::core(runtime.world()), dsm::ServiceId::command),
-        tracing_(runtime),
-        keeper_(keeper),
-        signals_(signals) {
-    std::vector<pid_t> guardians{keeper.pid()};
-    if (const char* supervisor = std::getenv("PLENUM_RUN_SUPERVISOR")) guardians.push_back(std::atoi(supervisor));
-    send({.kind = ToClerk::Kind::hello, .out = packed(guardians)});
-  }
-
-  const dsm::Job& job() const { return port_.job(); }
-  bool is_stopped() const { return stopped_; }
-
-  /// On rank 0, which alone has the standard input. Returns `ready`, or a verdict.
-  ToWorker open_office(const Settings& settings) {
-    std::error_code unreadable;
-    const bool sends_input = settings.input == "-" || !std::filesystem::is_regular_file(settings.input, unreadable);
-    try {
-      const Buffer input = sends_input ? read_input(settings) : Buffer();
-      for (Bytes rest = input; !rest.empty(); port_.receive())
-        send({.kind = ToClerk::Kind::input, .out = take(rest, std::min<std::size_t>(rest.size(), 1 << 20))});
-    } catch (const UsageError& error) {
-      return {ToWorker::Kind::verdict, app::bad_usage, {error.what()}};
-    }
-    send({ToClerk::Kind::begin, sends_input, packed(settings)});
-    return unpacked<ToWorker>(port_.receive());
-  }
-
-  void run(std::uint64_t task) {
-    if (stopped_) return;
-    send({ToClerk::Kind::claim, task});
-    std::optional<Region> region;
-    for (bool running = false;;) {
-      const bool only_listens = !running || untaken_ >= most_untaken;
-      if (const auto bytes = only_listens ? port_.receive() : port_.poll()) {
-        const auto message = unpacked<ToWorker>(*bytes);
-        if (message.kind == ToWorker::Kind::done) return;
-        if (message.kind == ToWorker::Kind::run && tracing_.enabled()) region.emplace(region_of(message));
-        running |= message.kind == ToWorker::Kind::run || message.kind == ToWorker::Kind::stop;
-        obey(message);
-      } else if (keeper_has_news()) {
-        const auto news = keeper_.receive();
-        if (!news) return lose_keeper();
-        port_.send(*news);
-        const bool ended = unpacked<ToClerk>(*news).kind == ToClerk::Kind::ended;
-        untaken_ += ended ? 0 : 1;
-        running = !ended || stopped_;
-      }
-    }
-  }
-
-  ToWorker await_verdict() {
-    send({ToClerk::Kind::finish});
-    for (;;) {
-      if (auto message = unpacked<ToWorker>(port_.receive()); message.kind == ToWorker::Kind::verdict) return message;
-    }
-  }
-
- private:
-  void send(const ToClerk& message) { port_.send(packed(message)); }
-
-  void obey(const ToWorker& message) {
-    stopped_ |= message.kind == ToWorker::Kind::stop;
-    if (message.kind == ToWorker::Kind::taken) {
-      --untaken_;
-    } else {
-      keeper_.send(message);
-    }
-  }
-
-  /// The port has no descriptor, and what comes from it while a command runs can wait this long.
-  bool keeper_has_news() const {
-    std::array<pollfd, 1> sources{{{keeper_.descriptor(), POLLIN, 0}}};
-    poll_until(sources, Clock::now() + 50ms);
-    return sources[0].revents != 0;
-  }
-
-  /// A rank cannot fork another keeper, so unless the farm is stopping it is lost with this one.
-  void lose_keeper() {
-    if (stopped_) return;
-    kill_orphans({});
-    if (signals_.received() == 0) raise(SIGKILL);
-    // If the office has the signal too, it says so soon. Otherwise that ends this process.
-    while (!stopped_) obey(unpacked<ToWorker>(port_.receive()));
-  }
-
-  Region region_of(const ToWorker& order) const {
+Relay::Watcher regions_of(const Runtime& runtime) {
+  const Tracing tracing(runtime);
+  if (!tracing.enabled()) return {};
+  return [tracing](const ToWorker& order) {
     const bool is_line = order.words.size() == 3 && order.words[1] == "-c";
-    return tracing_.region(
-        fmt::format("{}: {}", order.number, excerpt(is_line ? order.words[2] : join_words(order.words))));
-  }
+    return std::make_shared<Region>(tracing.region(
+        fmt::format("{}: {}", order.number, excerpt(is_line ? order.words[2] : join_words(order.words)))));
+  };
+}
 
-  dsm::Port port_;
-  Tracing tracing_;
-  Keeper& keeper_;
-  const StopSignals& signals_;
-  int untaken_ = 0;
-  bool stopped_ = false;
-};
+void name_guardians(Relay& relay, const Keeper& keeper) {
+  std::vector<pid_t> guardians{keeper.pid()};
+  if (const char* supervisor = std::getenv("PLENUM_RUN_SUPERVISOR")) guardians.push_back(std::atoi(supervisor));
+  relay.send({.kind = ToClerk::Kind::hello, .out = packed(guardians)});
+}
+
+/// On rank 0, which alone has the standard input. Returns `ready`, or a verdict.
+ToWorker open_office(Relay& relay, const Settings& settings) {
+  std::error_code unreadable;
+  const bool sends_input = settings.input == "-" || !std::filesystem::is_regular_file(settings.input, unreadable);
+  try {
+    const Buffer input = sends_input ? read_input(settings) : Buffer();
+    for (Bytes rest = input; !rest.empty(); relay.receive())
+      relay.send({.kind = ToClerk::Kind::input, .out = take(rest, std::min<std::size_t>(rest.size(), 1 << 20))});
+  } catch (const UsageError& error) {
+    return {ToWorker::Kind::verdict, app::bad_usage, {error.what()}};
+  }
+  relay.send({ToClerk::Kind::begin, sends_input, packed(settings)});
+  return relay.receive();
+}
+
+ToWorker await_verdict(Relay& relay) {
+  relay.send({ToClerk::Kind::finish});
+  for (;;) {
+    if (ToWorker message = relay.receive(); message.kind == ToWorker::Kind::verdict) return message;
+  }
+}
 
 /// Binds the keeper to cores of its own, and returns whether there were any left for it. Collective.
 bool take_cores(const Group& world, const Keeper& keeper, std::uint64_t each) {
@@ -162,16 +97,18 @@ Words environment_for(const Group& world, const Words& own) {
 /// Returns the verdict on one rank.
 std::optional<ToWorker> run_tasks(const Group& workers, Relay& relay, std::uint64_t tasks) {
   struct Stopped {};
+  register_job<int>(sched::commands_job,
+                    [&relay](const JobContext&, int) { return [&relay](std::size_t task) { relay.run(task); }; });
   Pool pool(workers, "policy=self");
   pool.on_progress([&](std::size_t, std::size_t) {
     if (relay.is_stopped()) throw Stopped();
   });
   try {
-    pool.for_each(tasks, [&](std::size_t task) { relay.run(task); });
+    pool.for_each(tasks, NamedTask(sched::commands_job, 0));
   } catch (const TasksFailed&) {  // their workers died, and the office fails those that it has not heard of
   } catch (const Stopped&) {
   }
-  const ToWorker verdict = relay.await_verdict();
+  const ToWorker verdict = await_verdict(relay);
   return workers.survivors().leads() ? std::optional(verdict) : std::nullopt;
 }
 
@@ -187,8 +124,10 @@ std::optional<ToWorker> work(const Runtime& runtime, const Settings& settings, c
                     launcher.ranks));
   }
 
-  Relay relay(runtime, keeper, signals);
-  const std::span seats = relay.job().seats;
+  const dsm::Port port(detail::Access::core(world), dsm::ServiceId::command);
+  Relay relay(port, keeper, &signals, regions_of(runtime));
+  name_guardians(relay, keeper);
+  const std::span seats = port.job().seats;
   keeper.set_up(environment_for(world, environment),
                 std::ranges::count(seats.first(world.rank()), seats[world.rank()].node, &dsm::Seat::node));
   const bool works = settings.cores == 0 || take_cores(world, keeper, settings.cores);
@@ -204,7 +143,7 @@ std::optional<ToWorker> work(const Runtime& runtime, const Settings& settings, c
     fmt::print(stderr, "plenum-farm: the cores suffice for {} at once, not {}\n", workers, world.size());
   const Group group = workers < world.size() ? world.split(works ? "workers" : "idle") : world;
 
-  const ToWorker start = broadcast_packed(world, world.leads() ? relay.open_office(settings) : ToWorker{});
+  const ToWorker start = broadcast_packed(world, world.leads() ? open_office(relay, settings) : ToWorker{});
   if (start.kind == ToWorker::Kind::verdict) return world.leads() ? std::optional(start) : std::nullopt;
   return works ? run_tasks(group, relay, start.number) : std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include "base/process.hpp"
 #include "common/command_line.hpp"
 #include "farm/office/office.hpp"
+#include "farm/visitors.hpp"
 
 #include <sys/eventfd.h>
 
@@ -135,17 +136,29 @@ class Station final : public dsm::Service {
     if (how != dsm::Departure::closed && guardians_.contains(rank)) dying_[rank] = Clock::now() + host_.job().lease;
   }
 
+  void vet(int guest, Bytes message) override { visitors_.vet(guest, message); }
+
+  /// No one here can see a late worker's command end. One that has lost the job kills it within a lease, and one that
+  /// says goodbye has just done so.
+  void on_guest_departure(int guest, dsm::Departure how) override {
+    const Clock::duration silence = how == dsm::Departure::closed ? 0s : host_.job().lease * 5 / 4;
+    if (visitors_.forget(guest)) dying_[guest] = Clock::now() + silence + 1s;
+  }
+
   Clock::time_point tick(Clock::time_point now) override {
     // A rank's command is dead once those who would kill it have ended. If they are stuck, they have sent SIGKILL.
     std::erase_if(dying_, [&](const auto& entry) {
       const auto [rank, limit] = entry;
-      if (now < limit && std::ranges::any_of(guardians_[rank], [](pid_t pid) { return status_of(pid).runs; }))
-        return false;
+      const auto runs = [](pid_t pid) { return status_of(pid).runs; };
+      if (now < limit && (host_.job().is_guest(rank) || std::ranges::any_of(guardians_[rank], runs))) return false;
       pass_on(rank, packed(ToClerk{ToClerk::Kind::lost}));
       return true;
     });
     if (office_) {
-      for (const auto& [rank, bytes] : office_->take()) host_.send(host_.job().peer(rank), bytes);
+      for (const auto& [rank, bytes] : office_->take()) {
+        visitors_.note(rank, bytes);
+        host_.send(host_.job().peer(rank), bytes);
+      }
     }
     return dying_.empty() ? Clock::time_point::max() : now + 5ms;
   }
@@ -162,6 +175,7 @@ class Station final : public dsm::Service {
   int head_;
   std::map<int, std::vector<pid_t>> guardians_;
   std::map<int, Clock::time_point> dying_;
+  Visitors visitors_;
   std::optional<OfficeThread> office_;
 };
 

@@ -1,10 +1,10 @@
 #include "daemon.hpp"
 
-#include "bridge.hpp"
+#include "base/options.hpp"
+#include "base/process.hpp"
 #include "dsm/common/job.hpp"
 #include "dsm/startup/machine.hpp"
-#include "sched/late/child.hpp"
-#include "sched/late/named_jobs.hpp"
+#include "sched/late/keeper.hpp"
 #include "sched/late/registry.hpp"
 
 #include <plenum/error.hpp>
@@ -15,10 +15,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdlib>
-#include <thread>
 
 namespace plenum::worker {
 namespace {
@@ -46,7 +44,7 @@ double measure_speed() {
   return best;
 }
 
-sched::Listing describe_machine(const Terms& terms) {
+sched::Listing describe_machine(const sched::Terms& terms) {
   const dsm::Allotment allotment = dsm::find_allotment();
   const auto cores = static_cast<std::uint64_t>(std::max(1, allotment.cores));
   return {{terms.name, 0, measure_speed(), terms.labels}, cores, allotment.memory.front().bytes, sched::build_name()};
@@ -54,13 +52,12 @@ sched::Listing describe_machine(const Terms& terms) {
 
 class Daemon {
  public:
-  explicit Daemon(Terms terms)
-      : terms_(std::move(terms)), registry_(terms_.registry), listing_(describe_machine(terms_)) {
-    if (terms_.workers == 0) terms_.workers = listing_.cores;
-    if (terms_.most_load < 0) terms_.most_load = static_cast<double>(listing_.cores);
-    // The lock lasts as long as this process.
-    const int lock = open((registry_.path() / (terms_.name + ".lock")).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  explicit Daemon(Offer offer)
+      : offer_(std::move(offer)), terms_(offer_.terms), registry_(offer_.registry), listing_(describe_machine(terms_)) {
+    if (offer_.most_load < 0) offer_.most_load = static_cast<double>(listing_.cores);
+    lock_ = base::Descriptor(
+        open((registry_.path() / (terms_.name + ".lock")).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       throw UsageError(fmt::format("a daemon called '{}' is running already: give another --name", terms_.name));
     }
   }
@@ -70,33 +67,27 @@ class Daemon {
   /// The workers' jobs take their tasks back at once.
   ~Daemon() {
     registry_.withdraw(terms_.name);
-    for (const pid_t agent : agents_) kill(agent, SIGTERM);
-    for (const auto end = Clock::now() + 2s; !agents_.empty() && Clock::now() < end; std::this_thread::sleep_for(5ms)) {
-      std::erase_if(agents_, base::has_ended);
-    }
-    std::ranges::for_each(agents_, base::end_group);
+    call_off(keepers_);
   }
 
   void run(const sigset_t& signals) {
     advertise();
-    say(fmt::format("offers {} workers in {}", terms_.workers, registry_.path().string()));
+    terms_.say(fmt::format("offers {} workers in {}", offer_.workers, registry_.path().string()));
     for (int signal = SIGCHLD; signal == SIGCHLD || signal < 0;
          signal = sigtimedwait(&signals, nullptr, &look_period)) {
-      if (std::erase_if(agents_, base::has_ended) > 0) say("a worker has finished");
+      if (std::erase_if(keepers_, base::has_ended) > 0) terms_.say("a worker has finished");
       try {
         look();
       } catch (const std::exception& error) {  // a shared disk may be away for a while
-        if (std::exchange(trouble_, error.what()) != error.what()) say(trouble_);
+        if (std::exchange(trouble_, error.what()) != error.what()) terms_.say(trouble_);
       }
     }
-    say("leaves");
+    terms_.say("leaves");
   }
 
  private:
-  void say(const std::string& text) const { fmt::print(stderr, "plenum-worker {}: {}\n", terms_.name, text); }
-
   void advertise() {
-    listing_.machine.free = terms_.workers - agents_.size();
+    listing_.machine.free = offer_.workers - keepers_.size();
     registry_.advertise(listing_);
     renew_at_ = Clock::now() + renewal_period;
   }
@@ -107,89 +98,57 @@ class Daemon {
       const fs::path& file = entry.path();
       if (file.extension() == ".request" && file.filename().string().starts_with(terms_.name + "@")) answer(file);
     }
-    if (listing_.machine.free != terms_.workers - agents_.size() || Clock::now() >= renew_at_) advertise();
+    if (listing_.machine.free != offer_.workers - keepers_.size() || Clock::now() >= renew_at_) advertise();
   }
 
   void answer(const fs::path& file) {
     sched::Record reply;
     try {
-      std::optional<sched::Record> request = sched::read_record(file);
+      if (!fs::is_regular_file(fs::symlink_status(file))) return;
+      std::optional<sched::Record> request = sched::read_private_record(file);
       if (!request) return;
-      if (!sched::is_own_file(file)) throw Error("others could have written the request");
       start_worker(*request);
-      say(fmt::format("starts a worker for '{}'", (*request)["job"]));
+      terms_.say(fmt::format("starts a worker for '{}'", (*request)["job"]));
       reply["accepted"] = "yes";
     } catch (const Error& error) {
-      say(fmt::format("declines a request: {}", error.what()));
+      terms_.say(fmt::format("declines a request: {}", error.what()));
       reply["declined"] = error.what();
     }
     fs::remove_all(file);
     sched::write_record(fs::path(file).replace_extension(".reply"), reply);
   }
 
-  /// Throws the reason to decline.
+  /// Throws the reason to decline. The worker itself sees to the job's code.
   void start_worker(sched::Record& request) {
-    if (request["build"] != listing_.build) {
-      throw Error(fmt::format("the job is for '{}', and this machine has '{}'", request["build"], listing_.build));
+    if (request["protocol"] != std::to_string(sched::protocol_version)) {
+      throw Error(fmt::format("the job speaks protocol '{}', and this machine, with {}, speaks {}", request["protocol"],
+                              listing_.build, sched::protocol_version));
     }
-    if (agents_.size() >= terms_.workers) throw Error("all its workers are busy");
+    if (keepers_.size() >= offer_.workers) throw Error("all its workers are busy");
     double load = 0;
-    if (getloadavg(&load, 1) == 1 && load - static_cast<double>(agents_.size()) >= terms_.most_load) {
-      throw Error(fmt::format("its load is {:.1f}, and its owner's limit is {:g}", load, terms_.most_load));
+    if (getloadavg(&load, 1) == 1 && load - static_cast<double>(keepers_.size()) >= offer_.most_load) {
+      throw Error(fmt::format("its load is {:.1f}, and its owner's limit is {:g}", load, offer_.most_load));
     }
-    std::vector<std::string> arguments = plugins_for(request["plugin"]);
-    arguments.insert(arguments.begin(), {"plenum-worker", "--agent"});
-    agents_.push_back(sched::start_child("/proc/self/exe", arguments,
-                                         {fmt::format("{}={}", server_variable, request["server"]),
-                                          fmt::format("{}={}", port_variable, request["port"])}));
+    const auto guest = static_cast<int>(base::parse_count(request["guest"], 0, std::numeric_limits<int>::max()));
+    keepers_.push_back(
+        sched::start_keeper({sched::ticket_in(request), guest}, terms_, [this] { lock_ = base::Descriptor(); }));
   }
 
-  /// A job from a plugin gets that very code. One from a program is looked up by name in all of the owner's plugins.
-  std::vector<std::string> plugins_for(const std::string& hash) const {
-    if (hash.empty()) return terms_.plugins;
-    for (const std::string& plugin : terms_.plugins) {
-      if (sched::hash_of_file(plugin) == hash) return {plugin};
-    }
-    if (!terms_.allows_shipped_code)
-      throw Error("it lacks the job's plugin, and was started without --allow-shipped-code");
-    if (!sched::is_plain_name(hash) || !sched::is_own_file(registry_.plugin(hash)) ||
-        sched::hash_of_file(registry_.plugin(hash)) != hash) {
-      throw Error("the job's plugin in the registry is damaged or missing");
-    }
-    return {registry_.plugin(hash)};
-  }
-
-  Terms terms_;
+  Offer offer_;
+  const sched::Terms& terms_;
+  base::Descriptor lock_;
   sched::Registry registry_;
   sched::Listing listing_;
-  std::vector<pid_t> agents_;
+  std::vector<pid_t> keepers_;
   Clock::time_point renew_at_;
   std::string trouble_;
 };
 
 }  // namespace
 
-void run_daemon(Terms terms) {
-  if (!sched::can_use_daemons()) throw UsageError(sched::why_no_daemons);
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  if (terms.name.empty()) terms.name = host.data();
-  std::vector<std::string> names = terms.labels;
-  names.push_back(terms.name);
-  for (const std::string& name : names) {
-    if (sched::is_plain_name(name)) continue;
-    throw UsageError(fmt::format("'{}' cannot be a name or a label: use letters, digits, '.', '_' and '-'", name));
-  }
-  for (std::string& plugin : terms.plugins) {
-    if (!fs::is_regular_file(plugin)) throw UsageError(fmt::format("--plugin: there is no file '{}'", plugin));
-    plugin = fs::absolute(plugin);
-  }
-
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGTERM, SIGINT}) sigaddset(&signals, signal);
-  sigprocmask(SIG_BLOCK, &signals, nullptr);
-  Daemon(std::move(terms)).run(signals);
+void run_daemon(Offer offer) {
+  const sigset_t signals = block_signals();
+  Daemon(std::move(offer)).run(signals);
 }
 
 }  // namespace plenum::worker

@@ -1,10 +1,10 @@
-// plenum-worker: a daemon that lends its machine to running jobs.
+// plenum-worker: lends its machine to the job of an invitation, or as a daemon to those that ask.
 
-#include "bridge.hpp"
+#include "base/options.hpp"
 #include "common/command_line.hpp"
 #include "common/json.hpp"
 #include "daemon.hpp"
-#include "sched/late/late_worker.hpp"
+#include "sched/late/nursery.hpp"
 #include "sched/late/registry.hpp"
 
 #include <fmt/format.h>
@@ -47,35 +47,42 @@ std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) 
   return words;
 }
 
-/// The roles in which the library and the daemon start this program.
-void take_role(const std::vector<std::string>& words) {
-  if (words.size() == 3 && words[0] == "--gateway") be_gateway(words[1], words[2]);
-  if (!words.empty() && words[0] == "--agent") be_agent({words.begin() + 1, words.end()});
-  if (!words.empty() && words[0] == "--compute") sched::be_late_worker({words.begin() + 1, words.end()});
-}
-
 }  // namespace
 }  // namespace plenum::worker
 
 int main(int argc, char** argv) {
   using namespace plenum;
-  worker::take_role({argv + 1, argv + argc});
-  worker::Terms terms;
-  std::string command = "serve";
+  if (argc == 2 && std::string_view(argv[1]) == sched::nursery_flag) sched::be_nursery();
+  worker::Offer offer;
+  sched::Terms& terms = offer.terms;
+  std::string command = "serve", invitation;
   app::CommandLine line("plenum-worker", "Lends this machine to running Plenum jobs, or lists the machines that do.");
   line.choice("command", command, {"serve", "list"}, "Sleep until a job asks for workers, or show the registry");
-  line.text("--registry", terms.registry, "The shared directory (default: $PLENUM_REGISTRY, or ~/.plenum/registry)")
-      .value_name("DIR");
-  line.text("--name", terms.name, "This machine's name in the registry (default: the host name)");
-  line.count("--workers", terms.workers, "The most workers at a time; 0 for one on each core", 0, 4096);
-  line.number("--max-load", terms.most_load,
-              "Decline from this load average, its own workers aside; -1 for the number of cores", -1);
+  const app::Option join =
+      line.text("--join", invitation, "Serve the job that wrote this invitation, with its option invite=FILE")
+          .value_name("FILE");
+  line.text("--registry", offer.registry, "The shared directory (default: $PLENUM_REGISTRY, or ~/.plenum/registry)")
+      .value_name("DIR")
+      .excludes(join);
+  line.text("--name", terms.name, "This machine's name (default: the host name)");
+  line.count("--workers", offer.workers, "The most workers at a time; 0 for one on each core", 0, 4096);
+  line.number("--max-load", offer.most_load,
+              "Decline from this load average, its own workers aside; -1 for the number of cores", -1)
+      .excludes(join);
   line.texts("--label", terms.labels, "Labels that jobs may ask for, such as gpu");
   line.texts("--plugin", terms.plugins, "Plugins with jobs that this machine may run").value_name("FILE");
-  line.flag("--allow-shipped-code", terms.allows_shipped_code, "Also run plugins that jobs put in the registry");
+  line.flag("--allow-shipped-code", terms.allows_shipped_code, "Also run plugins that jobs send");
+  line.flag("--allow-commands", offer.allows_commands, "Run the commands of a plenum-farm").needs(join);
+  line.parsed(
+          "--patience", [&](const std::string& text) { terms.patience = base::parse_duration(text); },
+          "How long a worker tries to reach a job that it has lost (default: 1min)")
+      .value_name("TIME");
   return line.run(argc, argv, [&] {
     terms.labels = worker::split_at_commas(terms.labels);
-    command == "list" ? worker::list_machines(terms.registry, line.json()) : worker::run_daemon(terms);
+    if (command == "list" && join.given()) throw UsageError("list shows the registry: leave out --join");
+    if (command == "serve") worker::complete(offer);
+    if (join.given()) return worker::join(invitation, offer) ? app::success : app::failure;
+    command == "list" ? worker::list_machines(offer.registry, line.json()) : worker::run_daemon(offer);
     return app::success;
   });
 }

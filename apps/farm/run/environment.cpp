@@ -54,6 +54,18 @@ bool is_launchers(const std::string& entry) {
                         "IPATH_NO_BACKTRACE"});
 }
 
+/// plenum-run --trace has these loaded into its ranks.
+std::string without_trackers(std::string_view preloads) {
+  std::string kept;
+  for (std::size_t begin = 0, end = 0; begin < preloads.size(); begin = end + 1) {
+    end = std::min(preloads.find_first_of(": ", begin), preloads.size());
+    const std::string file(preloads.substr(begin, end - begin));
+    if (!matches(file.substr(file.rfind('/') + 1), {"", "libplenum_mpi.so*", "libplenum_threads.so*"}))
+      kept += (kept.empty() ? "" : ":") + file;
+  }
+  return kept;
+}
+
 bool describes_node(const std::string& name) {
   return matches(name, {"HOST", "HOSTNAME", "TMPDIR", "*_VISIBLE_DEVICES", "SSH_*", "XDG_RUNTIME_DIR", "XDG_SESSION_*",
                         "DBUS_*", "DISPLAY", "KRB5CCNAME", "SLURMD_NODENAME"});
@@ -99,8 +111,13 @@ Launcher::Launcher(const Words& environment) {
 
 Words without_launcher(Words environment) {
   const bool launched = Launcher(environment).is_present;
-  std::erase_if(environment,
-                [&](const auto& entry) { return is_farms(name_in(entry)) || (launched && is_launchers(entry)); });
+  constexpr std::string_view preload = "LD_PRELOAD=";
+  for (std::string& entry : environment) {
+    if (entry.starts_with(preload)) entry = std::string(preload) + without_trackers(entry.substr(preload.size()));
+  }
+  std::erase_if(environment, [&](const auto& entry) {
+    return entry == preload || is_farms(name_in(entry)) || (launched && is_launchers(entry));
+  });
   return environment;
 }
 

@@ -4,8 +4,8 @@
 #include "dsm/port/guest.hpp"
 #include "dsm/port/port.hpp"
 #include "dsm/service/service.hpp"
-#include "sched/late/late_worker.hpp"
 #include "sched/late/named_jobs.hpp"
+#include "sched/late/nursery.hpp"
 #include "sched/server/station.hpp"
 #include "sched/worker/bindings.hpp"
 #include "sched/worker/loop.hpp"
@@ -52,6 +52,12 @@ constexpr std::uint64_t most_tasks = std::uint64_t{1} << 48;
 /// Every rank holds all of a map's results, and a place for each bound task.
 constexpr std::uint64_t most_listed_tasks = std::uint64_t{1} << 34;
 
+std::unique_ptr<Gate> open_gate(dsm::ServiceHost& host) {
+  return std::make_unique<Gate>(
+      host, open_switchboard(host.job(), host.domain(), host.guests()->take_reception(), [&host] { host.wake(); }),
+      [](const std::string& text) { std::fputs(fmt::format("plenum: {}\n", text).c_str(), stderr); });
+}
+
 std::unique_ptr<dsm::Service> make_station(dsm::ServiceHost& host) {
   return std::make_unique<Station>(host, Limits{.patience = host.job().survive ? host.job().lease : never},
                                    host.guests() != nullptr ? open_gate(host) : nullptr);
@@ -59,7 +65,7 @@ std::unique_ptr<dsm::Service> make_station(dsm::ServiceHost& host) {
 
 // It stands beside Pool so that a static link, too, keeps it in every program that has a pool.
 [[maybe_unused]] const bool station_registered = dsm::register_service(dsm::ServiceId::extension, make_station);
-[[maybe_unused]] const bool late_worker_registered = dsm::register_guest_main([] { be_late_worker({}); });
+[[maybe_unused]] const bool nursery_registered = dsm::register_nursery(fork_nursery);
 
 /// Lasts for as long as this rank is in a run of any pool.
 class RunScope {
@@ -110,7 +116,7 @@ Pool Pool::bind(std::function<Place(std::size_t)> place) const {
 void Pool::on_progress(std::function<void(std::size_t, std::size_t)> report) { state_->progress = std::move(report); }
 
 void Pool::grow(const Growth& growth) {
-  state_->growth = sched::checked(growth);
+  state_->growth = sched::checked(growth, state_->port.job().invites);
   if (state_->worker != nullptr) state_->worker->grow(state_->growth);
 }
 

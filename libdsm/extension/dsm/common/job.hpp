@@ -47,6 +47,7 @@ struct Job {
   /// The most children of a server in the trees that spread a mutex's token and copies of a block.
   std::size_t fan_out = 32;
   std::vector<ServerProcess> hosts{};  ///< by domain
+  bool invites = false;                ///< guests may come unasked, to the server of rank 0
 
   int ranks() const { return static_cast<int>(seats.size()); }
   /// Guests (port/guest.hpp) are numbered after the ranks.

@@ -23,14 +23,16 @@ class GuestLine {
   ~GuestLine() = default;
 };
 
-/// For a Port. Of the job it needs the number of seats, the domains and the lease.
+/// For a Port. Of the job it needs the number of seats, the domains and the lease. While its writes are diverted, it
+/// keeps what it reads of arrays until its next acquire.
 std::shared_ptr<Session> open_guest_session(const Job&, int guest, GuestLine&, Scratch&);
+/// For the guest to attach, before it opens anything.
+trace::Recorder& guest_recorder(Session&);
 
-/// A service may start the job's program again as a guest, with this variable set. Such a process calls the registered
-/// function, which does not return, at the point where a rank would start its runtime.
-inline constexpr const char* guest_variable = "PLENUM_LATE_WORKER";
-using GuestMain = void (*)();
-bool register_guest_main(GuestMain);
-void divert_if_guest();
+/// A service may want a copy of the program as it is just before the runtime starts, to make guests of. It registers a
+/// function while the program loads, which may fork, and return a socket to the copy. The process's server gets that.
+using NurseryStarter = base::Descriptor (*)();
+bool register_nursery(NurseryStarter);
+base::Descriptor start_nursery();
 
 }  // namespace plenum::dsm

@@ -27,6 +27,8 @@ class Port {
   Port(std::shared_ptr<detail::GroupCore> group, ServiceId);
   /// A guest's port, which has no group to ask about.
   Port(std::shared_ptr<Session> guest, ServiceId);
+  /// The same rank's or guest's port to another service.
+  Port(const Port& other, ServiceId service) : Port(other) { service_ = service; }
 
   const Job& job() const;
   Peer self() const;

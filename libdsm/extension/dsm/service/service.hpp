@@ -3,7 +3,10 @@
 // How the libraries around libdsm run code in every domain's server. port/port.hpp is the compute ranks' side.
 
 #include "base/buffer.hpp"
+#include "base/corrupt.hpp"
+#include "base/file.hpp"
 #include "dsm/common/job.hpp"
+#include "dsm/service/touch.hpp"
 
 #include <array>
 #include <atomic>
@@ -37,17 +40,33 @@ struct alignas(64) Scratch {
   std::atomic<bool> locks_are_clean = false;
 };
 
+/// Where a server accepts connections. No address means all of its machine's, and port 0 any that is free.
+struct Doorway {
+  std::string address{};
+  std::uint16_t port = 0;
+};
+
+/// What the options and the start of its process provide for a server's guests.
+struct Reception {
+  std::string invite{};  ///< the file to write an invitation to, if any
+  Doorway listen{};
+  base::Descriptor nursery{};  ///< see start_nursery()
+};
+
 /// How a service brings a guest (port/guest.hpp) to its server. The calls take effect in order, once the service has
 /// returned.
 class GuestHost {
  public:
+  virtual Reception take_reception() = 0;
   /// The next bytes that the guest's session has sent. Throws Corrupt at nonsense, after which it must be dismissed.
   virtual void pass_on(int guest, Bytes stream) = 0;
+  /// Throws Corrupt unless the guest could have changed this. Ask before check_log().
+  virtual void check_touch(int guest, const Touch&) = 0;
   /// Throws Corrupt unless ServiceHost::apply can take this log, which has all that the guest held back since its last.
   virtual void check_log(int guest, Bytes held_writes) = 0;
   /// Delivers a message to the service as if from the guest's Port.
   virtual void speak_for(int guest, Bytes message) = 0;
-  /// Drops the guest's handles. This service alone gets on_departure.
+  /// Drops the guest's handles. This service gets on_departure, and the others on_guest_departure.
   virtual void dismiss(int guest, Departure how, const std::string& reason) = 0;
 
  protected:
@@ -108,6 +127,10 @@ class Service {
 
   /// The next bytes for the session of one of the service's guests. It must not call the host.
   virtual void to_guest(int /*guest*/, Bytes /*stream*/) {}
+
+  /// Comes before on_message, if the sender is the guest of another service. Throws Corrupt to have it dismissed.
+  virtual void vet(int /*guest*/, Bytes /*message*/) { throw_corrupt("a message is for another service"); }
+  virtual void on_guest_departure(int /*guest*/, Departure) {}
 
   /// Called before each batch of messages, and whenever the time that it last returned has come. It is called again
   /// after the batch, so that the batch can change that time.

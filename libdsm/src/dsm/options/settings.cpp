@@ -28,6 +28,21 @@ std::chrono::nanoseconds parse_lease(std::string_view value) {
   return lease;
 }
 
+/// An IPv6 address needs brackets before a port, and a number alone is a port.
+Doorway parse_doorway(std::string_view value) {
+  std::string_view address = value, port = "0";
+  const std::size_t colon = value.rfind(':');
+  if (value.find_first_not_of("0123456789") == std::string_view::npos) {
+    address = {};
+    port = value;
+  } else if (colon != std::string_view::npos && (colon == value.find(':') || value[colon - 1] == ']')) {
+    address = value.substr(0, colon);
+    port = value.substr(colon + 1);
+  }
+  if (address.starts_with('[') && address.ends_with(']')) address = address.substr(1, address.size() - 2);
+  return {std::string(address == "*" ? "" : address), static_cast<std::uint16_t>(parse_count(port, 0, 65535))};
+}
+
 }  // namespace
 
 std::vector<Option> runtime_options(Settings& s) {
@@ -65,6 +80,12 @@ std::vector<Option> runtime_options(Settings& s) {
        [&s](Text v) {
          s.resume = static_cast<Resume>(parse_choice(v, {"auto", "force", "never"}));
        }},
+      {"invite", "a file", "off",
+       "Where the job writes an invitation, with which [workers join](late-workers.md) from any machine.",
+       [&s](Text v) { s.invite = v; }},
+      {"listen", "an address, `ADDRESS:PORT`, `:PORT`", "all addresses, any free port",
+       "Where the job accepts workers, if it has `invite` or asks for daemons.",
+       [&s](Text v) { s.listen = parse_doorway(v); }},
   };
   for (Option& option : trace_options(s.trace)) options.push_back(std::move(option));
   return options;
@@ -82,6 +103,8 @@ Settings read_settings(std::string_view program, std::string_view environment, b
         "'survive' needs servers that outlive the compute ranks, so they cannot be threads; drop 'embed', or if the "
         "program sets that, 'survive'");
   }
+  if (!settings.invite.empty() && registered_service(ServiceId::extension) == nullptr)
+    throw UsageError("'invite' is for a pool's workers, and this program has no pool; drop it");
   if (!under_run && !expects_idle_ranks && (settings.has_server_ranks() || settings.has_tracer_ranks())) {
     throw UsageError(fmt::format(
         "PLENUM_OPTIONS would set ranks aside, but this program's own MPI calls may need every rank; {}put "

@@ -2,6 +2,7 @@
 
 #include "base/options.hpp"
 #include "dsm/common/saving.hpp"
+#include "dsm/service/service.hpp"
 #include "trace/model/settings.hpp"
 
 #include <optional>
@@ -26,6 +27,8 @@ struct Settings {
   std::string checkpoint;
   std::chrono::nanoseconds checkpoint_every = std::chrono::minutes(10);
   Resume resume = Resume::automatic;
+  std::string invite;
+  Doorway listen;
   trace::Settings trace;
 
   bool has_server_ranks() const { return !embed && (servers.kind != Quota::unset || survive); }

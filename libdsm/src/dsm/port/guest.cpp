@@ -3,7 +3,6 @@
 #include "dsm/rank/session/session.hpp"
 
 #include <condition_variable>
-#include <cstdlib>
 #include <stdexcept>
 
 namespace plenum::dsm {
@@ -79,24 +78,27 @@ class GuestLink final : public Link {
 };
 
 // Written while the program loads, like the table of services.
-GuestMain& guest_main() {
-  static GuestMain function = nullptr;
+NurseryStarter& nursery_starter() {
+  static NurseryStarter function = nullptr;
   return function;
 }
 
 }  // namespace
 
 std::shared_ptr<Session> open_guest_session(const Job& job, int guest, GuestLine& line, Scratch& scratch) {
-  return std::make_shared<Session>(std::make_shared<Job>(job), guest, std::make_unique<GuestLink>(line, scratch), 0);
+  auto session =
+      std::make_shared<Session>(std::make_shared<Job>(job), guest, std::make_unique<GuestLink>(line, scratch), 0);
+  session->releases().kept = std::make_unique<KeptPages>();
+  return session;
 }
 
-bool register_guest_main(GuestMain function) {
-  guest_main() = function;
+trace::Recorder& guest_recorder(Session& session) { return session.threads().first_recorder(); }
+
+bool register_nursery(NurseryStarter function) {
+  nursery_starter() = function;
   return true;
 }
 
-void divert_if_guest() {
-  if (guest_main() != nullptr && std::getenv(guest_variable) != nullptr) guest_main()();
-}
+base::Descriptor start_nursery() { return nursery_starter() != nullptr ? nursery_starter()() : base::Descriptor(); }
 
 }  // namespace plenum::dsm

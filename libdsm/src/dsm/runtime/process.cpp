@@ -2,7 +2,6 @@
 
 #include "base/arithmetic.hpp"
 #include "base/background.hpp"
-#include "dsm/port/guest.hpp"
 #include "dsm/resuming/inquest.hpp"
 #include "dsm/runtime/launcher.hpp"
 #include "dsm/startup/handover.hpp"
@@ -98,14 +97,15 @@ std::string environment_options() {
   return options != nullptr ? options : "";
 }
 
-Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor) : supervisor_(supervisor) {
-  divert_if_guest();
+Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor, base::Descriptor nursery)
+    : supervisor_(supervisor) {
   const DefaultArithmetic arithmetic;
   const Communicator comm = own_copy(given);
   const std::string program_options = comm.broadcast(std::string(options));
   const Settings settings = read_settings(program_options, comm.broadcast(environment_options()), supervisor.active);
   const Topology topology(comm);
-  const Placement placement = place_on(topology, settings);
+  Placement placement = place_on(topology, settings);
+  placement.job.invites = !settings.invite.empty();
   check_thread_level(comm, placement);
   if (placement.job.survive) {
     check_process_ids(comm, topology);
@@ -126,7 +126,8 @@ Process::Process(MPI_Comm given, std::string_view options, Supervisor supervisor
   Communicator servers = job_->domains > 1 ? comm.select(role_.serves, role_.domain) : Communicator();
   Communicator ranks = comm.select(computes(), role_.rank);
   together(comm, [&] {
-    if (role_.serves) start_server(std::move(servers), placement, topology, limits);
+    Reception reception{settings.invite, settings.listen, std::move(nursery)};
+    if (role_.serves) start_server(std::move(servers), placement, topology, limits, std::move(reception));
   });
   if (state) {
     if (comm.rank() == 0) std::ranges::for_each(state->notices, warn_user);
@@ -173,10 +174,11 @@ void Process::open_domain(const Communicator& comm, const Placement& placement) 
 }
 
 void Process::start_server(Communicator servers, const Placement& placement, const Topology& topology,
-                           const Limits& limits) {
+                           const Limits& limits, Reception reception) {
   const bool spins =
       !computes() && topology.has_own_core([&](int process) { return placement.roles[process].domain != Role::none; });
-  station_ = std::make_shared<Station>(job_, role_.domain, *control_, limits, std::move(servers), spins, supervisor_);
+  station_ = std::make_shared<Station>(job_, role_.domain, *control_, limits, std::move(servers), spins, supervisor_,
+                                       std::move(reception));
   if (tracing_) station_->trace(*tracing_);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dsm/port/guest.hpp"
 #include "dsm/rank/objects/team.hpp"
 #include "dsm/resuming/last_call.hpp"
 #include "dsm/resuming/tenancy.hpp"
@@ -16,7 +17,7 @@ class TraceRoles;
 class Process {
  public:
   /// Collective. If it throws, it throws on every rank.
-  Process(MPI_Comm, std::string_view options, Supervisor);
+  Process(MPI_Comm, std::string_view options, Supervisor, base::Descriptor nursery = start_nursery());
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -48,7 +49,7 @@ class Process {
 
  private:
   void open_domain(const Communicator&, const Placement&);
-  void start_server(Communicator servers, const Placement&, const Topology&, const Limits&);
+  void start_server(Communicator servers, const Placement&, const Topology&, const Limits&, Reception);
 
   const Supervisor supervisor_;
   Role role_;

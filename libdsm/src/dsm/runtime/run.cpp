@@ -101,11 +101,12 @@ class LastResort {
   std::jthread thread_;
 };
 
-int run_job(std::string_view options, const std::function<void(Runtime&)>& body, bool finalizes) {
+int run_job(std::string_view options, const std::function<void(Runtime&)>& body, bool finalizes,
+            base::Descriptor nursery) {
   const dsm::Supervisor supervisor{true};
   std::shared_ptr<dsm::Process> process;
   try {
-    process = std::make_shared<dsm::Process>(MPI_COMM_WORLD, options, supervisor);
+    process = std::make_shared<dsm::Process>(MPI_COMM_WORLD, options, supervisor, std::move(nursery));
   } catch (const Error&) {
     const dsm::message::Depart failure = current_failure();
     int rank = 0;
@@ -137,7 +138,7 @@ int run_job(std::string_view options, const std::function<void(Runtime&)>& body,
 int run(int argc, char** argv, const std::function<void(Runtime&)>& body) { return run(argc, argv, {}, body); }
 
 int run(int argc, char** argv, std::string_view options, const std::function<void(Runtime&)>& body) {
-  dsm::divert_if_guest();
+  base::Descriptor nursery = dsm::start_nursery();
   int initialised = 0, finalised = 0;
   MPI_Initialized(&initialised);
   MPI_Finalized(&finalised);
@@ -150,7 +151,7 @@ int run(int argc, char** argv, std::string_view options, const std::function<voi
     int provided = 0;
     MPI_Init_thread(&argc, &argv, thread_level_for(options), &provided);
   }
-  return run_job(options, body, initialised == 0);
+  return run_job(options, body, initialised == 0, std::move(nursery));
 }
 
 }  // namespace plenum

@@ -32,12 +32,13 @@ Clock::duration rest_in(Clock::duration lull) {
 }  // namespace
 
 Station::Station(std::shared_ptr<const Job> job, int domain, Control control, Limits limits, Communicator servers,
-                 bool spins, Supervisor supervisor)
+                 bool spins, Supervisor supervisor, Reception reception)
     : job_(std::move(job)),
       domain_(domain),
       control_(std::move(control)),
       spins_(spins),
       supervisor_(supervisor),
+      reception_(std::move(reception)),
       server_(*job_, domain, control_.segment(), Control::bytes(static_cast<int>(control_.desks().size())),
               control_.board(), limits, *this) {
   if (job_->domains > 1) transport_.emplace(std::move(servers));

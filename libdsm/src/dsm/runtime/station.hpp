@@ -19,7 +19,8 @@ class TraceRoles;
 class Station final : private Environment {
  public:
   /// `servers` is empty if there is only this one. With `spins`, it has a processor to itself.
-  Station(std::shared_ptr<const Job>, int domain, Control, Limits, Communicator servers, bool spins, Supervisor);
+  Station(std::shared_ptr<const Job>, int domain, Control, Limits, Communicator servers, bool spins, Supervisor,
+          Reception);
 
   /// Returns when the job is over.
   void serve();
@@ -51,6 +52,7 @@ class Station final : private Environment {
   void kill(int rank, const std::string& reason) override { lines_[job_->seats[rank].local].lookout->kill(reason); }
   void report(const std::string& failure) override { supervisor_.report(failure); }
   void warn(const std::string& text) override { warn_user(text); }
+  Reception take_reception() override { return std::move(reception_); }
 
   bool has_local_work() const;
   bool turn(Recipient*);
@@ -74,6 +76,7 @@ class Station final : private Environment {
   const Control control_;
   const bool spins_;
   const Supervisor supervisor_;
+  Reception reception_;
   std::optional<Transport> transport_;
   std::vector<Line> lines_;
   trace::RunClock* trace_clock_ = nullptr;  // if other servers are traced by other clocks

@@ -19,26 +19,40 @@ void Customs::check(const Header& header) const {
   // All else is sent in pieces, of at least one element.
   constexpr std::uint64_t most_bytes = std::uint64_t{1} << 30;
   require(header.from == Peer::server && header.to == Peer::server, "a message is not for its server");
-  require(header.size <= most_bytes || header.tag == tag_of<message::VariableOp>(), "a message is too long");
+  require(header.size <= most_bytes, "a message is too long");
+}
+
+/// Each reply takes memory from the moment of its request. A thread has two batches of reads under way at most.
+void Customs::expect_reply(std::uint64_t bytes) {
+  constexpr std::uint64_t most_replies = 4096, most_bytes = std::uint64_t{512} << 20;
+  require(awaited_replies_++ < most_replies && std::exchange(awaited_bytes_, awaited_bytes_ + bytes) < most_bytes,
+          "too many requests are under way");
 }
 
 template <class Item>
 void Customs::check_read(const message::ExactRead<Item>& read) {
   const Geometry& geometry = geometry_of(read.object);
-  read.for_each(geometry, [](auto&&...) {});
+  std::uint64_t total = 0;
+  read.for_each(geometry, [&](const Item&, std::uint64_t bytes) { total += bytes; });
   require(std::ranges::count(geometry.domains(), read.home) > 0, "a read is not for a home");
+  expect_reply(total);
 }
 
 void Customs::check(const Envelope& envelope) {
   using namespace message;
   switch (envelope.header.tag) {
-    case tag_of<Sync>(): unseal<Sync>(envelope); return;
-    case tag_of<ForService>():
-      return require(unseal<ForService>(envelope).service == service_, "a message is for another service");
+    case tag_of<Sync>(): unseal<Sync>(envelope); return expect_reply();
+    case tag_of<ForService>(): {
+      const auto letter = unseal<ForService>(envelope);
+      if (letter.service == service_) return;
+      require(vet_ != nullptr, "a message is for another service");
+      return vet_(letter);
+    }
     case tag_of<Detach>():
       return require(known(unseal<Detach>(envelope).object).handles-- > 0, "a handle is dropped twice");
     case tag_of<Lookup>(): {
       const int domain = unseal<Lookup>(envelope).domain;
+      expect_reply();
       return require(domain >= 0 && domain < job_.domains, "a search names a domain that the job lacks");
     }
     case tag_of<Write>(): {
@@ -52,6 +66,7 @@ void Customs::check(const Envelope& envelope) {
       const auto atomic = unseal<Atomic>(envelope);
       const Geometry& geometry = geometry_of(atomic.object);
       geometry.check(Run{atomic.offset, 1});
+      expect_reply();
       return require(geometry.home_at(atomic.offset) == atomic.home, "an atomic is not for its home");
     }
     case tag_of<VariableOp>(): {
@@ -59,6 +74,7 @@ void Customs::check(const Envelope& envelope) {
       const Descriptor& object = known(op.object).object;
       require(object.kind == ObjectKind::variable && op.home == object.link() && !op.member,
               "a message is not for its variable");
+      expect_reply();
       return op.check_against(object.spec.type);
     }
     default: throw_corrupt("a message is not one that an outsider may send");
@@ -88,11 +104,23 @@ void Customs::check_log(Bytes held_writes) {
   std::erase_if(objects_, [](const auto& entry) { return entry.second.handles == 0; });
 }
 
+void Customs::check_touch(const Touch& touch) {
+  const Known& touched = known(touch.object);
+  if (touched.geometry) touched.geometry->check(Run{touch.offset, 1});
+  require(touched.geometry ? touch.home == touched.geometry->home_at(touch.offset)
+                           : touch.home == touched.object.link() && touch.offset == 0,
+          "a change is not for its home");
+}
+
 void Customs::note_replies(Bytes stream) {
   while (!stream.empty()) {
     Header header{};
     unpack(stream, header);
     const Envelope reply{header, take(stream, header.size)};
+    const bool is_piece = header.tag == tag_of<message::ReadPiece>();
+    if (is_piece || header.tag == tag_of<message::ReadReply>())
+      awaited_bytes_ -= std::min<std::uint64_t>(awaited_bytes_, header.size);
+    if (!is_piece && header.tag != tag_of<message::ForService>() && awaited_replies_ > 0) --awaited_replies_;
     if (header.tag != tag_of<message::Found>()) continue;
     const Descriptor object = unseal<message::Found>(reply).object;
     if (object.id == 0) continue;

@@ -11,12 +11,16 @@ namespace plenum::dsm {
 /// A guest may send only what an outsider needs, about the objects that it has found. Every refusal is a Corrupt.
 class Customs {
  public:
-  Customs(const Job& job, ServiceId service) : job_(job), service_(service) {}
+  /// Checks a message for another service than the guest's own.
+  using Vet = std::function<void(const message::ForService&)>;
+
+  Customs(const Job& job, ServiceId service, Vet vet = {}) : job_(job), service_(service), vet_(std::move(vet)) {}
 
   /// Takes the next bytes from the guest, and calls `pass` for each message that is whole and in order.
   void admit(Bytes stream, detail::FunctionRef<void(Envelope)> pass);
   /// For a log (array/ops.hpp) of all the writes that the guest has held back since its last one.
   void check_log(Bytes held_writes);
+  void check_touch(const Touch&);
   /// Whole messages on their way to the guest.
   void note_replies(Bytes stream);
 
@@ -32,12 +36,15 @@ class Customs {
   template <class Item>
   void check_read(const message::ExactRead<Item>&);
   void check_ops(ObjectId array, int home, Bytes ops);
+  void expect_reply(std::uint64_t bytes = 0);
   Known& known(ObjectId);
   const Geometry& geometry_of(ObjectId array);
 
   const Job& job_;
   ServiceId service_;
+  Vet vet_;
   Inbox inbox_;
+  std::uint64_t awaited_replies_ = 0, awaited_bytes_ = 0;
   std::unordered_map<ObjectId, Known> objects_;
 };
 

@@ -17,6 +17,8 @@ class Environment {
   virtual void report(const std::string& failure) = 0;
   /// Tells the user why a job that may yet go on stands still.
   virtual void warn(const std::string& text) = 0;
+  /// It is asked for once.
+  virtual Reception take_reception() { return {}; }
 
  protected:
   ~Environment() = default;

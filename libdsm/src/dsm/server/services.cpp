@@ -61,8 +61,16 @@ class Services::Host final : public ServiceHost, private GuestHost {
   std::unordered_map<int, Customs> customs;
 
  private:
-  Customs& customs_of(int guest) { return customs.try_emplace(guest, context_.job, id_).first->second; }
+  Customs& customs_of(int guest) {
+    const auto vet = [this, guest](const message::ForService& letter) {
+      Service* service = all_.services_[static_cast<std::size_t>(letter.service)].get();
+      if (service == nullptr) throw_corrupt("a message is for another service");
+      service->vet(guest, letter.bytes);
+    };
+    return customs.try_emplace(guest, context_.job, id_, vet).first->second;
+  }
 
+  Reception take_reception() override { return environment_.take_reception(); }
   void pass_on(int guest, Bytes stream) override {
     customs_of(guest).admit(stream, [&](Envelope envelope) {
       envelope.header.from = guest;
@@ -70,6 +78,7 @@ class Services::Host final : public ServiceHost, private GuestHost {
       context_.post.to_self.append(envelope.body);
     });
   }
+  void check_touch(int guest, const Touch& touch) override { customs_of(guest).check_touch(touch); }
   void check_log(int guest, Bytes held_writes) override { customs_of(guest).check_log(held_writes); }
   void speak_for(int guest, Bytes bytes) override {
     customs_of(guest);
@@ -126,6 +135,9 @@ void Services::on_guest_departure(const message::Depart& depart) {
   Service* service = host_of(depart.rank);
   require(service != nullptr, "a guest has left that never came");
   service->on_departure(depart.rank, depart.how, depart.reason);
+  for (const auto& other : services_) {
+    if (other && other.get() != service) other->on_guest_departure(depart.rank, depart.how);
+  }
   for (const auto& host : hosts_) host->customs.erase(depart.rank);
 }
 

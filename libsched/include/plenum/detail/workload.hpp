@@ -30,6 +30,14 @@ struct Subtree {
   auto fields() { return std::tie(first, level, value); }
 };
 
+/// Whether two subtrees are the halves of an aligned power of two. No others are combined, so that the tree is the same
+/// however the tasks were shared out.
+template <class Tree>
+bool are_halves(const Tree& left, const Tree& right) {
+  const std::uint64_t width = std::uint64_t{1} << right.level;
+  return (right.first & width) != 0 && left.level == right.level && left.first + width == right.first;
+}
+
 class Workload {
  public:
   /// Runs one task, and appends its result or the items that it pushes to `out`.
@@ -101,8 +109,6 @@ class Mapping final : public Workload {
   Store& store_;
 };
 
-/// Combines two neighbours only when they are the halves of an aligned power of two, so that the tree is the same
-/// however the tasks were shared out.
 template <class T, class F, class Combine>
 class Reduction final : public Workload {
  public:
@@ -140,10 +146,8 @@ class Reduction final : public Workload {
   };
 
   void push(Node node) {
-    while (!stack_.empty()) {
+    while (!stack_.empty() && are_halves(stack_.back(), node)) {
       Node& left = stack_.back();
-      const std::uint64_t width = std::uint64_t{1} << node.level;
-      if ((node.first & width) == 0 || left.level != node.level || left.first + width != node.first) break;
       node = {left.first, node.level + 1, T(combine_(std::move(left.value), std::move(node.value)))};
       stack_.pop_back();
     }

@@ -2,6 +2,7 @@
 
 #include <plenum/detail/workload.hpp>
 #include <plenum/dsm/group.hpp>
+#include <plenum/sched/frontier.hpp>
 #include <plenum/sched/late_workers.hpp>
 #include <plenum/sched/place.hpp>
 #include <plenum/sched/results.hpp>
@@ -10,11 +11,9 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string_view>
-#include <thread>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -27,33 +26,6 @@ struct PoolState;
 namespace c {
 class UntypedPool;
 }
-
-/// Where a task of Pool::explore puts the items that it finds.
-template <class Item>
-class Frontier {
- public:
-  /// The item becomes a task if, and when, the task that pushed it commits. Any of the task's threads may push.
-  void push(Item item) {  // NOLINT(performance-unnecessary-value-param)
-    if (std::this_thread::get_id() == items_.runner) return detail::append_value(items_.own, item);
-    const std::scoped_lock lock(items_.mutex);
-    detail::append_value(items_.others, item);
-  }
-
- private:
-  friend class Pool;
-
-  /// The thread that runs the task takes no lock.
-  struct Items {
-    detail::Blob& own;
-    std::thread::id runner = std::this_thread::get_id();
-    std::mutex mutex{};
-    detail::Blob others{};
-  };
-
-  explicit Frontier(Items& items) : items_(items) {}
-
-  Items& items_;
-};
 
 /// Shares tasks among a group's ranks. Every member makes the same calls in the same order, and every survivor gets
 /// the same result. A run starts as a barrier of the members that live, runs each task once unless its worker is lost,
@@ -118,6 +90,7 @@ class Pool {
                   "the identity's type narrows the task's result: give the identity that type, such as 0.0 for 0");
     static_assert(!std::is_same_v<F, NamedTask<ResultOf<F>>> || std::is_same_v<T, ResultOf<F>>,
                   "with a NamedTask the identity has the type of the job's result");
+    if (detail::JobCall* call = call_of(task)) call->combine_type = detail::combine_number<Combine>();
     detail::Reduction<T, F, Combine> work(task, combine);
     check(run(detail::RunKind::reduce, n, detail::type_of<T>(), work, call_of(task)));
     return work.finish(std::move(identity));
@@ -130,18 +103,15 @@ class Pool {
     static_assert(detail::check_shareable<Item>());
     detail::Blob items;
     for (const auto& root : roots) detail::append_value<Item>(items, root);
-    detail::Tasks work([&task](std::size_t, std::span<const std::byte> bytes, detail::Blob& out) {
-      Item item = detail::decode<Item>(bytes);
-      typename Frontier<Item>::Items pushed{out};
-      Frontier<Item> frontier(pushed);
-      if constexpr (std::is_invocable_v<F&, Item&, Frontier<Item>&>) {
-        task(item, frontier);
+    detail::Tasks work([&task]([[maybe_unused]] std::size_t i, std::span<const std::byte> bytes, detail::Blob& out) {
+      if constexpr (std::is_same_v<F, NamedTask<>>) {
+        task.call_.task(i, bytes, out);
       } else {
-        task(std::move(item), frontier);
+        detail::explore_item<Item>(task, bytes, out);
       }
-      if (!pushed.others.empty()) out.insert(out.end(), pushed.others.begin(), pushed.others.end());
     });
-    check(run(detail::RunKind::explore, roots.size(), detail::type_of<Item>(), work, nullptr, std::move(items)));
+    if (detail::JobCall* call = call_of(task)) call->result_type = detail::frontier_number<Item>();
+    check(run(detail::RunKind::explore, roots.size(), detail::type_of<Item>(), work, call_of(task), std::move(items)));
   }
   template <class Item, class F>
   void explore(std::initializer_list<Item> roots, F task) {

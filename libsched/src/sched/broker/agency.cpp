@@ -1,6 +1,7 @@
 #include "sched/broker/agency.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -13,6 +14,16 @@ bool has_label(const Machine& machine, const std::string& label) {
 }
 
 }  // namespace
+
+void Agency::arrived(Endpoint guest, Machine machine, Time now) {
+  guests_.emplace(guest, Guest{std::move(machine), {}, now + joining_time, {}});
+}
+
+void Agency::briefed(Endpoint guest, const std::string& refusal) {
+  Guest& known = guests_.at(guest);
+  known.answers[std::exchange(known.learning, {}).value()] = refusal;
+  known.deadline = never;
+}
 
 void Agency::accepted(Endpoint guest, Time now) {
   Time& deadline = guests_.at(guest).deadline;
@@ -46,13 +57,21 @@ Time Agency::tick(Time now) {
 
   Time next = never;
   for (const auto& [endpoint, guest] : guests_) next = std::min(next, guest.deadline);
+  for (const auto& [run, wish] : wishes_) {
+    for (const auto& [label, until] : wish.hopes) next = std::min(next, until > now ? until : never);
+  }
   return next;
 }
 
+/// One that came unasked is taken to know a job until it has said otherwise.
 bool Agency::knows(const Guest& guest, const Run& run) {
   const Hiring& hiring = run.hiring();
-  return hiring.plugin.empty() ? guest.machine.name.empty() || guest.job == hiring.call.name
-                               : guest.plugin == hiring.plugin;
+  if (!guest.hired_for) {
+    const auto answer = guest.answers.empty() ? guest.answers.end() : guest.answers.find(skill_for(hiring));
+    return answer == guest.answers.end() || answer->second.empty();
+  }
+  const auto& [job, plugin] = *guest.hired_for;
+  return hiring.plugin.empty() ? guest.machine.name.empty() || job == hiring.call.name : plugin == hiring.plugin;
 }
 
 /// Whether it is a worker such as the run asks for.
@@ -72,6 +91,7 @@ bool Agency::is_awaited(const Guest& guest, const Run& run) {
 void Agency::place(Endpoint endpoint, Guest& guest, Time now) {
   const std::set<std::uint64_t>& open = broker_.open_to_guests();
   std::erase_if(guest.runs, [&](std::uint64_t run) { return !open.contains(run); });
+  if (guest.runs.size() == open.size() || guest.learning) return;
   const auto oldest = [&](auto wanted) {
     return std::ranges::find_if(
         open, [&](std::uint64_t id) { return !guest.runs.contains(id) && wanted(guest, broker_.run(id)); });
@@ -85,6 +105,12 @@ void Agency::place(Endpoint endpoint, Guest& guest, Time now) {
   if (!guest.idle) return;
   if (run == open.end()) run = oldest(suits);
   if (run == open.end()) return;
+  if (const Hiring& hiring = broker_.run(*run).hiring();
+      !guest.hired_for && !guest.answers.contains(skill_for(hiring))) {
+    guest.learning = skill_for(hiring);
+    guest.deadline = now + briefing_time;
+    return recruiter_.brief(endpoint, hiring);
+  }
   guest.idle = false;
   guest.runs.insert(*run);
   out_.send(endpoint, Invitation{broker_.run(*run).spec(), broker_.run(*run).hiring().call});
@@ -95,20 +121,27 @@ void Agency::provision(std::uint64_t id, Time now) {
   const Run& run = broker_.run(id);
   const Grow& growth = run.hiring().growth;
   Wish& wish = wishes_[id];
+  bool is_waiting = false;
   for (const bool spawns : {true, false}) {
     const std::uint64_t wanted = spawns ? growth.spawned : growth.from_daemons;
-    if (wanted <= std::exchange(spawns ? wish.spawned : wish.from_daemons, wanted)) continue;
+    std::uint64_t& searched = spawns ? wish.spawned : wish.from_daemons;
+    if (wanted <= searched) continue;
     const std::string label = spawns ? "" : growth.label;
     const auto present = static_cast<std::uint64_t>(std::ranges::count_if(guests_, [&](const auto& guest) {
-      return guest.second.machine.name.empty() == spawns && suits(guest.second, run);
+      return guest.second.hired_for && guest.second.machine.name.empty() == spawns && suits(guest.second, run);
     }));
+    is_waiting = present < wanted && !spawns && !recruiter_.is_informed(run.hiring());
+    if (is_waiting) break;
+    searched = wanted;
     if (present < wanted) wish.searches.push_back(search(run.hiring(), spawns, wanted - present, label));
   }
   for (const Search& search : wish.searches) send_requests(search, run.hiring(), now);
+  if (is_waiting) return;
 
-  if (run.held() && !may_come(id, {})) {
+  if (run.held() && !may_come(id, {}) && !still_hopes(id, {}, now)) {
     std::string why = fmt::format("'{}' requires a late worker, and got none", run.spec().path);
     for (const Search& search : wish.searches) why += ": " + search->shortfall();
+    why += why_no_one_came(run);
     return broker_.change(id, now, [&](Run& held) { held.call_off(why, true); });
   }
   // Only the last of these can finish the run.
@@ -127,22 +160,41 @@ void Agency::retry(std::uint64_t id, const std::string& label, Time now) {
   const Run& run = broker_.run(id);
   Wish& wish = wishes_[id];
   auto& [last, tasks_done, tries] = wish.retries[label];
-  if (std::exchange(tasks_done, run.tasks_done()) != run.tasks_done()) tries = 0;
+  if (std::exchange(tasks_done, run.tasks_done()) != run.tasks_done()) {
+    tries = 0;
+    wish.hopes.erase(label);
+  }
   if (!last || (last->workers() > 0 && tries < run.spec().settings.attempts)) {
+    if (!recruiter_.is_informed(run.hiring())) return;
     ++tries;
     last = wish.searches.emplace_back(search(run.hiring(), false, 1, label));
     send_requests(last, run.hiring(), now);
     if (!last->concluded()) return;
   }
-  const std::string why = last->workers() > 0 ? "those that came have left again" : last->shortfall();
+  if (still_hopes(id, label, now)) return;
+  const std::string why =
+      (last->workers() > 0 ? "those that came have left again" : last->shortfall()) + why_no_one_came(run);
   broker_.change(id, now, [&](Run& stuck) { stuck.give_up(label, why); });
+}
+
+bool Agency::still_hopes(std::uint64_t run, const std::string& label, Time now) {
+  return now < wishes_[run].hopes.try_emplace(label, now + hope_).first->second;
+}
+
+std::string Agency::why_no_one_came(const Run& run) const {
+  if (hope_ == Time::zero()) return {};
+  std::set<std::string> refusals;
+  for (const auto& [endpoint, guest] : guests_) {
+    if (!guest.hired_for && !knows(guest, run)) refusals.insert("; " + guest.answers.at(skill_for(run.hiring())));
+  }
+  return fmt::format("; no one that could run it has taken up the invitation for {:g} s{}", in_seconds(hope_),
+                     fmt::join(refusals, ""));
 }
 
 void Agency::send_requests(const Search& search, const Hiring& hiring, Time now) {
   while (const Machine* machine = search->next()) {
     const Time patience = machine->name.empty() ? joining_time : answer_time;
-    guests_.emplace(recruiter_.request(*machine, hiring),
-                    Guest{*machine, search, now + patience, hiring.call.name, hiring.plugin});
+    guests_.emplace(recruiter_.request(*machine, hiring), Guest{*machine, search, now + patience, skill_for(hiring)});
   }
 }
 

@@ -1,5 +1,6 @@
 // How a run hands out its unassigned tasks.
 
+#include "base/even_split.hpp"
 #include "sched/broker/run.hpp"
 
 #include <algorithm>
@@ -61,10 +62,10 @@ void Run::feed(Time now) {
   try_suspects(now);
 }
 
-/// In a reduce each task of a guest leaves a subtree, so guests must not outrun the members who combine them.
+/// In a reduce each task of a guest may leave a subtree, so guests must not outrun the members who combine them.
 std::uint64_t Run::allowance(const Hand& hand) const {
   if (!hand.guest || spec_.kind != RunKind::reduce) return ledger_.total();
-  return subtrees_.overfull() ? 0 : most_items;
+  return subtrees_.overfull() ? 0 : hand.combines ? ledger_.total() : most_items;
 }
 
 bool Run::serve(Slot slot, Time now) {
@@ -77,6 +78,7 @@ bool Run::serve(Slot slot, Time now) {
   const bool explores = spec_.kind == RunKind::explore;
   const std::uint64_t unassigned = ledger_.unassigned(*lane), workers = lanes_[*lane].workers;
   std::uint64_t wanted = lanes_[*lane].chunker.next(unassigned, workers, {hand.ran, hand.speed(), mean_speed()});
+  wanted = std::max(wanted, std::min(hand.appetite, divide_up(unassigned, workers)));
   if (explores) wanted = std::min(wanted, std::max(most_items, spec_.settings.min_chunk));
   wanted = std::min(wanted, allowance(hand));
   // A chunk that ends at a round number leaves few subtrees.

@@ -19,17 +19,19 @@ void claim(Intervals& list, Interval tasks) {
 }  // namespace
 
 void Run::vet(Slot slot, const Report& report) const {
+  base::require(report.busy >= Time::zero(), "a report is of tasks that took less than no time");
   Intervals owed = hands_[slot].unreported, succeeded = report.ran;
   for (const Interval tasks : report.ran) claim(owed, tasks);
   for (const Interval tasks : report.released) claim(owed, tasks);
   for (const auto& failed : report.failures.stretches) claim(succeeded, {failed.first, failed.end()});
 
-  const std::uint64_t results = spec_.has_results() ? count(succeeded) : 0;
-  base::require(ValueList(report.values, spec_.value_size).size() == results,
+  const std::uint64_t values = ValueList(report.values, spec_.value_size).size();
+  const bool may_push = spec_.kind == RunKind::explore && !succeeded.empty();
+  base::require(may_push || values == (spec_.has_results() ? count(succeeded) : 0),
                 "a report has the wrong number of results");
   for (const Subtree& tree : report.subtrees) {
     claim(succeeded, {tree.first, tree.end()});
-    base::require(spec_.kind == RunKind::reduce && tree.level == 0 &&
+    base::require(spec_.kind == RunKind::reduce && tree.first % (tree.end() - tree.first) == 0 &&
                       (spec_.value_size == 0 || tree.value.size() == spec_.value_size),
                   "a report has a result that does not fit its run");
   }

@@ -14,6 +14,8 @@ struct Hand {
   Endpoint worker = 0;
   std::vector<LaneId> lanes{};  ///< that it may run, lane 0 last
   bool present = true, guest = false;
+  bool combines = false;  ///< a guest that has shown that it can
+  std::uint64_t appetite = 0;
 
   Intervals queue{};  ///< what it holds actively, in the order in which it will run it
   std::uint64_t queued = 0;

@@ -61,6 +61,8 @@ void Run::report(Slot slot, Report& report, Time now) {
   const std::uint64_t ran = count(report.ran), released = count(report.released);
   hand.owed -= ran + released;
   hand.since = now;
+  hand.appetite = report.appetite;
+  hand.combines |= std::ranges::any_of(report.subtrees, [](const Subtree& tree) { return tree.level > 0; });
   if (ran > 0) set_speed(hand, ran, report.busy);
   outcome_.stats.duplicates -= std::min<std::uint64_t>(outcome_.stats.duplicates, released);
   for (const Interval tasks : report.released) release(slot, tasks);
@@ -119,7 +121,7 @@ void Run::folded(Fold fold) {
   subtrees_.end_fold(std::move(fold.subtrees));
 }
 
-/// Guests do not have the function that combines.
+/// Guests may lack the function that combines.
 void Run::ask_for_fold(const Hand& reporter, bool awaited) {
   const Hand* folder = &reporter;
   for (auto hand = hands_.begin(); reporter.guest && hand != hands_.end(); ++hand) {

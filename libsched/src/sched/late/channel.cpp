@@ -1,41 +1,18 @@
 #include "sched/late/channel.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include <utility>
+#include <algorithm>
 
 namespace plenum::sched {
 
-std::pair<Channel, Channel> Channel::pair() {
-  auto [first, second] = base::packet_socket_pair();
-  return {Channel(std::move(first)), Channel(std::move(second))};
-}
-
-Channel Channel::inherited() {
-  fcntl(inherited_socket, F_SETFD, FD_CLOEXEC);
-  return Channel(base::Descriptor(inherited_socket));
-}
-
-void Channel::close() {
-  socket_ = base::Descriptor();
-  unsent_.clear();
-}
-
 /// A packet for an end that has gone counts as sent.
-bool Channel::try_to_send(base::Bytes packet) const { return base::send_some(socket_, packet).value_or(1) > 0; }
+bool Channel::try_to_send(base::Bytes body) const { return base::send_some(socket_, body).value_or(1) > 0; }
 
-void Channel::forward(base::Bytes packet) {
-  if (!flushed() || !try_to_send(packet)) unsent_.emplace_back(packet);
-}
-
-void Channel::send_stream(base::Bytes stream) {
-  for (base::Buffer packet; !stream.empty(); packet.clear()) {
-    const std::size_t size = std::min(stream.size(), largest_packet - 1);
-    base::pack(packet, Packet::data);
-    packet.append(std::exchange(stream, stream.subspan(size)).first(size));
-    forward(packet);
-  }
+void Channel::send(base::Bytes body) {
+  if (!flushed() || !try_to_send(body)) unsent_.emplace_back(body);
 }
 
 void Channel::flush() {
@@ -43,13 +20,25 @@ void Channel::flush() {
 }
 
 std::optional<base::Bytes> Channel::receive() {
-  received_.resize(largest_packet);
+  received_.resize(largest_frame);
   const auto size = base::receive_some(socket_, received_);
   ended_ = !size;
   if (size.value_or(0) == 0) return std::nullopt;
   return base::Bytes(received_).first(*size);
 }
 
-void Channel::wait(Time most) const { base::wait_on(socket(), flushed() ? POLLIN : POLLIN | POLLOUT, most); }
+/// Their numbers stay taken, so that an owner who still writes to one or closes it harms nothing.
+void close_sockets_but(std::initializer_list<int> kept) {
+  const base::Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", unreadable)) {
+    const int file = std::stoi(entry.path().filename());
+    struct stat status {};
+    if (file > STDERR_FILENO && std::ranges::count(kept, file) == 0 && fstat(file, &status) == 0 &&
+        S_ISSOCK(status.st_mode)) {
+      dup3(nothing.get(), file, O_CLOEXEC);
+    }
+  }
+}
 
 }  // namespace plenum::sched

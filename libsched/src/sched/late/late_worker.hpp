@@ -1,15 +1,17 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "dsm/service/service.hpp"
+#include "sched/late/channel.hpp"
+#include "sched/late/terms.hpp"
 
 namespace plenum::sched {
 
-/// Makes this process a late worker of the server at its inherited_socket, until that goes. A daemon's worker gives the
-/// plugins to load; a spawned one loads the job's own.
-///
-/// It forks. The child computes, and the parent keeps watch: it sends the heartbeats, enforces task_timeout, and tells
-/// the server in which task the child died.
-[[noreturn]] void be_late_worker(const std::vector<std::string>& plugins);
+/// The scratch word for the current run's task_timeout, in nanoseconds.
+inline constexpr std::size_t timeout_word = 1;
+/// Counts runs, since the same task of two runs must not be timed as one.
+inline constexpr std::size_t run_word = 2;
+
+/// Makes this process compute for the job at the other end of its keeper's connection, until the channel ends.
+[[noreturn]] void be_late_worker(Channel channel, const Terms& terms, dsm::Scratch& scratch);
 
 }  // namespace plenum::sched

@@ -8,7 +8,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <mpi.h>
 
 #include <map>
 #include <set>
@@ -24,6 +23,7 @@ constexpr std::size_t most_late_workers = 256;
 struct NamedJob {
   std::uint64_t argument_type, result_type;
   detail::TaskMaker make;
+  detail::Combiners combiners;
   std::string plugin{};
   bool ambiguous = false;
 };
@@ -58,37 +58,42 @@ detail::ErasedTask make_task(const detail::JobCall& call, const JobContext& cont
   const NamedJob& job = find_job(call.name);
   if (job.argument_type != call.argument_type || job.result_type != call.result_type) {
     throw UsageError(fmt::format("the job '{}' was registered with another type of {}", call.name,
-                                 job.argument_type != call.argument_type ? "arguments" : "result"));
+                                 job.argument_type != call.argument_type ? "arguments" : "result or item"));
   }
   return job.make(context, call.arguments);
 }
 
-bool can_use_daemons() {
-#ifdef OMPI_MAJOR_VERSION
-  return OMPI_MAJOR_VERSION == 4;
-#else
-  return false;
-#endif
+detail::ErasedCombine combiner_for(const detail::JobCall& call) {
+  const auto job = named_jobs().find(call.name);
+  if (job == named_jobs().end()) return {};
+  for (const auto& [type, combine] : job->second.combiners) {
+    if (type == call.combine_type) return combine;
+  }
+  return {};
 }
 
-Growth checked(Growth growth) {
+bool has_jobs() { return !named_jobs().empty(); }
+
+dsm::Port& port_of(const JobContext& context) { return context.port_; }
+
+Growth checked(Growth growth, bool job_invites) {
   if (std::max(growth.spawned, growth.from_daemons) > most_late_workers) {
     throw UsageError(fmt::format("a pool takes at most {} late workers of each kind", most_late_workers));
   }
-  if (growth.required && growth.spawned + growth.from_daemons == 0) {
-    throw UsageError("late workers are required, but none is asked for");
+  if (growth.required && growth.spawned + growth.from_daemons == 0 && !job_invites) {
+    throw UsageError("late workers are required, but none is asked for, and the job has no option 'invite'");
   }
-  if (growth.from_daemons > 0 && !can_use_daemons()) throw UsageError(why_no_daemons);
   if (growth.from_daemons > 0 || !growth.registry.empty()) growth.registry = Registry(growth.registry).path();
   return growth;
 }
 
 }  // namespace sched
 
-void detail::add_job(std::string_view name, std::uint64_t argument_type, std::uint64_t result_type, TaskMaker make) {
+void detail::add_job(std::string_view name, std::uint64_t argument_type, std::uint64_t result_type, TaskMaker make,
+                     Combiners combiners) {
   // An exception would end a program that is still loading, so a clash is reported when the job is used.
-  const auto [job, fresh] =
-      sched::named_jobs().try_emplace(std::string(name), sched::NamedJob{argument_type, result_type, std::move(make)});
+  const auto [job, fresh] = sched::named_jobs().try_emplace(
+      std::string(name), sched::NamedJob{argument_type, result_type, std::move(make), std::move(combiners)});
   job->second.ambiguous = !fresh;
 }
 

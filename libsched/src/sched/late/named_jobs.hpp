@@ -12,13 +12,11 @@ std::string plugin_of(const std::string& job);
 /// Throws UsageError for an unknown job or wrong types, and whatever the job's own code throws.
 detail::ErasedTask make_task(const detail::JobCall& call, const JobContext& context);
 
-/// Whether this build's MPI can connect jobs that were started apart.
-bool can_use_daemons();
-inline constexpr const char* why_no_daemons =
-    "daemons need Open MPI 4: this build's MPI cannot safely connect jobs that were started apart, though it can spawn "
-    "workers";
+/// Empty if the job lacks the call's function, or is unknown.
+detail::ErasedCombine combiner_for(const detail::JobCall& call);
+bool has_jobs();
 
 /// With its registry's full path. Throws UsageError if it cannot be met.
-Growth checked(Growth growth);
+Growth checked(Growth growth, bool job_invites);
 
 }  // namespace plenum::sched

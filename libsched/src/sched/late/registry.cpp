@@ -1,45 +1,25 @@
 #include "sched/late/registry.hpp"
 
-#include "base/replacement.hpp"
-#include "base/spelling.hpp"
+#include "sched/link/frames.hpp"
 
-#include <plenum/detail/type.hpp>
 #include <plenum/error.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
-#include <boost/property_tree/ini_parser.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
-#include <fstream>
 #include <sstream>
 
 namespace plenum::sched {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::uintmax_t largest_record = 64 << 10;
-
-std::optional<std::string> read_whole(const fs::path& file) {
-  std::ifstream in(file, std::ios::binary);
-  if (!in) return std::nullopt;
-  std::ostringstream text;
-  text << in.rdbuf();
-  return text.str();
-}
-
-void write_whole(const fs::path& file, const std::string& bytes) {
-  base::publish_private_file(file, std::as_bytes(std::span(bytes)));
-}
 
 double number_in(const Record& record, const char* key) {
   const auto entry = record.find(key);
@@ -86,58 +66,6 @@ void check_trust(const fs::path& registry) {
 
 }  // namespace
 
-std::optional<Record> read_record(const fs::path& file) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(file, error);
-  if (error == std::errc::no_such_file_or_directory) return std::nullopt;
-  if (error || size > largest_record) throw Error("it is not a small file");
-  const std::optional<std::string> text = read_whole(file);
-  if (!text) return std::nullopt;
-  std::istringstream lines(*text);
-  boost::property_tree::iptree entries;
-  try {
-    boost::property_tree::read_ini(lines, entries);
-  } catch (const boost::property_tree::ini_parser_error& fault) {
-    throw Error(fmt::format("it is not key=value lines: in line {}, {}", fault.line(), fault.message()));
-  }
-  Record record;
-  for (const auto& [key, value] : entries) record[base::lower_case(key)] = value.data();
-  return record;
-}
-
-void write_record(const fs::path& file, const Record& record) {
-  boost::property_tree::iptree entries;
-  for (auto [key, value] : record) {
-    std::ranges::replace(value, '\n', ' ');
-    entries.put(key, value);
-  }
-  std::ostringstream lines;
-  boost::property_tree::write_ini(lines, entries);
-  write_whole(file, lines.str());
-}
-
-std::string build_name() {
-  utsname system{};
-  uname(&system);
-  return fmt::format("Plenum {} on {}", PLENUM_SCHED_VERSION, static_cast<const char*>(system.machine));
-}
-
-std::string hash_of_file(const fs::path& file) {
-  const std::optional<std::string> bytes = read_whole(file);
-  return bytes ? fmt::format("{:016x}", detail::hash(*bytes)) : "";
-}
-
-bool is_own_file(const fs::path& file) {
-  struct stat status {};
-  return lstat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
-bool is_plain_name(std::string_view name) {
-  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-'; };
-  return !name.empty() && name.size() <= 128 && std::ranges::all_of(name, plain);
-}
-
 Registry::Registry(const std::string& directory) {
   const fs::path given = directory.empty() ? default_registry() : fs::path(directory);
   fs::path made;
@@ -183,12 +111,27 @@ void Registry::withdraw(const std::string& machine) const {
   fs::remove(path_ / (machine + ".machine"), ignored);
 }
 
-std::string Registry::ship(const fs::path& file) const {
-  std::string hash = hash_of_file(file);
-  if (hash.empty()) throw ResourceError(fmt::format("cannot read the plugin '{}'", file.string()));
-  if (!is_own_file(plugin(hash)) || hash_of_file(plugin(hash)) != hash)
-    write_whole(plugin(hash), read_whole(file).value_or(""));
-  return hash;
+DaemonRequest::DaemonRequest(const Registry& registry, const std::string& machine, const std::string& job, int guest,
+                             const Ticket& ticket) {
+  Record record = record_of(ticket);
+  const std::string name = fmt::format("{}@{}-{}", machine, record["id"], guest);
+  request_ = registry.path() / (name + ".request");
+  reply_ = registry.path() / (name + ".reply");
+  record.insert({{"protocol", std::to_string(protocol_version)}, {"job", job}, {"guest", std::to_string(guest)}});
+  write_record(request_, record);
+}
+
+DaemonRequest::~DaemonRequest() {
+  std::error_code ignored;
+  fs::remove(request_, ignored);
+  fs::remove(reply_, ignored);
+}
+
+std::optional<std::string> DaemonRequest::reply() const try {
+  std::optional<Record> record = read_record(reply_);
+  return record ? std::optional((*record)["declined"]) : std::nullopt;
+} catch (const Error& error) {
+  return fmt::format("its reply cannot be read: {}", error.what());
 }
 
 }  // namespace plenum::sched

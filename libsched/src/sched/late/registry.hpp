@@ -1,37 +1,19 @@
 #pragma once
 
-// The directory through which jobs find daemons. It holds NAME.machine for each daemon; NAME@TICKET.request and then
-// NAME@TICKET.reply for each worker that a job asks for; and HASH.plugin for the code that jobs ship.
+// The directory through which jobs find daemons. It holds NAME.machine for each daemon, and NAME@TICKET.request and
+// then NAME@TICKET.reply for each worker that a job asks for.
 
 #include "sched/broker/provisioner.hpp"
+#include "sched/link/ticket.hpp"
 
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace plenum::sched {
-
-/// An INI file without sections.
-using Record = std::map<std::string, std::string, std::less<>>;
-
-/// Nothing if the file is not there. Throws Error if it is no record.
-std::optional<Record> read_record(const std::filesystem::path& file);
-/// Readers see all of it or none. Throws ResourceError.
-void write_record(const std::filesystem::path& file, const Record& record);
-
-/// What two machines must share to work on one job: "Plenum 1.2.3 on x86_64".
-std::string build_name();
-/// Names a plugin by its contents, to notice damage and not malice. Empty if it cannot be read.
-std::string hash_of_file(const std::filesystem::path& file);
-/// Whether it is a regular file of this user that no one else can write.
-bool is_own_file(const std::filesystem::path& file);
-/// Whether it can be a machine's name or a label: letters, digits, '.', '_' and '-'.
-bool is_plain_name(std::string_view name);
 
 struct Listing {
   Machine machine;
@@ -58,12 +40,24 @@ class Registry {
   void advertise(const Listing& listing) const;
   void withdraw(const std::string& machine) const;
 
-  std::filesystem::path plugin(const std::string& hash) const { return path_ / (hash + ".plugin"); }
-  /// Copies a plugin in, and returns its hash.
-  std::string ship(const std::filesystem::path& plugin) const;
-
  private:
   std::filesystem::path path_;
+};
+
+/// A job's request to a daemon for one worker. It holds the job's key, so its files go when this does.
+class DaemonRequest {
+ public:
+  /// Throws ResourceError.
+  DaemonRequest(const Registry&, const std::string& machine, const std::string& job, int guest, const Ticket&);
+  DaemonRequest(const DaemonRequest&) = delete;
+  DaemonRequest& operator=(const DaemonRequest&) = delete;
+  ~DaemonRequest();
+
+  /// Once the daemon has answered: why it declines, which is empty if it does not.
+  std::optional<std::string> reply() const;
+
+ private:
+  std::filesystem::path request_, reply_;
 };
 
 }  // namespace plenum::sched

@@ -38,6 +38,8 @@ inline constexpr std::size_t running_word = 0;
 /// starts the task only if it has read that many. The server counts, and then reads the number. So either the worker
 /// sees the Recall or the server sees the task.
 inline constexpr std::size_t recalls_word = 3;
+/// The one in which a late worker finds how many nanoseconds a message takes to its server and back.
+inline constexpr std::size_t round_trip_word = 4;
 
 /// What all members must agree on.
 struct Spec {
@@ -121,9 +123,10 @@ struct Report {
   std::uint64_t stage = 0;   ///< under which the worker's server keeps the slice's array writes; 0 if there are none
   /// In a recorded run, the elements that atomics have changed. The worker's server keeps all but one with the writes.
   std::vector<dsm::Touch> touches{};
+  std::uint64_t appetite = 0;  ///< of a distant worker: how many tasks it runs while it waits for a chunk
 
   auto fields() {
-    return std::tie(ran, released, busy, wants_more, values, subtrees, failures, awaits_fold, stage, touches);
+    return std::tie(ran, released, busy, wants_more, values, subtrees, failures, awaits_fold, stage, touches, appetite);
   }
   void check() const { check_results(subtrees, failures); }
 };

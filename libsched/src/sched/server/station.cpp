@@ -35,7 +35,10 @@ dsm::Peer peer_of(const dsm::ServiceHost& host, Endpoint worker) { return host.j
 
 Station::Station(dsm::ServiceHost& host, const Limits& limits, std::unique_ptr<Gate> gate)
     : host_(host), piece_bytes_(limits.piece_bytes), broker_(*this, limits), gate_(std::move(gate)) {
-  if (gate_) agency_.emplace(broker_, static_cast<Outbox&>(*this), *gate_);
+  constexpr int leases_of_hope = 6;
+  const dsm::Job& job = host.job();
+  const bool invites = job.invites && job.seats[0].domain == host.domain();
+  if (gate_) agency_.emplace(broker_, static_cast<Outbox&>(*this), *gate_, job.lease * (invites ? leases_of_hope : 0));
 }
 
 void Station::on_message(dsm::Peer from, base::Bytes message) {
@@ -55,6 +58,8 @@ void Station::from_guest(Endpoint guest, base::Bytes bytes) {
   ToBroker message;
   try {
     if (is_piece(bytes)) {
+      constexpr std::uint64_t longest = std::uint64_t{4} << 30;
+      base::require(base::unpacked<std::uint64_t>(bytes.subspan(1)) <= longest, "a message is too long");
       whole = client.sent.add(bytes);
       if (!whole) return;
       bytes = *whole;
@@ -74,12 +79,15 @@ void Station::from_guest(Endpoint guest, base::Bytes bytes) {
 void Station::vet(Endpoint guest, const ToBroker& message, base::Bytes writes) {
   if (const auto* report = std::get_if<Report>(&message)) {
     base::require(report->stage == 0, "a report has a stage already");
+    for (const dsm::Touch& touch : report->touches) host_.guests()->check_touch(static_cast<int>(guest), touch);
     host_.guests()->check_log(static_cast<int>(guest), writes);
     return broker_.vet(guest, *report);
   }
+  if (const auto* news = std::get_if<Writes>(&message))
+    return host_.guests()->check_touch(static_cast<int>(guest), news->variable);
   const bool may_be_available = std::holds_alternative<Available>(message) && !clients_.at(guest).in_run;
   base::require(may_be_available || std::holds_alternative<Leave>(message) || std::holds_alternative<More>(message) ||
-                    std::holds_alternative<Crashed>(message) || std::holds_alternative<Writes>(message),
+                    std::holds_alternative<Crashed>(message),
                 "a message is not one that a late worker may send now");
 }
 
@@ -275,7 +283,6 @@ dsm::Clock::time_point Station::tick(dsm::Clock::time_point now) {
   if (gate_) {
     gate_->poll(now_, *agency_);
     next = std::min(next, agency_->tick(now_));
-    next = std::min(next, gate_->deadline());
   }
   return dsm::Clock::time_point(std::min(next, broker_.tick(now_)));
 }

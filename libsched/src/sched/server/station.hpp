@@ -3,7 +3,7 @@
 #include "dsm/service/service.hpp"
 #include "sched/broker/agency.hpp"
 #include "sched/broker/broker.hpp"
-#include "sched/late/gate.hpp"
+#include "sched/gate/gate.hpp"
 #include "sched/protocol/messages.hpp"
 #include "trace/record/recorder.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace plenum::sched {
@@ -65,9 +66,17 @@ void Agenda::ran(std::uint64_t tasks, Time busy) {
   stride_ = std::clamp<std::uint64_t>(fitting, 1, singly_ ? 1 : std::min(2 * stride_, longest_stride));
 }
 
+/// Enough tasks to outlast an answer, which is read only between two of them. Where the wait is a small part of a task,
+/// holding one back from idle workers would cost more.
+std::uint64_t Agenda::appetite() const {
+  constexpr double margin = 1.25, least_loss = 0.02;
+  if (task_seconds_ == 0 || round_trip_ < std::max(lookahead_seconds / 2, least_loss * task_seconds_)) return 0;
+  return static_cast<std::uint64_t>(std::ceil((margin * round_trip_ + lookahead_seconds) / task_seconds_)) + 1;
+}
+
 bool Agenda::should_ask() const {
   if (asked_) return false;
-  if (queue_.empty()) return true;
+  if (queue_.empty() || queued_ < appetite()) return true;
   const bool last_chunk = queue_.front().chunk + 1 == chunks_;
   return last_chunk && task_seconds_ > 0 && task_seconds_ * static_cast<double>(queued_) < lookahead_seconds;
 }
@@ -84,6 +93,7 @@ bool Agenda::report_due() const {
 
 Report Agenda::report() {
   slice_.wants_more = should_ask();
+  slice_.appetite = appetite();
   asked_ = asked_ || slice_.wants_more;
   return std::exchange(slice_, {});
 }

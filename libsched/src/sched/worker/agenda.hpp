@@ -37,6 +37,9 @@ class Agenda {
   /// The first `tasks` of them have run.
   void ran(std::uint64_t tasks, Time busy);
 
+  /// How long an answer from the broker takes, if that is far away.
+  void set_round_trip(Time time) { round_trip_ = in_seconds(time); }
+
   bool has_run() const { return !slice_.ran.empty(); }
   /// From now on a slice may have twice the tasks, so as to end at a round number. In a reduce it then has few
   /// subtrees.
@@ -46,6 +49,7 @@ class Agenda {
   Report report();
 
  private:
+  std::uint64_t appetite() const;
   bool should_ask() const;
   bool may_end_slice() const;
 
@@ -59,6 +63,7 @@ class Agenda {
   Report slice_;
   std::uint64_t stride_ = 1;
   double task_seconds_ = 0;  // as last measured
+  double round_trip_ = 0;
 };
 
 }  // namespace plenum::sched

@@ -114,6 +114,7 @@ void Worker::fail(std::uint64_t task, std::size_t values_before, const char* rea
 }
 
 void Worker::report() {
+  agenda_.set_round_trip(Time(bench_.scratch.words[round_trip_word].load(std::memory_order_relaxed)));
   Report slice = agenda_.report();
   slice.subtrees = work_.flush();
   slice.failures = failures_.take();

@@ -141,6 +141,11 @@ class alignas(64) Recorder {
     return wants(kind) ? record(start_ns, kind, object, details) : now();
   }
 
+  /// For a server: the kinds that a late worker should send it.
+  KindSet kinds_to_relay(std::int32_t worker) const;
+  /// Records an event for the late worker `event.rank`. Its time counts from now, and it has no thread or site.
+  void relay(const Event& event, Handle object);
+
   /// Ends a server's begin(State::serve). Busy time is added up, and recorded about once a millisecond.
   void served(Started started);
 

@@ -52,6 +52,8 @@ inline constexpr std::uint32_t max_handle = (1U << 24) - 1;
 inline constexpr Kind definition_piece = static_cast<Kind>(62);
 inline constexpr Kind definition_end = static_cast<Kind>(63);
 inline constexpr std::size_t definition_piece_bytes = offsetof(Record, key);
+/// Nor is this slot, which says that the next one is an event of the late worker `peer`.
+inline constexpr Kind relayed = static_cast<Kind>(61);
 
 enum class RingPhase : std::uint8_t { unused, open, closed, failed };
 

@@ -128,6 +128,9 @@ std::size_t Collector::drain(Source& source, std::size_t limit, Batch& batch) {
     if (kind_of(record.key) <= last_kind) {
       const bool date_it = record.time_ns == undated && source.next >= previous_head;
       take_event(source, record, 0, date_it ? previous_look : record.time_ns, batch);
+    } else if (kind_of(record.key) == relayed) {
+      source.open_count = 0;
+      source.speaks_for = record.peer;
     } else {
       take_definition(source, record, batch);
     }
@@ -161,7 +164,11 @@ inline void Collector::take_event(Source& source, const Record& record, std::uin
               .task = task_of(record.origin),
               .peer = record.peer,
               .site = site < source.sites.size() ? source.sites[site] : no_object};
-  emit(source, event, batch);
+  if (!source.speaks_for) [[likely]]
+    return emit(source, event, batch);
+  Source& worker = late_workers_[*source.speaks_for];
+  worker.rank = *std::exchange(source.speaks_for, {});
+  emit(worker, event, batch);
 }
 
 [[gnu::always_inline]] inline void Collector::emit(Source& source, Event& event, Batch& batch) {

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "trace/model/batch.hpp"
@@ -53,6 +55,7 @@ class Collector {
     std::vector<std::uint32_t> objects{no_object};  // by handle
     std::vector<std::uint32_t> sites{no_object};
     Bytes definition;
+    std::optional<std::int32_t> speaks_for;  // the late worker whose event comes next
   };
   struct Sample {
     std::size_t source;
@@ -79,6 +82,7 @@ class Collector {
   std::size_t rows_ = 0;
   ObjectNumbers numbers_;
   std::vector<Sample> samples_;
+  std::map<std::int32_t, Source> late_workers_;
   std::array<std::uint32_t, state_count> state_objects_{};
 };
 

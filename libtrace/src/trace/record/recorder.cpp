@@ -7,6 +7,7 @@
 #include <cstring>
 #include <mutex>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "base/pid_namespace.hpp"
@@ -32,7 +33,8 @@ struct Recorder::Rank {
   bool logs = false, has_sites = false, exact = false;
   decltype(&plenum_threads_news) thread_news = nullptr;
   std::vector<std::string> counters;
-  KindSet chosen = 0;
+  KindSet chosen = 0, relayed = 0;
+  RankSet ranks;
   std::vector<std::string> patterns;
   std::chrono::nanoseconds patience{};
 
@@ -71,6 +73,10 @@ void Recorder::attach(const RingMemory& memory, std::size_t index, std::int32_t 
   }
   shared->chosen = settings.mode != Mode::sample && settings.ranks.contains(rank) ? settings.kinds : 0;
   if ((shared->chosen & access_kinds) != 0) shared->chosen |= kinds_of(Kind::touch);
+  // A late worker's clock is too far off for a race check, and it does not hear when the program resumes.
+  const bool has_accesses = settings.mode != Mode::exact && !settings.paused;
+  shared->relayed = shared->chosen & (kinds_of(Kind::chunk, Kind::pool_wait) | (has_accesses ? access_kinds : 0));
+  shared->ranks = settings.ranks;
   shared->patterns = settings.objects;
   shared->patience = patience;
   const std::uint32_t capacity = memory.rings().capacity();
@@ -253,6 +259,27 @@ void Recorder::forget(Handle object) {
   }
   const std::scoped_lock lock(rank_->mutex);
   rank_->give_back(object, 1);
+}
+
+KindSet Recorder::kinds_to_relay(std::int32_t worker) const {
+  return attached() && rank_->ranks.contains(worker) ? rank_->relayed : 0;
+}
+
+void Recorder::relay(const Event& event, Handle object) {
+  if (!contains(kinds_to_relay(event.rank), event.kind) || object.value == Handle::filtered_out || !know(object))
+    return;
+  end_run();
+  if (!push(make_key(0, relayed, Reach::local), 0, 0, 0, 0, 0, event.rank)) return;
+  if (head_ == checkpoint_ && !make_room()) return;
+  Record& slot = slots_[head_ & slot_mask_];
+  slot.time_ns = std::max<std::int64_t>(clock_->now() + event.time_ns, 1);
+  std::tie(slot.duration_ns, slot.offset, slot.bytes, slot.span, slot.peer) =
+      std::tie(event.duration_ns, event.offset, event.bytes, event.span, event.peer);
+  slot.origin = make_origin(event.task, Sites::none);
+  slot.key = make_key(object.value, event.kind, event.reach);
+  slot.stride.store(event.stride, std::memory_order_relaxed);
+  slot.count.store(event.count, std::memory_order_relaxed);
+  ring_->head.store(++head_, std::memory_order_release);
 }
 
 void Recorder::served(Started started) {

@@ -1,9 +1,26 @@
 #include "dsm/rank/cache/reader.hpp"
 
+#include "dsm/rank/cache/paged_read.hpp"
 #include "dsm/rank/cache/pins.hpp"
 #include "dsm/rank/region/exact_reads.hpp"
 
 namespace plenum::dsm {
+namespace {
+
+/// Calls visit(run, values) for the runs of storage that make up a box, with their places in `out`.
+template <class F>
+void for_each_stretch(const Region& region, const Bounds& box, const Destination& out, F visit) {
+  const std::size_t size = region.type().size;
+  region.for_each_part(box, [&](const Bounds& part, const Slab& slab, int) {
+    std::byte* first = out.moved(box.begin, part.begin, size).data;
+    for_each_row(slab.extents, out.strides, slab.strides,
+                 [&](std::uint64_t to, std::uint64_t from, std::uint64_t count) {
+                   visit(Run{slab.offset + from, count}, first + to * size);
+                 });
+  });
+}
+
+}  // namespace
 
 /// A read that would flush the cache goes around it.
 bool Reader::has_room_for(std::uint64_t blocks) const {
@@ -80,7 +97,28 @@ Reader::Way Reader::choose_way(const Part& part, bool may_copy, TracedAccess& ac
   return Way::exact;
 }
 
+bool Reader::read_kept(const Bounds& box, const Destination& out, TracedAccess& access) {
+  KeptPages* kept = PagedRead::pages_for(region_);
+  if (kept == nullptr) return false;
+  PagedRead read(region_, *kept);
+  for_each_stretch(region_, box, out, [&](Run run, std::byte*) { read.want(run); });
+  if (!read.fetch(access)) return false;
+  for_each_stretch(region_, box, out, [&](Run run, std::byte* values) { read.copy(run, values); });
+  return true;
+}
+
+bool Reader::read_kept(const std::vector<Miss>& misses, TracedAccess& access) {
+  KeptPages* kept = PagedRead::pages_for(region_);
+  if (kept == nullptr) return false;
+  PagedRead read(region_, *kept);
+  for (const Miss& miss : misses) read.want({miss.offset, 1});
+  if (!read.fetch(access)) return false;
+  for (const Miss& miss : misses) read.copy({miss.offset, 1}, miss.out);
+  return true;
+}
+
 void Reader::read_committed(const Bounds& box, const Destination& out, TracedAccess& access, bool may_copy) {
+  if (!region_.is_member() && read_kept(box, out, access)) return;
   // First, since a view that closes tells of its stores before it is counted out.
   const bool must_copy = views_storing_to_copies > 0;
   const detail::Type& type = region_.type();
@@ -124,14 +162,7 @@ void Reader::read_committed(const Bounds& box, const Destination& out, TracedAcc
 void Reader::read_box(const Bounds& box, const Destination& out, TracedAccess& access, bool may_copy) {
   read_committed(box, out, access, may_copy);
   if (!region_.is_shadowed()) return;
-  const std::size_t size = region_.type().size;
-  region_.for_each_part(box, [&](const Bounds& part, const Slab& slab, int) {
-    std::byte* first = out.moved(box.begin, part.begin, size).data;
-    for_each_row(slab.extents, out.strides, slab.strides,
-                 [&](std::uint64_t to, std::uint64_t from, std::uint64_t count) {
-                   region_.overlay({slab.offset + from, count}, first + to * size);
-                 });
-  });
+  for_each_stretch(region_, box, out, [this](Run run, std::byte* values) { region_.overlay(run, values); });
 }
 
 /// Reads from a copy if it is valid and stays so.
@@ -200,6 +231,7 @@ std::vector<std::uint64_t> Reader::blocks_to_copy(const std::vector<Miss>& misse
 }
 
 void Reader::read_misses(const std::vector<Miss>& misses, bool must_copy, TracedAccess& access) {
+  if (!region_.is_member() && read_kept(misses, access)) return;
   const std::vector<std::uint64_t> blocks = blocks_to_copy(misses, must_copy);
   std::vector<BlockSpan> spans;
   for (const std::uint64_t block : blocks) add_block(spans, block);

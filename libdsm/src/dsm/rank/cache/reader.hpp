@@ -50,6 +50,8 @@ class Reader {
   Census read_valid_copies(const Part&) const;
   bool could_be_face(const Part&, const Census&) const;
   Way choose_way(const Part&, bool may_copy, TracedAccess&);
+  bool read_kept(const Bounds&, const Destination&, TracedAccess&);
+  bool read_kept(const std::vector<Miss>&, TracedAccess&);
   bool read_copy(std::uint64_t block, std::uint64_t offset, std::byte* out) const;
   bool read_in_place(std::uint64_t offset, std::byte* out, bool may_hint);
   std::vector<std::uint64_t> blocks_to_copy(const std::vector<Miss>&, bool must_copy) const;

@@ -190,7 +190,10 @@ std::uint64_t Region::atomic(std::uint64_t offset, const AtomicOp& op, TracedAcc
     const std::scoped_lock lock(session_.latch());
     post_queued();
   }
-  return session_.line().call<message::AtomicReply>(message::Atomic{descriptor_.id, home, offset, op}).old;
+  const auto reply = session_.line().call<message::AtomicReply>(message::Atomic{descriptor_.id, home, offset, op});
+  if (const auto& kept = session_.releases().kept)
+    kept->drop({descriptor_.id, offset / KeptPages::elements_per_page(type().size)});
+  return reply.old;
 }
 
 void Region::overlay(Run run, std::byte* values) {

@@ -2,6 +2,7 @@
 
 #include "dsm/common/unwatched.hpp"
 #include "dsm/rank/line/line.hpp"
+#include "dsm/rank/session/kept_pages.hpp"
 #include "dsm/rank/session/roster.hpp"
 #include "dsm/rank/session/shared_list.hpp"
 
@@ -52,6 +53,8 @@ class Releases {
   /// The release has invalidated every stale copy already, but open views read theirs without asking.
   void acquire() const {
     note_acquire(&board_);
+    if (kept) [[unlikely]]
+      kept->clear();
     publish_watched();  // or they could not tell the program's stores from what comes now
     views_.for_each([](LiveView& view) { view.refresh(); });
     watched_.for_each([](LiveView& view) { view.refresh(); });
@@ -74,6 +77,8 @@ class Releases {
   void pace() {
     if (must_pace()) fence();
   }
+
+  std::unique_ptr<KeptPages> kept;  ///< null but for a guest
 
  private:
   static constexpr std::size_t most_unpaced_bytes = std::size_t{4} << 20;
