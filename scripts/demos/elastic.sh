@@ -18,7 +18,7 @@ done
 plenum-worker list
 
 heading "mpirun -n 1 plenum-primes --digits 10 --daemons 2"
-scripts/launch -n 1 plenum-primes --digits 10 --daemons 2 &
+scripts/launch -n 1 --options listen=127.0.0.1 plenum-primes --digits 10 --daemons 2 &
 job=$!
 sleep 3
 echo ">>> kill -KILL ${daemons[0]}   (alpha)"

@@ -19,6 +19,7 @@ endfunction()
 farm_test(input ${python} ${here}/input_test.py)
 farm_test(log ${python} ${here}/log_test.py)
 farm_test(commands ${scripts}/launch ${python} ${here}/commands_test.py)
+farm_test(late ${scripts}/launch ${python} ${here}/late_test.py)
 # Debian's MPICH neither outlives a rank nor speaks PMIx.
 if(NOT MPI_C_LIBRARIES MATCHES mpich)
   farm_test(nodes ${scripts}/launch --transport nodes ${scripts}/lib/nodes --run ${python} ${here}/nodes_test.py)

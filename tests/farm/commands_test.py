@@ -85,6 +85,12 @@ class Anywhere:
         self.assertEqual(sum(worker["tasks_committed"] for worker in self.view("tasks")["workers"]), 3)
         self.assertIn("2: sleep 0.1", [region["name"] for region in self.view("summary")["regions"]])
 
+    def test_commands_do_not_get_the_trackers_of_a_traced_job(self):
+        trackers = f"{BIN}/../lib/libplenum_mpi.so:{BIN}/../lib/libplenum_threads.so"
+        for preloads, left in ((trackers, "unset"), (f"libm.so.6 {trackers}", "libm.so.6")):
+            out, _ = self.farm(*self.two, self.commands("echo ${LD_PRELOAD-unset}"), LD_PRELOAD=preloads)
+            self.assertEqual(out, f"{left}\n")
+
     def test_a_full_disk_stops_the_farm(self):
         self.assertIn("No space left", self.farm("--joblog", "/dev/full", self.commands(">ran"), status=1)[1])
         self.assertFalse((self.folder / "ran").exists())

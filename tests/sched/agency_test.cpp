@@ -22,13 +22,23 @@ enum class Conduct { joins, refuses, ignores, accepts_and_vanishes, joins_and_di
 /// One member, which is endpoint 0, and a market of machines. Each worker's events keep their order.
 class Market final : Outbox, Recruiter {
  public:
-  explicit Market(std::uint64_t seed = 0) : random_(seed) {}
+  explicit Market(std::uint64_t seed = 0, Time hope = {}) : random_(seed), agency_(broker_, *this, *this, hope) {}
 
   void add(const std::string& name, Conduct conduct, double speed, std::uint64_t free = 1,
            std::vector<std::string> labels = {}) {
     machines_.push_back({name, free, speed, std::move(labels)});
     conducts_[name] = conduct;
   }
+
+  /// One that comes unasked, and can run the jobs of this plugin alone.
+  void walk_in(const std::string& name, const std::string& plugin) {
+    asked.push_back(name);
+    const auto guest = static_cast<Endpoint>(asked.size());
+    plugins_[guest] = plugin;
+    agency_.arrived(guest, {.name = name, .labels = {"gpu"}}, now_);
+    events_[guest].emplace_back([this, guest] { agency_.available(guest); });
+  }
+  Time now() const { return now_; }
 
   /// Tasks below `labelled` are bound to "gpu". The member is slow: it acts only when nothing else can happen.
   Outcome run(const Growth& growth, std::uint64_t labelled = 0, const std::string& plugin = {}) {
@@ -67,9 +77,24 @@ class Market final : Outbox, Recruiter {
   std::vector<std::string> asked;
   std::map<std::uint64_t, std::string> done_by;  ///< by task
   std::function<void()> on_discovery;
+  int briefings = 0;
 
  private:
+  /// The registry takes a while to read.
+  bool is_informed(const Hiring&) override {
+    constexpr Endpoint registry = 1000;
+    if (!has_listing_ && events_[registry].empty()) events_[registry].emplace_back([this] { has_listing_ = true; });
+    return has_listing_;
+  }
+
+  void brief(Endpoint guest, const Hiring& hiring) override {
+    ++briefings;
+    const std::string refusal = plugins_.at(guest) == hiring.plugin ? "" : asked[guest - 1] + " declined";
+    events_[guest].emplace_back([this, guest, refusal] { agency_.briefed(guest, refusal); });
+  }
+
   std::vector<Machine> discover(const Hiring&, std::vector<std::string>&) override {
+    EXPECT_TRUE(std::exchange(has_listing_, false));
     std::vector<Machine> listed = machines_;
     if (on_discovery) std::exchange(on_discovery, {})();
     return listed;
@@ -120,12 +145,14 @@ class Market final : Outbox, Recruiter {
 
   std::mt19937_64 random_;
   Broker broker_{*this};
-  Agency agency_{broker_, *this, *this};
+  Agency agency_;
   Time now_{};
   std::vector<Machine> machines_;
   std::map<std::string, Conduct> conducts_;
   std::map<Endpoint, std::deque<std::function<void()>>> events_;
+  std::map<Endpoint, std::string> plugins_;
   std::optional<Outcome> outcome_;
+  bool has_listing_ = false;
 };
 
 TEST(Provisioning, TakesRefusalAndSilenceOnToTheNextFastestMachine) {
@@ -188,6 +215,25 @@ TEST(Provisioning, IsTriedAgainWhenOnlyPostponedTasksAreLeft) {
   const Outcome without = Market().run({}, 10);
   ASSERT_EQ(Failures(without.failures).size(), 10);
   EXPECT_THAT(Failures(without.failures)[0].reason, HasSubstr("no machine with the label 'gpu'"));
+}
+
+TEST(Provisioning, BriefsThoseThatComeUnaskedOnceForEachJobAndWaitsForMore) {
+  constexpr Time hope = std::chrono::minutes(1);
+  Market market(0, hope);
+  market.walk_in("one", "first.so");
+  market.walk_in("two", "second.so");
+  for (int round = 0; round < 2; ++round) {
+    for (const auto& [plugin, worker] : {std::pair("first.so", "one"), std::pair("second.so", "two")}) {
+      EXPECT_EQ(market.run({}, 10, plugin).stats.workers_joined, 1);
+      EXPECT_EQ(market.done_by[0], worker);
+    }
+  }
+  EXPECT_EQ(market.briefings, 4);
+  EXPECT_EQ(market.now(), Time::zero());
+  EXPECT_THAT(market.run({.required = true}, 0, "third.so").misuse, HasSubstr("one declined; two declined"));
+  EXPECT_EQ(market.now(), hope);
+  EXPECT_EQ(Failures(market.run({}, 10, "third.so").failures).size(), 10);
+  EXPECT_EQ(market.now(), 2 * hope);
 }
 
 TEST(Provisioning, EndsInAnyMarketWithEachTaskDoneInItsPlaceOrFailed) {

@@ -4,6 +4,7 @@
 #include "sched/broker/policy.hpp"
 #include "sched/broker/range_set.hpp"
 #include "sched/broker/stores.hpp"
+#include "sched/worker/agenda.hpp"
 
 #include <plenum/error.hpp>
 
@@ -177,6 +178,35 @@ TEST(Broker, GuestsDoNotOutrunTheMembersWhoCombineTheirResults) {
   EXPECT_LT(leaves, 200'000);
   broker.receive(0, Fold{}, {});
   EXPECT_FALSE(mail.grants[7].empty());
+}
+
+/// It reads its messages between tasks, and each takes half of the round trip to arrive.
+TEST(Broker, KeepsADistantWorkerBusyUnderAnyPolicy) {
+  constexpr Time way = 50ms;
+  for (const char* options : {"policy=self", "policy=adaptive", "policy=guided"}) {
+    for (const Time task : {Time(100ms), Time(30ms), Time(700ms)}) {
+      Mailbox mail;
+      Broker broker(mail);
+      const Join join = join_of(1, 200, options);
+      Agenda agenda(join.spec);
+      agenda.set_round_trip(2 * way);
+      std::deque<std::pair<Time, Grant>> coming;
+      Time now{};
+      const auto send = [&](ToBroker message) {
+        broker.receive(0, std::move(message), now + way);
+        if (!mail.grants[0].empty()) coming.emplace_back(now + 2 * way + 1ms, Grant{std::exchange(mail.grants[0], {})});
+      };
+      for (send(join); mail.outcomes.empty();) {
+        if (!agenda.has_work()) now = std::max(now, coming.at(0).first);
+        for (; !coming.empty() && coming.front().first <= now; coming.pop_front()) agenda.take(coming.front().second);
+        if (agenda.report_due()) send(agenda.report());
+        agenda.ran(1, task);
+        now += task;
+        if (agenda.report_due()) send(agenda.report());
+      }
+      EXPECT_LE(now, 200 * task + 2 * (2 * way + 1ms)) << options << ' ' << task.count();
+    }
+  }
 }
 
 TEST(Broker, CallsOffARunOnWhichRanksDisagree) {

@@ -1,10 +1,7 @@
 // A pool's messages, cut short or corrupted: given to the decoders, and by a late worker to a real server.
 
-#include "dsm/server/server.hpp"
 #include "dsm/simulation/damage.hpp"
-#include "dsm/simulation/plain_segment.hpp"
-#include "sched/protocol/wire.hpp"
-#include "sched/server/station.hpp"
+#include "harbour.hpp"
 
 #include <gtest/gtest.h>
 
@@ -63,113 +60,96 @@ TEST(PoolNonsense, InValueListsAndPiecesIsRefused) {
   EXPECT_THROW(assemble({24, 16}), Corrupt);
 }
 
-/// A server with one member, who is in a map, and one late worker.
-class Harbour final : dsm::Environment {
- public:
-  static constexpr int member = 0, guest = 1;
-  static constexpr std::uint64_t tasks = 40;
-
-  Harbour() {
-    server_.add_service(dsm::ServiceId::extension, [this](dsm::ServiceHost& host) {
-      return std::make_unique<Station>(host, Limits{}, std::make_unique<Door>(*this, *host.guests()));
-    });
-    Join join{.members = {{0, 1}}, .spec = {.kind = RunKind::map, .tasks = tasks, .value_size = 8, .job = "job"}};
-    join.hiring.growth.spawned = 1;
-    join.spec.settings.policy = Policy::self;
-    tell(member, sealed(join));
-    tell(guest, sealed(Available{}));
-  }
-
-  static Buffer sealed(const ToBroker& message, Bytes writes = {}) {
-    Buffer bytes, stream;
-    write(bytes, message);
-    bytes.append(writes);
-    dsm::seal(stream, dsm::message::ForService{dsm::ServiceId::extension, bytes});
-    return stream;
-  }
-  Report report_of(int worker) {
-    const Intervals held = std::exchange(grants_[worker], {});
-    return {.ran = held, .wants_more = true, .values = Blob(8 * count(held))};
-  }
-  void tell(int worker, Buffer stream) {
-    dsm::Inbox inbox;
-    (worker == guest ? from_guest_ : inbox.stream()).append(stream);
-    server_.begin_batch({});
-    while (const auto envelope = inbox.next()) server_.receive({0, worker}, *envelope);
-    server_.end_batch({}, [this](dsm::Peer to, Buffer& replies) { hear(to.rank, replies); });
-  }
-  /// The guest hangs up, and the member does all that is left. Returns the number of results.
-  std::uint64_t finish() {
-    hangs_up_ = true;
-    for (std::uint64_t turn = 0; turn <= tasks && !results_; ++turn) tell(member, sealed(report_of(member)));
-    return results_.value_or(0);
-  }
-
-  std::string dismissal;
-
- private:
-  struct Door final : Gate {
-    Door(Harbour& owner, dsm::GuestHost& guests) : harbour(owner), host(guests) {}
-    std::vector<Machine> discover(const Hiring&, std::vector<std::string>&) override { return {}; }
-    Endpoint request(const Machine&, const Hiring&) override { return guest; }
-    void dismiss(Endpoint, const std::string& reason) override {
-      if (!harbour.dismissal.empty()) return;
-      harbour.dismissal = reason;
-      host.dismiss(guest, dsm::Departure::lost, reason);
-    }
-    void poll(Time, Agency&) override {
-      if (harbour.hangs_up_) dismiss(guest, "has left");
-      try {
-        if (harbour.dismissal.empty()) host.pass_on(guest, std::exchange(harbour.from_guest_, {}));
-      } catch (const Corrupt& fault) {
-        dismiss(guest, sent_nonsense(fault));
-      }
-    }
-    Time deadline() const override { return never; }
-    void deliver(Endpoint, Bytes stream) override { harbour.hear(guest, stream); }
-
-    Harbour& harbour;
-    dsm::GuestHost& host;
-  };
-
-  void hear(int worker, Bytes stream) {
-    dsm::Inbox inbox;
-    inbox.stream().append(stream);
-    while (const auto envelope = inbox.next()) {
-      if (envelope->header.tag != dsm::tag_of<dsm::message::ForService>()) continue;
-      Bytes bytes = dsm::unseal<dsm::message::ForService>(*envelope).bytes;
-      const ToWorker message = read_to_worker(bytes);
-      if (const auto* grant = std::get_if<Grant>(&message)) grants_[worker] = grant->tasks;
-      if (worker == member && std::holds_alternative<Outcome>(message)) results_ = bytes.size() / 8;
-    }
-  }
-
-  dsm::Scratch& scratch(int) override { return scratch_; }
-  void wake() override {}
-  void kill(int, const std::string& reason) override { ADD_FAILURE() << reason; }
-  void report(const std::string& text) override { ADD_FAILURE() << text; }
-  void warn(const std::string& text) override { ADD_FAILURE() << text; }
-
-  const dsm::Job job_{.seats = {{}}};
-  test::PlainSegment segment_{64, 1 << 10};
-  dsm::Board board_{};
-  dsm::Scratch scratch_;
-  Buffer from_guest_;
-  std::array<Intervals, 2> grants_;
-  std::optional<std::uint64_t> results_;
-  bool hangs_up_ = false;
-  dsm::Server server_{job_, 0, segment_, 0, board_, {}, *this};
-};
-
 /// Why the guest is dropped for sending this in place of its first report. The run must go on.
-std::string dismissal_for(const std::function<Buffer(Report)>& say) {
-  Harbour harbour;
+std::string dismissal_for(const std::function<Buffer(Report)>& say, RunKind kind = RunKind::map) {
+  Harbour harbour(kind);
+  harbour.receive(Harbour::greeting());
   const Report report = harbour.report_of(Harbour::guest);
-  EXPECT_EQ(count(report.ran), 1);
-  harbour.tell(Harbour::guest, say(report));
+  EXPECT_EQ(count(report.ran), 2);
+  Buffer bytes;
+  Harbour::add_frame(bytes, Stream{say(report)});
+  harbour.receive(bytes);
   std::string reason = harbour.dismissal;
   EXPECT_EQ(harbour.finish(), Harbour::tasks);
+  EXPECT_EQ(harbour.workers_joined, 1);
   return reason;
+}
+
+TEST(PoolNonsense, AnywhereInAWorkersConversationCostsOnlyThatWorker) {
+  const std::vector<Buffer> inputs = sound_inputs();
+  for (const Buffer& input : inputs) EXPECT_EQ(endure(input), "has left");
+  test::Random random(3);
+  std::set<std::string> reasons;
+  for (int i = 0; i < 20'000; ++i) {
+    Buffer input{Bytes(inputs[i % inputs.size()])};
+    for (int damages = random.between(1, 3); damages > 0; --damages) test::corrupt(input, random);
+    ASSERT_NO_THROW(reasons.insert(endure(input))) << "input " << i;
+  }
+  EXPECT_GT(std::ranges::count_if(reasons, [](const auto& reason) { return reason.starts_with(nonsense_mark); }), 20);
+}
+
+TEST(PoolNonsense, InSubtreesItemsAndTracesIsRefused) {
+  const auto with_tree = [](Subtree tree) {
+    return dismissal_for(
+        [&](Report report) {
+          report.subtrees = {tree};
+          return Harbour::sealed(report);
+        },
+        RunKind::reduce);
+  };
+  EXPECT_EQ(with_tree({2, 1, Blob(8)}), "");
+  EXPECT_NE(with_tree({2, 2, Blob(8)}), "");
+  EXPECT_NE(with_tree({2, 1, Blob(4)}), "");
+  EXPECT_NE(dismissal_for([](const Report&) { return Harbour::sealed(Report{.values = Blob(8)}); }, RunKind::explore),
+            "");
+
+  const auto is_refused = [](const Rows::Row& row) {
+    try {
+      decode_frame(encode_frame(Rows{{{static_cast<std::uint8_t>(trace::ObjectType::array), 1, "a"}}, {row}}));
+      return false;
+    } catch (const Corrupt&) {
+      return true;
+    }
+  };
+  EXPECT_FALSE(is_refused({0, 0, 0, 0, 8, 8, 1, 0, 0, 0, 0}));
+  EXPECT_TRUE(is_refused({0, 0, 0, 0, 8, 8, 1, 0, 0, 1, 0}));
+  EXPECT_TRUE(is_refused({-1, 0, 0, 0, 8, 8, 1, 0, 0, 0, 0}));
+  EXPECT_TRUE(is_refused({0, 0, 0, 0, 8, 8, 1, 0, 0, 0, static_cast<std::uint16_t>(trace::Kind::barrier)}));
+}
+
+TEST(PoolNonsense, OfRequestsThatPileUpIsRefused) {
+  Harbour harbour;
+  Buffer bytes = Harbour::greeting(), stream;
+  dsm::seal(stream, dsm::message::Lookup{0, "v"});
+  Harbour::add_frame(bytes, Stream{stream});
+  stream.clear();
+  dsm::seal(stream, dsm::message::VariableOp{Harbour::variable, 0, dsm::message::VariableOp::watch, false, 0, {}});
+  for (int i = 0; i < 5000; ++i) Harbour::add_frame(bytes, Stream{stream});
+  harbour.receive(bytes);
+  EXPECT_EQ(harbour.dismissal, "sent nonsense: too many requests are under way");
+  EXPECT_EQ(harbour.finish(), Harbour::tasks);
+}
+
+/// Releases that differ in any of this cannot work together. Raise protocol_version, and then change these numbers.
+TEST(Protocol, HasNotChangedWithoutItsVersion) {
+  using namespace dsm::message;
+  using dsm::tag_of;
+  Buffer replies;
+  write(replies, ToWorker(Invitation{}));
+  write(replies, ToWorker(Grant{}));
+  dsm::seal(replies, Found{});
+  for (const Frame& frame : {Frame(Welcome{}), Frame(Brief{}), Frame(Rows{{}, {{}}})})
+    Harbour::add_frame(replies, frame);
+  const std::vector<std::size_t> marks{protocol_version,
+                                       Harbour::conversation(RunKind::reduce).size(),
+                                       replies.size(),
+                                       tag_of<Found>(),
+                                       tag_of<ReadReply>(),
+                                       tag_of<VariableReply>(),
+                                       tag_of<ForService>(),
+                                       std::variant_size_v<ToBroker>,
+                                       std::variant_size_v<ToWorker>};
+  EXPECT_EQ(marks, (std::vector<std::size_t>{1, 1160, 529, 14, 28, 36, 61, 15, 11}));
 }
 
 TEST(PoolNonsense, DropsALateWorkerAndTheRunGoesOn) {

@@ -1,71 +1,25 @@
 // Real jobs that are joined by spawned workers and by daemons'.
 
 #include "../settings.hpp"
-#include "sched/late/named_jobs.hpp"
-#include "sched/late/registry.hpp"
-#include "support/job.hpp"
-#include "support/scratch.hpp"
-
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
+#include "fixture.hpp"
+#include "sched/link/frames.hpp"
 
 #include <csignal>
 #include <fstream>
 #include <list>
-#include <thread>
 
 namespace plenum::test {
 namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-class LateWorkers : public testing::Test {
- protected:
-  Job job(Words command, int ranks = 0, const std::string& options = {}) const {
-    command.front() = program(command.front());
-    return {.command = command,
-            .ranks = ranks,
-            .options = "lease=4s " + options,
-            .environment = {"PLENUM_REGISTRY=" + registry.path().string()}};
-  }
-
-  /// Its standard output, once it has succeeded and left no process behind.
-  static std::string output_of(const Job& job) {
-    RunningJob running(job);
-    const Outcome outcome = running.wait();
-    EXPECT_EQ(outcome.status, 0) << outcome;
-    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("nonsense")));
-    while (!running.processes().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    return outcome.out;
-  }
-
-  std::string bits_alone() const {
-    const std::string text = output_of(job({"sched_grower", "mixed", "0", "0", "0", "0"}));
-    return text.substr(text.find("bits"));
-  }
-
-  Scratch scratch;
-  sched::Registry registry{scratch / "registry"};
-};
 
 class Daemons : public LateWorkers {
  protected:
-  void SetUp() override {
-    if (!sched::can_use_daemons()) {
-      EXPECT_THAT(run(job({"plenum-worker"})).err, HasSubstr("need Open MPI 4"));
-      EXPECT_THAT(run(job({"plenum-primes", "--daemons", "1"})).err, HasSubstr("need Open MPI 4"));
-      GTEST_SKIP() << sched::why_no_daemons;
-    }
-  }
-
   RunningJob& start(const std::string& name, const Words& flags, const std::string& most_load = "1e6") {
     Job daemon = job({"plenum-worker", "--name", name, "--workers", "2", "--max-load", most_load});
     daemon.command.insert(daemon.command.end(), flags.begin(), flags.end());
-    daemon.command.insert(daemon.command.begin(), {"sh", "-c", "exec \"$@\" 2>&1", "sh"});
-    daemons.emplace_back(daemon).wait_for_output("offers");
+    daemons.emplace_back(with_one_output(daemon)).wait_for_output("offers");
     return daemons.back();
   }
 
@@ -83,11 +37,14 @@ TEST_F(LateWorkers, ThatSendNonsenseAreDroppedAndTheJobGoesOn) {
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(outcome.out, "2 joined\n" + bits_alone());
   EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("a spawned worker sent nonsense: a message is not for its server"),
-                                          HasSubstr("a spawned worker sent nonsense: a flag or a choice")));
+                                          HasSubstr("a spawned worker sent nonsense: a message is of no known kind")));
 }
 
-TEST_F(LateWorkers, MayBeAskedForInMidRunAndKnowTheProgramsJobs) {
-  EXPECT_THAT(output_of(job({"sched_grower", "greet", "0"}, 2)), HasSubstr("hello from spawned worker 2"));
+TEST_F(LateWorkers, MayBeAskedForInMidRunAndKnowTheProgramsJobsWithoutRepeatingItsStart) {
+  Job greeter = job({"sched_grower", "greet", "0"}, 2);
+  greeter.environment.push_back("DIARY=" + scratch / "diary");
+  EXPECT_THAT(output_of(greeter), HasSubstr("hello from spawned worker 2!"));
+  EXPECT_EQ(read_file(scratch / "diary"), "started\nstarted\n");
   EXPECT_EQ(run(job({"plenum-primes", "--digits", "7", "--spawn", "1", "--json"})).json()["primes"].count(), 664579);
 }
 
@@ -125,11 +82,14 @@ TEST_F(Daemons, OnOtherNodesJoinBesideSpawnedWorkersAndGiveTheSameBits) {
   for (std::uint64_t seed = 0; seed < setting("PLENUM_FAULT_RUNS", 1); ++seed) {
     Job on_nodes = job({"plenum-worker", program("sched_grower"), "mixed", "2", "2", "3", std::to_string(seed)}, 3);
     on_nodes.command.insert(on_nodes.command.begin(), source_file("tests/sched/late/on-nodes"));
+    on_nodes.options = "lease=4s";
     on_nodes.transport = "nodes";
     const Outcome outcome = run(on_nodes);
     if (outcome.status == 77) GTEST_SKIP() << outcome.err;
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_EQ(outcome.out, "4 joined\n" + bits) << "seed " << seed << outcome;
+    // One that was frozen may come again.
+    EXPECT_THAT(outcome.out, testing::AnyOf("4 joined\n" + bits, "5 joined\n" + bits, "6 joined\n" + bits))
+        << "seed " << seed << outcome;
     fs::remove(registry.path() / "ended");
   }
 }
@@ -163,14 +123,13 @@ TEST_F(Daemons, DeclineWithTheReason) {
   EXPECT_THAT(run(job({"plenum-worker", "--name", "wary"})).err, HasSubstr("running already"));
 }
 
-TEST_F(Daemons, DeclineAnotherBuildAndADamagedPlugin) {
+TEST_F(Daemons, DeclineAnotherProtocolAndADamagedRequest) {
   RunningJob& daemon = start("lab", {"--allow-shipped-code"});
-  sched::write_record(registry.path() / "lab@1.request", {{"build", "Plenum 0.0.1 on vax"}});
-  daemon.wait_for_output("the job is for 'Plenum 0.0.1 on vax'");
-  const std::string hash = registry.ship(WAVE_PLUGIN);
-  fs::resize_file(registry.plugin(hash), 1000);
-  sched::write_record(registry.path() / "lab@2.request", {{"build", sched::build_name()}, {"plugin", hash}});
-  EXPECT_THAT(daemon.wait_for_output("damaged"), testing::Not(HasSubstr("starts a worker")));
+  sched::write_record(registry.path() / "lab@1.request", {{"protocol", "999"}});
+  daemon.wait_for_output("the job speaks protocol '999'");
+  sched::write_record(registry.path() / "lab@2.request",
+                      {{"protocol", std::to_string(sched::protocol_version)}, {"guest", "1"}});
+  EXPECT_THAT(daemon.wait_for_output("no line 'addresses='"), testing::Not(HasSubstr("starts a worker")));
 }
 
 TEST_F(Daemons, StopServingARegistryThatOthersCanWrite) {
@@ -178,10 +137,10 @@ TEST_F(Daemons, StopServingARegistryThatOthersCanWrite) {
   const fs::path request = registry.path() / "lab@1.request";
   fs::permissions(registry.path(), fs::perms::others_write, fs::perm_options::add);
   daemon.wait_for_output("cannot be trusted");
-  sched::write_record(request, {{"build", sched::build_name()}});
+  sched::write_record(request, {});
   fs::permissions(request, fs::perms::others_write, fs::perm_options::add);
   fs::permissions(registry.path(), fs::perms::owner_all);
-  EXPECT_THAT(daemon.wait_for_output("others could have written"), testing::Not(HasSubstr("starts a worker")));
+  EXPECT_THAT(daemon.wait_for_output("others can read or write it"), testing::Not(HasSubstr("starts a worker")));
 }
 
 TEST_F(Daemons, OneThatDiesInItsHandshakeHarmsNoOne) {

@@ -2,31 +2,27 @@
 
 #include <plenum/sched/late_workers.hpp>
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
 #include <random>
 
 namespace plenum::test {
 namespace {
 
-/// Kills or freezes this worker, or the agent that connects it.
-void suffer(std::uint64_t choice, bool has_agent) {
-  pid_t target = getpid();
-  if (has_agent && choice / 2 % 2 == 0) {
-    std::string skipped;
-    std::ifstream("/proc/" + std::to_string(getppid()) + "/stat") >> skipped >> skipped >> skipped >> target;
-  }
-  kill(target, choice % 2 == 0 ? SIGKILL : SIGSTOP);
+/// Kills or freezes this worker, or its keeper.
+void suffer(std::uint64_t choice) {
+  kill(choice / 2 % 2 == 0 ? getppid() : getpid(), choice % 2 == 0 ? SIGKILL : SIGSTOP);
 }
 
-/// Sends the server a packet of noise: as a piece of the session's stream, or of no known kind.
+/// Sends the server a frame of noise: as a piece of the session's stream, or of no known kind.
 void babble(int order) {
-  constexpr int socket = 3;
-  std::string packet(64, '\xa5');
-  if (order % 2 == 0) packet.front() = 0;
-  if (write(socket, packet.data(), packet.size()) < 0) throw Error("it has no socket");
+  std::string frame(64, '\xa5');
+  if (order % 2 == 0) frame.replace(0, 9, std::string("\2\67\0\0\0\0\0\0\0", 9));
+  for (int file = STDERR_FILENO + 1; send(file, frame.data(), frame.size(), 0) < 0; ++file) {
+    if (file == 1000) throw Error("it has no socket");
+  }
   pause();
 }
 
@@ -43,7 +39,7 @@ class WaveTask {
   double operator()(std::size_t i) {
     if (done_ == 0) meet();
     output_.accumulate(i, input_.get(i));
-    if (done_++ == fatal_task_) wave_.babbles ? babble(order_) : suffer(choice_, name_.starts_with("worker"));
+    if (done_++ == fatal_task_) wave_.babbles ? babble(order_) : suffer(choice_);
     if (is_late() && std::cmp_equal(i, wave_.crashing)) raise(SIGKILL);
     while (is_late() && std::cmp_equal(i, wave_.hanging)) pause();
     usleep(300);
