@@ -117,6 +117,23 @@ TEST(PoolNonsense, InSubtreesItemsAndTracesIsRefused) {
   EXPECT_TRUE(is_refused({0, 0, 0, 0, 8, 8, 1, 0, 0, 0, static_cast<std::uint16_t>(trace::Kind::barrier)}));
 }
 
+TEST(PoolNonsense, IsNotSeenInReportsThatArriveTogetherWithTheEndOfTheirArray) {
+  Harbour harbour(RunKind::for_each);
+  Buffer bytes = Harbour::greeting(), stream, log;
+  dsm::seal(stream, dsm::message::Lookup{0, "a"});
+  Harbour::add_frame(bytes, Stream{stream});
+  harbour.receive(bytes);
+  dsm::append_held_op(log, Harbour::array, 0, {0, 1, dsm::Action::put}, Blob(8).data(), 8);
+  const std::uint64_t first = harbour.report_of(Harbour::guest).ran.at(0).begin;
+  stream = Harbour::sealed(Report{.ran = {{first, first + 1}}}, log);
+  stream.append(Harbour::sealed(Report{.ran = {{first + 1, first + 2}}}, log));
+  dsm::seal(stream, dsm::message::Detach{Harbour::array});
+  bytes.clear();
+  Harbour::add_frame(bytes, Stream{stream});
+  harbour.receive(bytes);
+  EXPECT_EQ(harbour.dismissal, "");
+}
+
 TEST(PoolNonsense, OfRequestsThatPileUpIsRefused) {
   Harbour harbour;
   Buffer bytes = Harbour::greeting(), stream;

@@ -80,6 +80,20 @@ TEST(Options, OnlyAProgramThatExpectsItLosesRanks) {
   EXPECT_FALSE(read_settings("", "servers=2 embed=true", false).has_server_ranks());
 }
 
+TEST(Options, ListenTakesAnAddressAPortOrBoth) {
+  const auto place = [](const std::string& text) {
+    const Doorway doorway = settings_of("listen=" + text).listen;
+    return doorway.address + " " + std::to_string(doorway.port);
+  };
+  EXPECT_EQ(place("10.0.0.1"), "10.0.0.1 0");
+  EXPECT_EQ(place("head:7000"), "head 7000");
+  for (const char* text : {"7000", ":7000", "*:7000"}) EXPECT_EQ(place(text), " 7000");
+  EXPECT_EQ(place("::1"), "::1 0");
+  EXPECT_EQ(place("[::1]"), "::1 0");
+  EXPECT_EQ(place("[::1]:7000"), "::1 7000");
+  for (const char* text : {"head:70000", "head:", "head:http"}) EXPECT_THROW(place(text), UsageError);
+}
+
 TEST(Options, TheManualHasTheirTable) {
   Settings settings;
   std::ostringstream manual;

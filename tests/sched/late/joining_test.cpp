@@ -84,7 +84,7 @@ TEST_F(Joining, ATraceHasAWorkersChunksAndAccessesButNotTheKey) {
   EXPECT_EQ(late["rank"].count(), 1);
   EXPECT_EQ(late["tasks_committed"].count(), 1000);
   EXPECT_GT(late["chunks"].count(), 0);
-  const app::Json summary = view({"summary", "--json", "--ranks", "1"}).json();
+  const app::Json summary = view({"summary", "--json", "--rank", "1"}).json();
   EXPECT_TRUE(summary["complete"].boolean());
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> accesses;
   for (const app::Json& object : summary["objects"].items())

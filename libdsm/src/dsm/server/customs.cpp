@@ -44,12 +44,15 @@ void Customs::check(const Envelope& envelope) {
     case tag_of<Sync>(): unseal<Sync>(envelope); return expect_reply();
     case tag_of<ForService>(): {
       const auto letter = unseal<ForService>(envelope);
-      if (letter.service == service_) return;
+      if (letter.service == service_) return static_cast<void>(++letters_);
       require(vet_ != nullptr, "a message is for another service");
       return vet_(letter);
     }
-    case tag_of<Detach>():
-      return require(known(unseal<Detach>(envelope).object).handles-- > 0, "a handle is dropped twice");
+    case tag_of<Detach>(): {
+      Known& dropped = known(unseal<Detach>(envelope).object);
+      dropped.dropped_after = letters_;
+      return require(dropped.handles-- > 0, "a handle is dropped twice");
+    }
     case tag_of<Lookup>(): {
       const int domain = unseal<Lookup>(envelope).domain;
       expect_reply();
@@ -101,7 +104,9 @@ void Customs::check_log(Bytes held_writes) {
     check_ops(held.object, held.home, op);
   });
   // Until now the log could name an array whose last handle had gone.
-  std::erase_if(objects_, [](const auto& entry) { return entry.second.handles == 0; });
+  std::erase_if(objects_, [this](const auto& entry) {
+    return entry.second.handles == 0 && entry.second.dropped_after <= delivered_;
+  });
 }
 
 void Customs::check_touch(const Touch& touch) {

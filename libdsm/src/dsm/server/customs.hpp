@@ -21,6 +21,8 @@ class Customs {
   /// For a log (array/ops.hpp) of all the writes that the guest has held back since its last one.
   void check_log(Bytes held_writes);
   void check_touch(const Touch&);
+  /// The guest's service has had one more of its messages, which may be well behind admit().
+  void note_delivery() { ++delivered_; }
   /// Whole messages on their way to the guest.
   void note_replies(Bytes stream);
 
@@ -29,6 +31,7 @@ class Customs {
     Descriptor object;
     std::optional<Geometry> geometry{};  // of an array
     int handles = 0;
+    std::uint64_t dropped_after = 0;  // this many letters
   };
 
   void check(const Header&) const;
@@ -45,6 +48,7 @@ class Customs {
   Vet vet_;
   Inbox inbox_;
   std::uint64_t awaited_replies_ = 0, awaited_bytes_ = 0;
+  std::uint64_t letters_ = 0, delivered_ = 0;
   std::unordered_map<ObjectId, Known> objects_;
 };
 

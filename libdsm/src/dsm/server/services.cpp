@@ -114,8 +114,9 @@ void Services::add(ServiceId id, Maker make) {
 }
 
 void Services::on(Peer from, const message::ForService& message) {
-  if (const auto& service = services_[static_cast<std::size_t>(message.service)])
-    service->on_message(from, message.bytes);
+  const auto i = static_cast<std::size_t>(message.service);
+  if (services_[i]) services_[i]->on_message(from, message.bytes);
+  if (Customs* customs = find_in(hosts_[i]->customs, from.rank)) customs->note_delivery();
 }
 
 void Services::on_departure(const message::Depart& depart) {

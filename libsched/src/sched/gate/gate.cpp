@@ -102,17 +102,19 @@ void Gate::read(int guest, Line& line, base::Bytes body, Agency& agency) {
     if (!refusal.empty()) scout_.warn(refusal);
     agency.briefed(guest, refusal);
   } else if (const auto* rows = std::get_if<Rows>(&frame)) {
-    record(guest, *rows);
+    record(guest, line, *rows);
   } else if (const auto* ending = std::get_if<Ending>(&frame)) {
     end(guest, *ending);
   }
 }
 
-void Gate::record(int guest, const Rows& frame) {
+void Gate::record(int guest, Line& line, const Rows& frame) {
   trace::Recorder* recorder = host_.recorder();
   base::require(recorder != nullptr, "events have come for a job that is not traced");
   std::map<std::size_t, trace::Handle> handles;
   for (const Rows::Row& row : frame.rows) {
+    if (!std::exchange(line.is_traced, true))
+      recorder->relay({.time_ns = -row.age - row.duration, .rank = guest, .kind = trace::Kind::rank_begin}, {});
     const auto [handle, is_new] = handles.try_emplace(row.subject);
     if (const Rows::Subject& subject = frame.subjects[row.subject]; is_new)
       handle->second = recorder->define({static_cast<trace::ObjectType>(subject.type), subject.id, subject.path});
@@ -128,6 +130,8 @@ void Gate::record(int guest, const Rows& frame) {
 
 void Gate::end(int guest, const Ending& ending) {
   const Line line = std::move(lines_.extract(guest).mapped());
+  if (trace::Recorder* recorder = host_.recorder(); recorder != nullptr && line.is_traced)
+    recorder->relay({.rank = guest, .kind = trace::Kind::rank_end}, {});
   if (ending.running != 0) {
     base::Buffer message;
     write(message, ToBroker(Crashed{ending.running - 1, ending.timed_out, ending.own_fault}));

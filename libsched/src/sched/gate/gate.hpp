@@ -34,7 +34,7 @@ class Gate final : public Recruiter {
   struct Line {
     std::string machine;
     std::string job{}, plugin{};  // that it was hired for
-    bool has_spoken = false, owes_answer = false;
+    bool has_spoken = false, owes_answer = false, is_traced = false;
   };
   struct Look {
     std::optional<News::Survey> survey;  // empty while it is under way
@@ -44,7 +44,7 @@ class Gate final : public Recruiter {
   void take(News& news, Agency& agency);
   void welcome(int guest, const Hello& hello, Agency& agency);
   void read(int guest, Line& line, base::Bytes body, Agency& agency);
-  void record(int guest, const Rows& rows);
+  void record(int guest, Line& line, const Rows& rows);
   void end(int guest, const Ending& ending);
 
   dsm::ServiceHost& host_;

@@ -86,7 +86,8 @@ class Uplink final : public dsm::GuestLine {
   bool is_briefed_ = false;
 };
 
-void take_part(dsm::Port& port, const Invitation& invitation, const std::string& name, Reporter* reporter) {
+void take_part(dsm::Port& port, const Invitation& invitation, const std::string& name, Reporter* reporter,
+               trace::Handle pool) {
   const Spec& spec = invitation.spec;
   NamedWork work(spec);
   work.combine = combiner_for(invitation.call);
@@ -96,9 +97,6 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
     if (reporter != nullptr) reporter->flush();
     port.send(message);
   };
-  trace::Recorder* recorder = port.recorder();
-  const trace::Handle pool =
-      recorder != nullptr ? recorder->named(trace::ObjectType::pool, spec.path) : trace::Handle();
   Worker worker(spec, work, std::move(bench));
   Loop loop(port, worker, pool, spec.serial);
   ++port.scratch().words[run_word];
@@ -109,7 +107,6 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
     fmt::print(stderr, "plenum: {} sits out a run of '{}': {}\n", name, invitation.call.name, error.what());
   }
   work.task ? loop.run({}) : loop.leave();
-  if (recorder != nullptr) recorder->forget(pool);
 }
 
 [[noreturn]] void serve_runs(Uplink& uplink, dsm::Scratch& scratch) {
@@ -126,11 +123,22 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
   dsm::Port port(session, dsm::ServiceId::extension);
   base::Buffer available;
   write(available, ToBroker(Available{}));
-  for (;; flush_output()) {
+  trace::Recorder& recorder = dsm::guest_recorder(*session);
+  trace::Handle pool;
+  for (std::uint64_t serial = 0;; flush_output()) {
     port.send(available);
-    const base::Buffer message = port.receive();
-    base::Bytes bytes = message;
-    take_part(port, std::get<Invitation>(read_to_worker(bytes)), welcome.worker, reporter.get());
+    // The wait counts towards the last run, in parts, since the job may end in any of them.
+    std::optional<base::Buffer> message;
+    while (!message) {
+      const std::int64_t start = recorder.now();
+      message = port.receive(port.now() + std::chrono::milliseconds(100));
+      recorder.since(start, trace::Kind::pool_wait, pool, {.bytes = serial});
+    }
+    base::Bytes bytes = *message;
+    const auto invitation = std::get<Invitation>(read_to_worker(bytes));
+    recorder.forget(std::exchange(pool, recorder.named(trace::ObjectType::pool, invitation.spec.path)));
+    serial = invitation.spec.serial;
+    take_part(port, invitation, welcome.worker, reporter.get(), pool);
     port.acquire();  // it forgets what it has read
   }
 }

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -151,8 +152,9 @@ base::Descriptor Nursery::spawn(int guest, const Key& key) {
   std::tie(rights->cmsg_len, rights->cmsg_level, rights->cmsg_type) =
       std::tuple(CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS);
   std::memcpy(CMSG_DATA(rights), &ends[1], sizeof(int));
-  if (sendmsg(socket_.get(), &order.header, MSG_NOSIGNAL) < 0)
-    base::throw_system_error("fork", "a copy of the program");
+  base::wait_on(socket_.get(), POLLOUT, std::chrono::seconds(1));
+  if (sendmsg(socket_.get(), &order.header, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
+    base::throw_system_error("fork", "a worker");
   return ours;
 }
 

@@ -63,11 +63,10 @@ Channel Stint::start_worker() {
   auto [near, far] = base::packet_socket_pair();
   if ((worker_ = base::fork_process()) != 0) return Channel(std::move(near));
   close_sockets_but({far.get()});
-  calling_.ticket.key = {};
-  sigset_t interrupt;  // Ctrl-C is for the keeper, which hands the tasks back
-  sigemptyset(&interrupt);
-  sigprocmask(SIG_SETMASK, &interrupt, nullptr);
-  std::signal(SIGINT, [](int) {});
+  std::signal(SIGINT, [](int) {});  // Ctrl-C is for the keeper, which hands the tasks back
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
   be_late_worker(Channel(std::move(far)), terms_, *scratch_);
 }
 

@@ -49,9 +49,10 @@ void Rows::check() const {
   for (const Row& row : rows) {
     base::require(row.subject < subjects.size() && row.kind < trace::kind_count, "an event is of no known kind");
     const auto type = static_cast<ObjectType>(subjects[row.subject].type);
-    const bool fits = trace::is_access(static_cast<trace::Kind>(row.kind))
+    const auto kind = static_cast<trace::Kind>(row.kind);
+    const bool fits = trace::is_access(kind)
                           ? type == ObjectType::array || type == ObjectType::variable
-                          : type == ObjectType::pool;
+                          : type == ObjectType::pool && (kind == trace::Kind::chunk || kind == trace::Kind::pool_wait);
     base::require(fits && row.count > 0 && row.age >= 0 && row.age < longest && row.duration >= 0 &&
                       row.duration < longest && row.task >= trace::no_task && row.task < most_tasks,
                   "an event cannot have happened");

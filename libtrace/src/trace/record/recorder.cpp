@@ -76,6 +76,7 @@ void Recorder::attach(const RingMemory& memory, std::size_t index, std::int32_t 
   // A late worker's clock is too far off for a race check, and it does not hear when the program resumes.
   const bool has_accesses = settings.mode != Mode::exact && !settings.paused;
   shared->relayed = shared->chosen & (kinds_of(Kind::chunk, Kind::pool_wait) | (has_accesses ? access_kinds : 0));
+  if (shared->relayed != 0) shared->relayed |= kinds_of(Kind::rank_begin, Kind::rank_end);
   shared->ranks = settings.ranks;
   shared->patterns = settings.objects;
   shared->patience = patience;
