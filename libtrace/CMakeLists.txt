@@ -41,9 +41,9 @@ plenum_library(trace
   src/trace/store/trace_writer.cpp
 )
 plenum_layers(trace
-  FOLDERS model output store record read query manage views diagnose export report
+  FOLDERS model output store record read query manage views sources diagnose races export report
   FOR_APPS diagnose/diagnose.hpp diagnose/finding.hpp export/export.hpp output/json_writer.hpp output/sink.hpp
-           output/table.hpp output/text.hpp read/locate.hpp read/trace.hpp report/report.hpp store/journal.hpp
+           output/table.hpp output/text.hpp races/races.hpp read/locate.hpp read/trace.hpp report/report.hpp store/journal.hpp
            store/sealed_file.hpp views/views.hpp)
 target_link_libraries(plenum_trace PUBLIC Plenum::base PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate ${CMAKE_DL_LIBS})
 

@@ -1,4 +1,4 @@
-# Views, diagnosis, the report and the exports. Only plenum-trace needs them, so users' programs link neither OTF2 nor
+# Views, diagnosis, the report and the exports. Only plenum-trace needs them, so users' programs link neither libdw, OTF2 nor
 # the chart library.
 set(page ${CMAKE_CURRENT_LIST_DIR}/src/trace/report/page)
 set(chart_library ${PROJECT_SOURCE_DIR}/third_party/echarts/echarts.min.js)
@@ -17,24 +17,42 @@ set_source_files_properties(${assets} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON C
 
 add_library(plenum_analysis STATIC
   ${assets}
+  src/trace/diagnose/accountant.cpp
   src/trace/diagnose/arrays.cpp
   src/trace/diagnose/block_advice.cpp
   src/trace/diagnose/diagnose.cpp
   src/trace/diagnose/excerpts.cpp
   src/trace/diagnose/geometry.cpp
   src/trace/diagnose/groups.cpp
+  src/trace/diagnose/homes.cpp
+  src/trace/diagnose/layouts.cpp
+  src/trace/diagnose/mpi_waits.cpp
   src/trace/diagnose/mutexes.cpp
+  src/trace/diagnose/output.cpp
   src/trace/diagnose/phases.cpp
+  src/trace/diagnose/places.cpp
   src/trace/diagnose/pool_runs.cpp
   src/trace/diagnose/replay.cpp
   src/trace/diagnose/run_facts.cpp
+  src/trace/diagnose/shares.cpp
+  src/trace/diagnose/single_calls.cpp
+  src/trace/diagnose/task_data.cpp
+  src/trace/diagnose/tickets.cpp
   src/trace/diagnose/variables.cpp
   src/trace/export/export.cpp
   src/trace/export/perfetto.cpp
+  src/trace/races/checker.cpp
+  src/trace/races/ordering.cpp
+  src/trace/races/output.cpp
+  src/trace/races/races.cpp
+  src/trace/races/sequence.cpp
+  src/trace/races/shadow.cpp
   src/trace/report/histories.cpp
   src/trace/report/layout.cpp
   src/trace/report/report.cpp
   src/trace/report/task_timeline.cpp
+  src/trace/sources/debug_info.cpp
+  src/trace/sources/source_lines.cpp
   src/trace/views/axes.cpp
   src/trace/views/history.cpp
   src/trace/views/selection.cpp
@@ -43,7 +61,8 @@ add_library(plenum_analysis STATIC
   src/trace/views/views.cpp
 )
 plenum_compile_options(plenum_analysis)
-target_link_libraries(plenum_analysis PUBLIC plenum_trace_internal Threads::Threads)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+target_link_libraries(plenum_analysis PUBLIC plenum_trace_internal Threads::Threads PRIVATE PkgConfig::libdw Boost::boost)
 
 option(PLENUM_WITH_OTF2 "Export traces to OTF2, if version 3 or later is found" ON)
 if(PLENUM_WITH_OTF2)

@@ -6,6 +6,7 @@
 #include "trace/diagnose/diagnose.hpp"
 #include "trace/export/export.hpp"
 #include "trace/output/text.hpp"
+#include "trace/races/races.hpp"
 #include "trace/report/report.hpp"
 
 namespace plenum::app {
@@ -71,10 +72,24 @@ void add_diagnose_command(Command& parent) {
   const auto work = [network](trace::Trace& trace, const trace::ViewRequest& request) {
     return print_diagnosis(trace, request, *network);
   };
-  AnalysisCommand(parent, "diagnose", "What to fix, ranked by the seconds lost", work)
+  AnalysisCommand(parent, "diagnose", "Where the time went, and what to fix", work)
       .with_csv()
       .with_objects_and_ranks()
       .with_network(*network);
+}
+
+void add_races_command(Command& parent) {
+  const auto status = std::make_shared<int>(success);
+  const auto work = [status](trace::Trace& trace, const trace::ViewRequest& request) {
+    const trace::RaceCheck check = find_races(trace, request.filters);
+    *status = check.races.empty() ? success : failure;
+    print_races(trace.summary(), check, request);
+    return check.notes;
+  };
+  AnalysisCommand(parent, "races", "Data races, in a trace with trace_mode=exact; the status is 1 if there is one",
+                  work)
+      .with_objects_and_ranks()
+      .with_status(*status);
 }
 
 void add_report_command(Command& parent) {

@@ -40,7 +40,7 @@ namespace {
 [[noreturn]] void refuse_object(const trace::Summary& summary, const std::string& name) {
   std::set<std::string> paths;
   for (const trace::ObjectInfo& object : summary.objects) {
-    if (!object.path.empty()) paths.insert(object.path);
+    if (!object.path.empty() && object.type != trace::ObjectType::site) paths.insert(object.path);
   }
   std::vector<std::string> nearest;
   // A name given without its groups is nearer than any misspelling.
@@ -59,7 +59,7 @@ std::vector<std::uint32_t> find_objects(const trace::Summary& summary, const std
   const auto add_if = [&](const auto& matches) {
     bool any = false;
     for (std::uint32_t object = 1; object < summary.objects.size(); ++object) {
-      if (!matches(summary.objects[object])) continue;
+      if (summary.objects[object].type == trace::ObjectType::site || !matches(summary.objects[object])) continue;
       found.insert(object);
       any = true;
     }
@@ -105,6 +105,7 @@ struct AnalysisCommand::State {
   std::vector<std::string> objects{};
   std::vector<std::string> ranks{};
   bool csv = false;
+  const int* status = &success;
   trace::ViewRequest request{};
 
   int run() {
@@ -138,9 +139,9 @@ struct AnalysisCommand::State {
         if (!line.json()) fmt::print(stderr, "note: {}\n", trace::printable(note));
       }
     } catch (const trace::OutputClosed&) {
-      return success;
+      return *status;
     }
-    return success;
+    return *status;
   }
 };
 
@@ -153,6 +154,11 @@ AnalysisCommand::AnalysisCommand(Command& parent, const std::string& name, const
 }
 
 trace::ViewRequest& AnalysisCommand::request() { return state_->request; }
+
+AnalysisCommand& AnalysisCommand::with_status(const int& status) {
+  state_->status = &status;
+  return *this;
+}
 
 AnalysisCommand& AnalysisCommand::with_csv() {
   command_.flag("--csv", state_->csv, "Print CSV");

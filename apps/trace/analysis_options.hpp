@@ -34,6 +34,9 @@ class AnalysisCommand {
   /// `network` must live as long as the work does.
   AnalysisCommand& with_network(trace::Network& network);
 
+  /// The exit status is what the work leaves in `status`, which must live as long as the work does.
+  AnalysisCommand& with_status(const int& status);
+
  private:
   struct State;
   std::shared_ptr<State> state_;

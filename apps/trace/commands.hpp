@@ -12,6 +12,7 @@ void add_gather_command(Command& line);
 /// accesses, history, usage and tasks.
 void add_view_commands(Command& parent);
 void add_diagnose_command(Command& parent);
+void add_races_command(Command& parent);
 void add_report_command(Command& parent);
 void add_export_command(Command& parent);
 

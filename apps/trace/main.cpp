@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   add_gather_command(line);
   add_view_commands(line);
   add_diagnose_command(line);
+  add_races_command(line);
   add_report_command(line);
   add_export_command(line);
   return line.run(argc, argv);

@@ -39,7 +39,9 @@ void write_records(JsonWriter& json, std::string_view name, const std::vector<It
 void write_object_fields(JsonWriter& json, const ObjectSummary& object) {
   json.field("path", object.path).field("type", object.type);
   write_access_fields(json, object);
-  json.field("locks", object.locks).field("invalidations", object.invalidations);
+  json.field("moved_bytes", object.moved_bytes)
+      .field("locks", object.locks)
+      .field("invalidations", object.invalidations);
   write_records(json, "accessors", object.accessors, [&](const Accessor& accessor) {
     json.field("rank", accessor.rank).field("accesses", accessor.accesses);
   });
@@ -53,6 +55,7 @@ void write_rank_fields(JsonWriter& json, const RankSummary& rank) {
   json.field("rank", rank.rank).field("domain", rank.domain).field("manager", rank.manager).field("host", rank.host);
   write_access_fields(json, rank);
   json.field("barrier_seconds", in_seconds(rank.in_barriers)).field("task_seconds", in_seconds(rank.in_tasks));
+  json.field("mpi_seconds", in_seconds(rank.in_mpi));
   json.field("stalled_seconds", in_seconds(rank.stalled)).field("threads", rank.threads);
   write_records(json, "states", rank.states, [&](const StateShare& state) {
     json.field("state", state.state)
@@ -97,7 +100,8 @@ void write_object_table(const TraceSummary& summary, trace::OutputFormat format,
                                    {"locks", Unit::count},
                                    {"wait", Unit::duration},
                                    {"invalidations", Unit::count},
-                                   {"top_ranks", Unit::text}}};
+                                   {"top_ranks", Unit::text},
+                                   {"moved", Unit::bytes}}};
   write_one_table(format, schema, sink, [&](trace::TableWriter& table) {
     for (const ObjectSummary* o :
          heaviest(summary.objects, limit, [](const auto& x) { return x.reads + x.writes + x.locks; })) {
@@ -106,7 +110,7 @@ void write_object_table(const TraceSummary& summary, trace::OutputFormat format,
         top += (i > 0 ? " " : "") + summary_rank_label(o->accessors[i].rank);
       }
       table.row({o->path, o->type, o->reads, o->writes, o->local, o->intra_group, o->inter_group, o->bytes, o->locks,
-                 in_seconds(o->wait), o->invalidations, top});
+                 in_seconds(o->wait), o->invalidations, top, o->moved_bytes});
     }
   });
 }
@@ -120,13 +124,14 @@ void write_rank_table(const TraceSummary& summary, std::size_t limit, const trac
                                    {"writes", Unit::count},
                                    {"wait", Unit::duration},
                                    {"barriers", Unit::duration},
-                                   {"tasks", Unit::duration}}};
+                                   {"tasks", Unit::duration},
+                                   {"mpi", Unit::duration}}};
   write_one_table(trace::OutputFormat::text, schema, sink, [&](trace::TableWriter& table) {
     for (const RankSummary& r : summary.ranks) {
       if (r.rank < 0 || limit == 0) continue;
       --limit;
       table.row({std::int64_t{r.rank}, std::int64_t{r.domain}, r.host, r.reads, r.writes, in_seconds(r.wait),
-                 in_seconds(r.in_barriers), in_seconds(r.in_tasks)});
+                 in_seconds(r.in_barriers), in_seconds(r.in_tasks), in_seconds(r.in_mpi)});
     }
   });
 }
@@ -152,6 +157,14 @@ void write_region_table(const TraceSummary& summary, std::size_t limit, const tr
   write_one_table(trace::OutputFormat::text, schema, sink, [&](trace::TableWriter& table) {
     for (const RegionSummary* region : heaviest(summary.regions, limit, [](const auto& r) { return r.time; })) {
       table.row({region->name, region->count, in_seconds(region->time)});
+    }
+  });
+  if (std::ranges::all_of(summary.regions, [](const RegionSummary& region) { return region.counters.empty(); })) return;
+  const trace::TableSchema counters{"counters",
+                                    {{"region", Unit::text}, {"counter", Unit::text}, {"count", Unit::count}}};
+  write_one_table(trace::OutputFormat::text, counters, sink, [&](trace::TableWriter& table) {
+    for (const RegionSummary* region : heaviest(summary.regions, limit, [](const auto& r) { return r.time; })) {
+      for (const auto& [name, count] : region->counters) table.row({region->name, name, count});
     }
   });
 }
@@ -182,13 +195,19 @@ void write_summary_json(const TraceSummary& summary, const trace::Sink& sink) {
   json.field("elapsed_seconds", in_seconds(summary.elapsed))
       .field("events", summary.events)
       .field("dropped", summary.dropped);
-  json.list("problems", summary.problems).key("kinds").begin_object();
+  json.list("problems", summary.problems)
+      .list("missing_counters", summary.missing_counters)
+      .key("kinds")
+      .begin_object();
   for (const auto& [kind, count] : summary.kinds) json.field(kind, count);
   json.end_object();
   write_records(json, "objects", summary.objects,
                 [&](const ObjectSummary& object) { write_object_fields(json, object); });
   write_records(json, "regions", summary.regions, [&](const RegionSummary& region) {
     json.field("name", region.name).field("count", region.count).field("seconds", in_seconds(region.time));
+    json.key("counters").begin_object();
+    for (const auto& [name, count] : region.counters) json.field(name, count);
+    json.end_object();
   });
   write_records(json, "ranks", summary.ranks, [&](const RankSummary& rank) { write_rank_fields(json, rank); });
   json.end_object().finish();
@@ -214,6 +233,7 @@ void write_summary_text(const TraceSummary& summary, const trace::Sink& sink) {
   if (!summary.filters.empty()) say("Recorded with " + summary.filters);
   for (const std::string& problem : summary.problems) say("Problem: " + problem);
 
+  for (const std::string& name : summary.missing_counters) say("The counter " + name + " was not available.");
   if (summary.mode == "sample") {
     write_state_table(summary, sink);
     say("Each share is within its error with 99% confidence. To count accesses, use trace_mode=summary.");

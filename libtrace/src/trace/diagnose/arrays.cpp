@@ -153,10 +153,10 @@ class ArrayExaminer {
       if (ranks.size() > most_listed) continue;
       parts += fmt::format("{}rank {} {} {}", parts.empty() ? "" : ", ", rank,
                            use->writing_rounds > 0 || use->at_home.seen > 0 ? "writes" : "reads",
-                           to_string(footprint_of(*use).box));
+                           format_indices(array_, footprint_of(*use).box));
     }
     finding.evidence.push_back(fmt::format("Block {} is {}. In it {}{}.", tally.worst,
-                                           to_string(geometry_.box_of_block(tally.worst)), parts,
+                                           format_indices(array_, geometry_.box_of_block(tally.worst)), parts,
                                            ranks.size() > most_listed ? ", and so on" : ""));
     const std::size_t others = tally.blocks.size() - 1;
     if (others > 0)
@@ -201,9 +201,8 @@ class ArrayExaminer {
                                            format_count(std::llround(hammered_.rounds)),
                                            100 * hammered_.rounds / all_calls_));
     finding.advice =
-        "Add up in private and combine once with `accumulate()` or `allreduce()`, or claim many items with each "
-        "`fetch_add()`. If the ranks use many elements of the block, spread them with smaller blocks and "
-        "`Home::cyclic`.";
+        std::string(advice_on_counters) +
+        " If the ranks use many elements of the block, spread them with smaller blocks and `Home::cyclic`.";
     return finding;
   }
 
@@ -245,8 +244,8 @@ void examine_array(const RunFacts& facts, std::uint32_t object, std::span<const 
                    std::vector<Finding>& findings) {
   if (excerpts.empty()) return;
   const Geometry geometry(facts, facts.summary().objects[object]);
-  if (geometry.known())
-    ArrayExaminer(facts, object, geometry, replay(facts, geometry, excerpts, effort)).report(findings);
+  if (!geometry.known()) return examine_tickets(facts, object, excerpts, findings);
+  ArrayExaminer(facts, object, geometry, replay(facts, geometry, excerpts, effort)).report(findings);
 }
 
 }  // namespace plenum::trace

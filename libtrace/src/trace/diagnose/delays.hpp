@@ -15,10 +15,13 @@ class Delays {
   /// `weight` is the number of delays that this one stands for.
   void add(double seconds, double weight) { delays_.push_back({seconds, weight}); }
 
-  /// The sum, with short delays cut down to a length that occurs at least three times, and one time in ten.
+  void add(const Delays& more) { delays_.insert(delays_.end(), more.delays_.begin(), more.delays_.end()); }
+
+  /// The sum, with short delays cut down to a length that is no rarity: one time in ten and at least three times, or
+  /// else a dozen times.
   double steady_sum() {
     double cap = 0;
-    if (const std::size_t rare = std::max<std::size_t>(delays_.size() / 10, 2); rare < delays_.size()) {
+    if (const std::size_t rare = std::clamp<std::size_t>(delays_.size() / 10, 2, 11); rare < delays_.size()) {
       const auto usual = delays_.begin() + static_cast<std::ptrdiff_t>(rare);
       std::nth_element(delays_.begin(), usual, delays_.end(), [](Delay a, Delay b) { return a.seconds > b.seconds; });
       cap = std::max(usual->seconds, 0.0);

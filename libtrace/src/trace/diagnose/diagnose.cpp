@@ -1,7 +1,6 @@
 #include "trace/diagnose/diagnose.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -12,35 +11,6 @@
 namespace plenum::trace {
 namespace {
 
-void print_findings_as_text(const Summary& summary, const std::vector<Finding>& findings, const Sink& sink) {
-  constexpr std::size_t width = 100;
-  if (findings.empty()) return sink("nothing found\n");
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    const Finding& finding = findings[i];
-    std::string text = fmt::format("{}{}. {} on {}: {} lost{}\n", i > 0 ? "\n" : "", i + 1, name_of(finding.fault),
-                                   printable(summary.objects[finding.object].path),
-                                   format_seconds(finding.cost_seconds), finding.estimated ? " (estimate)" : "");
-    text += wrap(printable(finding.summary), "   ", width);
-    for (const std::string& line : finding.evidence) text += "   -" + wrap(printable(line), "     ", width).substr(4);
-    sink(text + wrap(printable("Advice: " + finding.advice), "   ", width));
-  }
-}
-
-void print_findings_as_csv(const Summary& summary, const std::vector<Finding>& findings, const Sink& sink) {
-  std::vector<TableColumn> columns;
-  for (const char* key : {"kind", "object", "ranks", "cost_seconds", "estimated", "summary", "evidence", "advice"})
-    columns.push_back({key, Unit::text});
-  const auto writer = TableWriter::create(OutputFormat::csv, {{"findings", columns}}, sink);
-  writer->next_table();
-  for (const Finding& finding : findings) {
-    writer->row({name_of(finding.fault), summary.objects[finding.object].path,
-                 fmt::format("{}", fmt::join(finding.ranks, " ")), finding.cost_seconds,
-                 finding.estimated ? "true" : "false", finding.summary,
-                 fmt::format("{}", fmt::join(finding.evidence, " ")), finding.advice});
-  }
-  writer->finish(summary.complete(), {});
-}
-
 void add_diagnosis_notes(const RunFacts& facts, bool sampled, Diagnosis& diagnosis) {
   std::vector<std::string>& notes = diagnosis.notes;
   if (facts.summary().run.mode == Mode::summary) {
@@ -50,7 +20,7 @@ void add_diagnosis_notes(const RunFacts& facts, bool sampled, Diagnosis& diagnos
     notes.emplace_back("Samples name no objects, so no fault was looked for.");
   }
   if (std::any_of(diagnosis.findings.begin(), diagnosis.findings.end(),
-                  [](const Finding& one) { return one.estimated; })) {
+                  [](const Finding& one) { return one.estimated && one.fault != Fault::fine_grained; })) {
     notes.push_back(
         fmt::format("{} Estimates assume a round trip of {} and {:g} GB/s.",
                     facts.one_domain() ? "The run had one domain, where sharing is nearly free, so it is costed as if "
@@ -77,21 +47,21 @@ void add_diagnosis_notes(const RunFacts& facts, bool sampled, Diagnosis& diagnos
 }  // namespace
 
 std::string_view name_of(Fault fault) {
-  static constexpr std::array<std::string_view, 7> names{"ping_pong",    "false_sharing", "hot_spot", "lock_contention",
-                                                         "bad_grouping", "imbalance",     "straggler"};
+  static constexpr std::array<std::string_view, 10> names{
+      "ping_pong", "false_sharing", "hot_spot",   "lock_contention", "bad_grouping",
+      "imbalance", "straggler",     "bad_layout", "fine_grained",    "mpi_wait"};
   return names.at(static_cast<std::size_t>(fault));
 }
 
 Diagnoser::Diagnoser(const Summary& summary, const Network& network, std::size_t room)
-    : facts_(summary, network), excerpts_(facts_, room), phases_(facts_), pool_runs_(facts_) {}
-
-ColumnSet Diagnoser::columns() const {
-  const std::vector<Total>& totals = facts_.summary().totals;
-  const bool pools = std::any_of(totals.begin(), totals.end(), [](const Total& total) {
-    return contains(kinds_of(Kind::chunk, Kind::chunk_committed, Kind::chunk_superseded), total.kind);
-  });
-  return pools ? column::all : column::all & ~(column::peer | column::bytes);
-}
+    : facts_(summary, network),
+      excerpts_(facts_, room),
+      phases_(facts_),
+      pool_runs_(facts_),
+      single_calls_(facts_),
+      mpi_waits_(facts_),
+      places_(summary),
+      accountant_(facts_) {}
 
 void Diagnoser::add(const EventTable& table) {
   facts_.add(table);
@@ -100,7 +70,11 @@ void Diagnoser::add(const EventTable& table) {
   } else {
     add_in_order(table);
   }
-  if (!table.peer.empty() && !table.bytes.empty()) pool_runs_.add(table);
+  pool_runs_.add(table);
+  single_calls_.add(table);
+  mpi_waits_.add(table);
+  places_.add(table);
+  accountant_.add(table);
 }
 
 void Diagnoser::add_in_order(const EventTable& table) {
@@ -121,7 +95,8 @@ Diagnosis Diagnoser::finish() {
   for (std::uint32_t object = 0; object < objects.size(); ++object) {
     switch (objects[object].type) {
       case ObjectType::array:
-        examine_array(facts_, object, excerpts_.of(object), spare_effort / replayed, findings);
+        if (!examine_layout(facts_, object, excerpts_.of(object), findings))
+          examine_array(facts_, object, excerpts_.of(object), spare_effort / replayed, findings);
         break;
       case ObjectType::variable: examine_variable(facts_, object, findings); break;
       case ObjectType::mutex: examine_mutex(facts_, object, excerpts_.of(object), findings); break;
@@ -131,6 +106,9 @@ Diagnosis Diagnoser::finish() {
   examine_groups(facts_, findings);
   phases_.report(findings);
   pool_runs_.report(findings);
+  single_calls_.report(findings);
+  SourceLines lines(facts_.summary());
+  mpi_waits_.report(lines, findings);
 
   std::sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
     return std::tie(b.cost_seconds, a.object, a.fault) < std::tie(a.cost_seconds, b.object, b.fault);
@@ -138,55 +116,13 @@ Diagnosis Diagnoser::finish() {
   for (Finding& finding : findings) {
     finding.summary.front() = static_cast<char>(std::toupper(finding.summary.front()));
     finding.summary += '.';
+    if (finding.where.empty())
+      finding.where = lines.weightiest(finding.sites.empty() ? places_.users_of(finding.object) : finding.sites);
   }
+  diagnosis.time = accountant_.account(findings, places_, lines);
+  diagnosis.notes = lines.notes();
   add_diagnosis_notes(facts_, excerpts_.shortened(), diagnosis);
   return diagnosis;
-}
-
-void write_finding(JsonWriter& json, const Summary& summary, const Finding& finding) {
-  json.field("kind", name_of(finding.fault))
-      .field("object", summary.objects[finding.object].path)
-      .list("ranks", finding.ranks);
-  json.field("cost_seconds", finding.cost_seconds)
-      .field("estimated", finding.estimated)
-      .field("summary", finding.summary);
-  json.list("evidence", finding.evidence).field("advice", finding.advice);
-  if (!finding.block.empty()) json.list("block", finding.block);
-  if (finding.groups.empty()) return;
-  json.key("groups").begin_array();
-  for (const std::vector<int>& group : finding.groups) {
-    json.begin_array();
-    for (const int rank : group) json.value(rank);
-    json.end_array();
-  }
-  json.end_array();
-}
-
-std::vector<std::string> print_diagnosis(Trace& trace, const ViewRequest& request, const Network& network) {
-  const Summary& summary = trace.summary();
-  const Selection selection(summary, request.filters);
-  Diagnoser diagnoser(summary, network);
-  collect(trace, selection.unfiltered(all_kinds, diagnoser.columns()), diagnoser);
-  Diagnosis diagnosis = diagnoser.finish();
-  std::erase_if(diagnosis.findings, [&](const Finding& finding) {
-    return !selection.has_object(finding.object) ||
-           std::none_of(finding.ranks.begin(), finding.ranks.end(), [&](int rank) { return selection.has_rank(rank); });
-  });
-  std::vector<std::string> notes = coverage_notes(summary);
-  notes.insert(notes.end(), diagnosis.notes.begin(), diagnosis.notes.end());
-
-  if (request.format == OutputFormat::text) print_findings_as_text(summary, diagnosis.findings, request.sink);
-  if (request.format == OutputFormat::csv) print_findings_as_csv(summary, diagnosis.findings, request.sink);
-  if (request.format == OutputFormat::json) {
-    JsonWriter json(request.sink);
-    json.begin_object().key("findings").begin_array();
-    for (const Finding& finding : diagnosis.findings) {
-      write_finding(json.new_line().begin_object(), summary, finding);
-      json.end_object();
-    }
-    json.end_array().new_line().field("complete", summary.complete()).list("notes", notes).end_object().finish();
-  }
-  return notes;
 }
 
 }  // namespace plenum::trace

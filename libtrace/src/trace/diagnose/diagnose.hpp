@@ -3,9 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "trace/diagnose/accountant.hpp"
 #include "trace/diagnose/excerpts.hpp"
+#include "trace/diagnose/mpi_waits.hpp"
 #include "trace/diagnose/phases.hpp"
 #include "trace/diagnose/pool_runs.hpp"
+#include "trace/diagnose/single_calls.hpp"
 #include "trace/diagnose/time_order.hpp"
 #include "trace/output/json_writer.hpp"
 #include "trace/views/views.hpp"
@@ -19,8 +22,8 @@ class Diagnoser {
   Diagnoser(const Diagnoser&) = delete;
   Diagnoser& operator=(const Diagnoser&) = delete;
 
-  /// The columns that add() reads for this trace.
-  ColumnSet columns() const;
+  /// The columns that add() reads.
+  static ColumnSet columns() { return column::all; }
   void add(const EventTable& table);
   Diagnosis finish();
 
@@ -32,12 +35,19 @@ class Diagnoser {
   Excerpts excerpts_;
   Phases phases_;
   PoolRuns pool_runs_;
+  SingleCalls single_calls_;
+  MpiWaits mpi_waits_;
+  Places places_;
+  Accountant accountant_;
 };
 
 /// Writes the fields of a finding into an open JSON object.
 void write_finding(JsonWriter& json, const Summary& summary, const Finding& finding);
 
-/// Writes the findings on the request's objects and ranks, and returns the notes.
+/// The same for where the time went.
+void write_time(JsonWriter& json, const Diagnosis& diagnosis);
+
+/// Writes where the time went, and the findings on the request's objects and ranks, and returns the notes.
 std::vector<std::string> print_diagnosis(Trace& trace, const ViewRequest& request, const Network& network);
 
 }  // namespace plenum::trace

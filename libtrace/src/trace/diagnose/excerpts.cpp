@@ -71,14 +71,16 @@ void Excerpts::add(const EventTable& table) {
       continue;
     }
     if (!is_access(kind)) ++epochs_[slot];
-    // Outsiders keep no copies, and a task's accesses go where the broker put it, whatever the layout.
-    const bool placed = table.reach[i] != Reach::inter_group && (table.task[i] == no_task || kind == Kind::atomic);
+    // Outsiders keep no copies, and a worker adds up its tasks' accumulates before they travel.
+    const bool placed = table.reach[i] != Reach::inter_group &&
+                        (table.task[i] == no_task || (kind != Kind::accumulate && kind != Kind::scatter));
     if (slot == facts_.slots().size() || (is_access(kind) && !placed)) continue;
     Excerpt& excerpt = excerpts[bins_.of(table.time_ns[i])];
     ++excerpt.rows;
     if (table.time_ns[i] >= excerpt.before_ns) continue;
     excerpt.touches.push_back({table.time_ns[i], table.duration_ns[i], table.offset[i], table.span[i], table.count[i],
-                               table.stride[i], slot, epochs_[slot], kind, table.reach[i], table.thread[i]});
+                               table.stride[i], slot, epochs_[slot], kind, table.reach[i], table.thread[i],
+                               table.site[i], table.task[i]});
     if (++kept_ > room_) make_room();
   }
 }

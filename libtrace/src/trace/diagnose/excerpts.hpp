@@ -22,6 +22,8 @@ struct Touch {
   Kind kind;
   Reach reach;
   std::uint32_t thread = 0;
+  std::uint32_t site = no_object;
+  std::int64_t task = no_task;
 };
 
 /// One object's rows from the start of one part of the run, with none missing in between.
@@ -29,6 +31,9 @@ struct Excerpt {
   std::vector<Touch> touches;
   std::uint64_t rows = 0;  // in the whole part
   std::int64_t before_ns = std::numeric_limits<std::int64_t>::max();
+
+  /// How many rows each touch stands for.
+  double scale() const { return static_cast<double>(rows) / static_cast<double>(touches.size()); }
 };
 
 /// Keeps the rows that must be replayed in order of time, in bounded memory. When they do not all fit, the excerpts

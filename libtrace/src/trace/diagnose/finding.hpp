@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "trace/model/event.hpp"
+#include "trace/sources/source_lines.hpp"
 
 namespace plenum::trace {
 
@@ -16,7 +18,10 @@ enum class Fault : std::uint8_t {
   lock_contention,
   bad_grouping,
   imbalance,
-  straggler
+  straggler,
+  bad_layout,
+  fine_grained,
+  mpi_wait
 };
 std::string_view name_of(Fault fault);
 
@@ -30,8 +35,11 @@ struct Finding {
   std::string summary{};
   std::vector<std::string> evidence{};
   std::string advice{};
-  std::vector<std::uint64_t> block{};      // the block shape to use, for false sharing
-  std::vector<std::vector<int>> groups{};  // the grouping that the accesses suggest
+  std::vector<std::uint64_t> block{};              // the block shape to use, for false sharing
+  std::vector<std::vector<int>> groups{};          // the grouping that the accesses suggest
+  std::vector<std::vector<std::uint64_t>> cuts{};  // the layout that they suggest, in the program's order of dimensions
+  SiteWeights sites{};                             // who is to blame, if not simply the object's heaviest users
+  std::vector<std::string> where{};                // the same as source lines, the weightiest first
 };
 
 /// What a trace could not time is costed on this network. The defaults are those of TCP on 10 Gbit/s Ethernet.
@@ -42,7 +50,30 @@ struct Network {
   bool round_trip_given = false;    // if not, a run in several domains may show that it is longer
 };
 
+enum class Pastime : std::uint8_t { computing, data, locks, collectives, pool, mpi };
+inline constexpr std::size_t pastime_count = 6;
+std::string_view name_of(Pastime pastime);
+
+/// Where the compute ranks' time went. Seconds are means over the ranks.
+struct TimeAccount {
+  struct Place {
+    std::string where, object;
+    double seconds = 0;
+  };
+  struct Share {
+    double seconds = 0, share = 0;
+    bool unexplained = false;     // it is waiting, above a tenth, and no finding accounts for it
+    std::vector<Place> places{};  // those with the most of it
+  };
+
+  std::array<Share, pastime_count> shares{};
+  std::vector<int> lost_workers;
+  std::uint64_t redone_tasks = 0, copied_tasks = 0;
+  std::vector<std::string> headlines;  // all that a reader must not miss, as sentences
+};
+
 struct Diagnosis {
+  TimeAccount time;
   std::vector<Finding> findings;  // the costliest first
   std::vector<std::string> notes;
 };

@@ -29,15 +29,6 @@ void Footprint::include(const Footprint& other) {
   residues |= other.residues;
 }
 
-std::string to_string(const IndexBox& box) {
-  std::string text = "[";
-  for (std::size_t d = 0; d < box.dimensions; ++d) {
-    text.append(d > 0 ? ", " : "").append(std::to_string(box.begin[d]));
-    if (box.end[d] != box.begin[d] + 1) text.append(":").append(std::to_string(box.end[d]));
-  }
-  return text + ']';
-}
-
 Geometry::Geometry(const RunFacts& facts, const ObjectInfo& array) : array_(array) {
   constexpr std::uint64_t longest_extent = std::uint64_t{1} << 56U;
   const std::vector<std::int32_t>& members = facts.members(array);

@@ -22,9 +22,6 @@ struct Footprint {
   void include(const Footprint& other);
 };
 
-/// "[0:64, 3]".
-std::string to_string(const IndexBox& box);
-
 /// An array's blocks and their homes, as they are or would be in several domains.
 class Geometry {
  public:

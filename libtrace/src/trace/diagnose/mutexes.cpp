@@ -22,7 +22,7 @@ struct LockTotals {
 // fault.
 void add_contended_waits(const Excerpt& excerpt, std::map<std::size_t, LockTotals>& by_slot) {
   const Touch* last_hold = nullptr;
-  const double scale = static_cast<double>(excerpt.rows) / static_cast<double>(excerpt.touches.size());
+  const double scale = excerpt.scale();
   for (const Touch& touch : excerpt.touches) {
     if (touch.kind == Kind::lock_hold) last_hold = &touch;
     if (touch.kind != Kind::lock_wait || last_hold == nullptr) continue;

@@ -53,6 +53,7 @@ class Replay {
     bool rewrote = false;
     bool consumed = false;
     bool fetched = false;
+    bool in_task = false;
     double weight = 0;
     double waited = 0;
     double round_trips = 0;
@@ -109,6 +110,7 @@ class Replay {
                       .read{},
                       .written{}};
       user.open = true;
+      user.round.in_task = touch.task != no_task;
       compare(tracked->second.block, user.round, touch, print);
       if (remote) charge(user.round, touch, uncharged);
       if (is_write(touch.kind)) record_write(tracked->second.block, touch, print);
@@ -176,6 +178,8 @@ class Replay {
     // The first round's misses are cold ones, which no change of layout avoids.
     if (std::exchange(round.first, false)) return;
 
+    // The broker decides which tasks share a block, so no shape of blocks would part them.
+    if (round.in_task) round.rewrote = round.disturbed = false;
     Cost cost;
     if (geometry_.home(number) != facts_.party(slot)) {
       const Network& network = facts_.network();
@@ -188,7 +192,7 @@ class Replay {
       // A halo needs a round trip in any layout, so only bytes that dwarf one are the layout's fault.
       const double needed = round.fetched ? geometry_.bytes_within(round.read.box, number) : 0;
       const double surplus = (moved - needed) / network.bytes_per_second;
-      if (surplus > 10 * network.round_trip_seconds) use.surplus_seconds += surplus * round.weight;
+      if (!round.in_task && surplus > 10 * network.round_trip_seconds) use.surplus_seconds += surplus * round.weight;
     }
     Toll& toll = round.rewrote ? use.turns : round.consumed ? use.consumed : round.disturbed ? use.apart : use.alone;
     toll.add(round.weight, cost);

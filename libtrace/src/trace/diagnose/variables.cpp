@@ -48,9 +48,7 @@ void examine_variable(const RunFacts& facts, std::uint32_t object, std::vector<F
     finding.evidence.push_back(
         fmt::format("Its one home carries out {} of them, and each caller in another domain waits for a round trip.",
                     format_count(atomics)));
-    finding.advice =
-        "Count in private and combine once with `allreduce()`. To hand out work, claim many items with each "
-        "`fetch_add()`, or use a `Pool`.";
+    finding.advice = advice_on_counters;
   } else {
     finding.fault = Fault::ping_pong;
     finding.summary = fmt::format("{} take turns to write {}", ranks_phrase(finding.ranks), quoted_path(variable));
@@ -59,6 +57,7 @@ void examine_variable(const RunFacts& facts, std::uint32_t object, std::vector<F
     finding.advice =
         "Keep a private value on each rank and combine them once with `allreduce()`, or `update()` the variable once "
         "for a batch of changes.";
+    if (2 * atomics > writes) finding.advice += " If it is a counter that deals out work, let a `Pool` do that.";
   }
   findings.push_back(std::move(finding));
 }

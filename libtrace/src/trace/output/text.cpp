@@ -140,6 +140,16 @@ std::string format_count(std::uint64_t count) {
   return digits;
 }
 
+std::string format_indices(const ObjectInfo& array, const IndexBox& box) {
+  std::string text = array.reversed ? "(" : "[";
+  for (std::size_t position = 0; position < box.dimensions; ++position) {
+    const std::size_t d = array.reversed ? box.dimensions - 1 - position : position;
+    text.append(position > 0 ? ", " : "").append(std::to_string(box.begin[d] + (array.reversed ? 1 : 0)));
+    if (box.end[d] != box.begin[d] + 1) text.append(":").append(std::to_string(box.end[d]));
+  }
+  return text + (array.reversed ? ')' : ']');
+}
+
 std::string format_runs(std::span<const int> sorted) {
   constexpr int most_runs = 8;
   std::string out;

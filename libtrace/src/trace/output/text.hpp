@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/units.hpp"
+#include "trace/model/catalog.hpp"
 
 namespace plenum::trace {
 
@@ -27,6 +28,9 @@ void append_csv_field(std::string& out, std::string_view text);
 
 /// "1,234,567".
 std::string format_count(std::uint64_t count);
+
+/// "[0:64, 3]" or, for an array of Fortran's, "(4, 1:64)".
+std::string format_indices(const ObjectInfo& array, const IndexBox& box);
 
 /// Sorted numbers with their runs joined, as in "0-3, 7". A long list ends with how many were left out.
 std::string format_runs(std::span<const int> sorted);

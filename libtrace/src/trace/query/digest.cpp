@@ -85,6 +85,11 @@ void digest_names(const Summary& summary, TraceSummary& result) {
   }
 }
 
+/// It becomes a key in JSON.
+bool is_counter_name(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '-'; });
+}
+
 void digest_counters(const Summary& summary, TraceSummary& result) {
   for (const ObjectInfo& object : summary.objects) {
     if (object.type == ObjectType::counter && object.path.empty()) result.missing_counters.push_back(object.group);
@@ -93,7 +98,7 @@ void digest_counters(const Summary& summary, TraceSummary& result) {
     if (total.kind != Kind::counter) continue;
     const ObjectInfo& counter = summary.objects[total.object];
     const auto region = std::ranges::lower_bound(result.regions, counter.path, {}, &RegionSummary::name);
-    if (region != result.regions.end() && region->name == counter.path && !counter.group.empty())
+    if (region != result.regions.end() && region->name == counter.path && is_counter_name(counter.group))
       region->counters[counter.group] += total.bytes;
   }
 }
