@@ -3,12 +3,26 @@ plenum_executable(plenum-synthesise SOURCES synthesise.cpp LIBRARIES plenum_trac
 plenum_test(analysis_test SOURCES diagnose_test.cpp output_test.cpp threads_test.cpp views_test.cpp wild_rows_test.cpp
             LIBRARIES plenum_analysis)
 
-plenum_executable(plenum-faults SOURCES faults.cpp LIBRARIES Plenum::sched plenum_app_common)
+plenum_executable(plenum-faults SOURCES faults.cpp programs.cpp LIBRARIES Plenum::mpi Plenum::sched plenum_app_common)
+target_compile_options(plenum-faults PRIVATE -g1)
 plenum_test(analysis_jobs_test SOURCES jobs_test.cpp TIMEOUT 240
-            DEPENDS plenum-faults plenum-trace plenum-jacobi plenum-ep plenum-matmul example-tutorial)
+            DEPENDS plenum-faults plenum-trace plenum-jacobi plenum-ep plenum-matmul plenum-heat plenum-fock example-tutorial)
+
+plenum_executable(plenum-play-scripts SOURCES play_scripts.cpp scripts.cpp LIBRARIES Plenum::sched)
+plenum_test(races_test SOURCES races_test.cpp scripts.cpp LIBRARIES plenum_analysis TIMEOUT 240
+            DEPENDS plenum-play-scripts plenum-run)
+find_package(OpenMP)
+plenum_executable(plenum-racy SOURCES racy.cpp LIBRARIES Plenum::sched $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+target_compile_options(plenum-racy PRIVATE -g -O0 -Wno-unknown-pragmas)
+plenum_c_executable(plenum-racy-c racy.c Plenum::c)
+target_compile_options(plenum-racy-c PRIVATE -g)
+plenum_fortran_executable(plenum-racy-fortran racy.f90 Plenum::mpi Plenum::fortran)
+if(TARGET plenum-racy-fortran)
+  target_compile_options(plenum-racy-fortran PRIVATE -g)
+endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(part commands report)
+foreach(part commands exact report)
   add_test(NAME analysis_${part} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${part}_test.py)
   plenum_test_properties(analysis_${part} "")
   set(has_otf2 $<IN_LIST:PLENUM_HAS_OTF2,$<TARGET_PROPERTY:plenum_analysis,INTERFACE_COMPILE_DEFINITIONS>>)

@@ -4,31 +4,18 @@
 #include <iostream>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include <plenum/dsm.hpp>
 #include <plenum/sched.hpp>
 
 #include "common/command_line.hpp"
 #include "common/json.hpp"
+#include "faults.hpp"
 
 namespace {
 
+using namespace plenum::faults;
 using namespace std::chrono_literals;
-
-struct Case {
-  plenum::Runtime& runtime;
-  plenum::Group world;
-  bool healthy;
-  std::uint64_t steps;
-};
-
-// Work is a sleep, so that the programs behave alike on any number of cores.
-void work_for(std::chrono::microseconds time) { std::this_thread::sleep_for(time); }
-
-void expect(bool holds) {
-  if (!holds) throw plenum::Error("the result is wrong");
-}
 
 // Each rank updates only its own rows of `grid`, step after step.
 void sweep_own_rows(const Case& run, std::size_t ranks_per_block, plenum::Home home) {
@@ -158,7 +145,13 @@ int main(int argc, char** argv) {
                                                               {"long_task", long_task},
                                                               {"endless", endless},
                                                               {"straggler", straggler},
-                                                              {"slow_rank", slow_rank}};
+                                                              {"slow_rank", slow_rank},
+                                                              {"stencil", stencil},
+                                                              {"page_rank", page_rank},
+                                                              {"uneven", uneven},
+                                                              {"late_sender", late_sender},
+                                                              {"wandering_tasks", wandering_tasks},
+                                                              {"tickets", tickets}};
   std::vector<std::string> names;
   names.reserve(programs.size());
   for (const auto& program : programs) names.push_back(program.first);

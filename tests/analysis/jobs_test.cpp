@@ -3,10 +3,27 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "support/job.hpp"
 
 namespace plenum::test {
 namespace {
+
+// The line of programs.cpp that ends with this comment.
+std::string line_of(const std::string& comment) {
+  const std::string file = source_file("tests/analysis/programs.cpp"), text = read_file(file);
+  const auto place = text.begin() + static_cast<std::ptrdiff_t>(text.find("// " + comment + '\n'));
+  return "programs.cpp:" + std::to_string(std::count(text.begin(), place, '\n') + 1);
+}
+
+// Without their folders.
+std::vector<std::string> lines_in(const app::Json& finding) {
+  std::vector<std::string> lines;
+  for (const app::Json& line : finding["where"].items())
+    lines.push_back(line.text().substr(line.text().rfind('/') + 1));
+  return lines;
+}
 
 // Four compute ranks, in one domain or in four.
 class TracedJobs : public testing::TestWithParam<bool> {
@@ -73,10 +90,52 @@ TEST_P(TracedJobs, SlowWorker) {
 }
 TEST_P(TracedJobs, SlowRank) { EXPECT_EQ(check("slow_rank", "straggler world")["ranks"], app::Json::parse("[1]")); }
 
+TEST_P(TracedJobs, AStencilOnSlabs) {
+  const app::Json finding = check("stencil", "bad_layout (even|odd)");
+  EXPECT_EQ(finding["cuts"], app::Json::parse("[[], [32], [32]]"));
+  EXPECT_THAT(finding["advice"].text(), testing::HasSubstr("Layout<3>{.cuts = {{{}, {32}, {32}}}}"));
+  EXPECT_THAT(lines_in(finding), testing::UnorderedElementsAre(line_of("stencil reads"), line_of("stencil writes")));
+}
+
+TEST_P(TracedJobs, APageRankByElements) {
+  EXPECT_THAT(lines_in(check("page_rank", "fine_grained ranks")), testing::ElementsAre(line_of("page_rank")));
+}
+
+TEST_P(TracedJobs, ARankThatIsSlowInOnePhaseOfTen) {
+  const app::Json finding = check("uneven", "imbalance world");
+  EXPECT_EQ(finding["ranks"], app::Json::parse("[1]"));
+  EXPECT_EQ(lines_in(finding).at(0), line_of("uneven"));
+}
+
+TEST_P(TracedJobs, ALateSender) {
+  const app::Json finding = check("late_sender", "mpi_wait MPI_Recv");
+  EXPECT_EQ(finding["ranks"], app::Json::parse("[0, 2]"));
+  EXPECT_THAT(lines_in(finding), testing::ElementsAre(line_of("late_sender receives"), line_of("late_sender sends")));
+  const app::Json in_mpi = diagnosis["time"].items().back();
+  EXPECT_EQ(in_mpi["activity"].text(), "mpi");
+  EXPECT_GT(in_mpi["share"].number(), 0.1);
+  EXPECT_FALSE(in_mpi["unexplained"].boolean());
+}
+
+TEST_P(TracedJobs, ACounterThatDealsOutWorkIsPointedToThePool) {
+  const app::Json finding = check("tickets", "hot_spot next");
+  EXPECT_THAT(finding["advice"].text(), testing::HasSubstr("`Pool`"));
+  EXPECT_THAT(lines_in(finding), testing::ElementsAre(line_of("tickets")));
+}
+
+TEST_P(TracedJobs, TasksThatRunAwayFromTheirData) {
+  const app::Json finding = check("wandering_tasks", "bad_layout table");
+  EXPECT_THAT(finding["advice"].text(), testing::HasSubstr("Pool::bind"));
+  EXPECT_THAT(lines_in(finding).at(0),
+              testing::AnyOf(line_of("wandering_tasks reads"), line_of("wandering_tasks writes")));
+}
+
 TEST_P(TracedJobs, TheAppsRaiseNoAlarm) {
   for (const auto& command :
        std::vector<std::vector<std::string>>{{"plenum-jacobi", "--size", "203", "--iterations", "200"},
                                              {"plenum-ep", "--class", "S"},
+                                             {"plenum-heat", "--size", "48"},
+                                             {"plenum-fock"},
                                              {"plenum-matmul", "--size", "400"}}) {
     trace(command);
     EXPECT_THAT(findings(), testing::IsEmpty()) << command.front() << diagnosis;

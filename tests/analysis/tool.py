@@ -30,8 +30,8 @@ class ToolTest(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
-    def json(self, command, *options):
-        return json.loads(self.tool(command, "--json", *options).stdout)
+    def json(self, command, *options, status=0):
+        return json.loads(self.tool(command, "--json", *options, status=status).stdout)
 
     def summary_total(self, key):
         return sum(entry[key] for entry in self.json("summary")["objects"])

@@ -126,11 +126,11 @@ TEST(Views, UsageClipsSpansAndRemembersEarlierMemory) {
   EXPECT_EQ(view_of(scratch, print_usage,
                     {.filters = {.from_ns = 2 * second, .to_ns = 6 * second}, .interval_ns = 2 * second}),
             "table,role,rank,domain,utilisation,busy_seconds,data_wait_seconds,lock_wait_seconds,barrier_seconds,"
-            "idle_seconds,from_seconds,to_seconds,home_bytes,copy_bytes\n"
-            "ranks,compute,0,0,0.5,2,1,0,1,0,,,,\n"
-            "ranks,server,,0,0.25,1,0,0,0,3,,,,\n"
-            "memory,,,0,,,,,,,2,4,4096,200\n"
-            "memory,,,0,,,,,,,4,6,4096,0\n");
+            "idle_seconds,mpi_seconds,from_seconds,to_seconds,home_bytes,copy_bytes\n"
+            "ranks,compute,0,0,0.5,2,1,0,1,0,0,,,,\n"
+            "ranks,server,,0,0.25,1,0,0,0,3,0,,,,\n"
+            "memory,,,0,,,,,,,,2,4,4096,200\n"
+            "memory,,,0,,,,,,,,4,6,4096,0\n");
 }
 
 TEST(Views, UsageFollowsSamplesAndEndsWithALostRank) {
@@ -146,7 +146,7 @@ TEST(Views, UsageFollowsSamplesAndEndsWithALostRank) {
   job.add({.rank = -1, .kind = Kind::worker_lost, .peer = 1});
   job.finish();
   EXPECT_THAT(view_of(scratch, print_usage, {}),
-              testing::HasSubstr("ranks,compute,0,0,0.75,3,0,0,1,0,,,,\nranks,compute,1,0,1,1,0,0,0,0,,,,\n"));
+              testing::HasSubstr("ranks,compute,0,0,0.75,3,0,0,1,0,0,,,,\nranks,compute,1,0,1,1,0,0,0,0,0,,,,\n"));
 }
 
 TEST(Views, TasksCreditsTheBrokersVerdictsToTheWorker) {

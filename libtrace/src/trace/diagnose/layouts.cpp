@@ -24,7 +24,7 @@ struct Habit {
 std::vector<Habit> habits_in(const ObjectInfo& array, std::span<const Excerpt> excerpts) {
   constexpr std::size_t most_habits = 200'000;
   constexpr std::uint64_t least_seen = 3, most_samples = 4;
-  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t, bool>, Habit> habits;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint64_t, std::uint64_t, bool>, Habit> habits;
   for (const Excerpt& excerpt : excerpts) {
     for (const Touch& touch : excerpt.touches) {
       const bool has_box = !contains(kinds_of(Kind::gather, Kind::scatter, Kind::atomic, Kind::accumulate), touch.kind);
@@ -33,7 +33,7 @@ std::vector<Habit> habits_in(const ObjectInfo& array, std::span<const Excerpt> e
       const double weight = excerpt.scale() / static_cast<double>(samples);
       for (std::uint64_t i = 0; i < samples; ++i) {
         const std::uint64_t offset = touch.offset + (i == 0 ? 0 : i * (touch.count - 1) / (samples - 1) * touch.stride);
-        const std::tuple key(touch.slot, offset, touch.span, is_write(touch.kind));
+        const std::tuple key(touch.slot, touch.site, offset, touch.span, is_write(touch.kind));
         if (habits.size() == most_habits && !habits.contains(key)) continue;
         Habit& habit = habits[key];
         if (habit.seen++ == 0)

@@ -73,6 +73,12 @@ void examine_tasks(const RunFacts& facts, std::uint32_t object, const Homes& hom
   if (tasks < least_tasks || parties.size() < 2 || homely_bytes < 0.9 * all_bytes || !facts.price(finding, costs))
     return;
 
+  // Tasks that mostly use other data would gain little, and lose the pool's balancing.
+  double accessed = 0;
+  for (const Total& total : facts.summary().totals)
+    accessed += is_access(total.kind) ? static_cast<double>(total.bytes) : 0;
+  if (homely_bytes < accessed / 4) return;
+
   finding.summary = fmt::format("tasks run away from the home of their part of {}", quoted_path(array));
   finding.evidence.push_back(fmt::format("{} tasks each use what one rank is home to, and {} of them ran elsewhere.",
                                          format_count(std::llround(tasks)), format_count(std::llround(away))));
