@@ -45,6 +45,19 @@ def time_tools(options: argparse.Namespace) -> None:
         time_commands(options.bin, str(traces[0]), str(traces[1]), options.rounds)
 
 
+def time_races(options: argparse.Namespace) -> None:
+    print("| Program | Accesses | Seconds | Peak MiB |\n|---|---|---|---|")
+    for name, *arguments in (("plenum-faults", "page_rank", "--steps=400"), ("plenum-faults", "page_rank", "--steps=4000"),
+                             ("plenum-gups", "--log-size=21"), ("plenum-jacobi", "--size=1024", "--iterations=200")):
+        with tempfile.TemporaryDirectory(prefix="plenum-measure-") as scratch:
+            subprocess.run([LAUNCH, "-n", "2", "--options", f"trace={scratch},trace_mode=exact", options.bin / name,
+                            *arguments], check=True, stdout=subprocess.DEVNULL)
+            tool = [str(options.bin / "plenum-trace"), "races", scratch, "--json"]
+            accesses = json.loads(subprocess.run(tool, check=True, stdout=subprocess.PIPE).stdout)["accesses"]
+            seconds, _, memory = (statistics.median(column) for column in zip(*(timed(tool) for _ in range(options.rounds))))
+        print(f"| `{' '.join([name, *arguments])}` | {accesses:,} | {seconds:.2f} | {memory:.0f} |", flush=True)
+
+
 def time_advice(options: argparse.Namespace) -> None:
     def seconds(ranks: int, *arguments: str) -> float:
         job = subprocess.run([LAUNCH, "-n", str(ranks), "--transport", "tcp", "--options", "servers=2,embed=true",
@@ -52,7 +65,8 @@ def time_advice(options: argparse.Namespace) -> None:
         return float(json.loads(job.stdout)["seconds"])
 
     print("| Fault | Ranks | As planted (ms) | After the advice (ms) | Gain |\n|---|---|---|---|---|")
-    for fault, ranks in (("false_sharing", 2), ("ping_pong", 2), ("bad_grouping", 4)):
+    for fault, ranks in (("false_sharing", 2), ("ping_pong", 2), ("bad_grouping", 4), ("stencil", 2), ("page_rank", 2),
+                         ("uneven", 2), ("late_sender", 2), ("wandering_tasks", 2), ("tickets", 2)):
         samples = [(seconds(ranks, fault), seconds(ranks, fault, "--healthy")) for _ in range(options.rounds)]
         before, after = (1000 * statistics.median(column) for column in zip(*samples))
         print(f"| `{fault}` | {ranks} | {before:.1f} | {after:.1f} | {before / after:.1f}x |", flush=True)
@@ -60,7 +74,7 @@ def time_advice(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["tools", "advice"])
+    parser.add_argument("what", choices=["tools", "races", "advice"])
     parser.add_argument("bin", type=pathlib.Path, help="the programs of a build with tests, such as build/release/bin")
     parser.add_argument("--rounds", type=int, default=3, help="each figure is the median of this many")
     parser.add_argument("--events", type=int, default=100_000_000)
@@ -68,7 +82,7 @@ def main() -> None:
     parser.add_argument("--objects", type=int, default=20)
     parser.add_argument("--keep", metavar="DIR", help="keep the traces there, and use them again")
     options = parser.parse_args()
-    (time_tools if options.what == "tools" else time_advice)(options)
+    {"tools": time_tools, "races": time_races, "advice": time_advice}[options.what](options)
 
 
 if __name__ == "__main__":

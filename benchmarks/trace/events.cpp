@@ -58,10 +58,16 @@ class TracedRank {
     server_.attach(memory_, 1, server_rank(0), settings);
     from_ = rank_.define({.type = ObjectType::array, .id = 1, .path = "from"});
     to_ = rank_.define({.type = ObjectType::array, .id = 2, .path = "to"});
+    served_ = server_.define({.type = ObjectType::array, .id = 1});
   }
 
   void random_gets(std::uint64_t count) {
     for (; count > 0; --count) rank_.access(Kind::get, from_, Reach::local, offsets_.next(), 8, 8);
+  }
+
+  /// A server records no call stacks.
+  void random_gets_without_lines(std::uint64_t count) {
+    for (; count > 0; --count) server_.access(Kind::get, served_, Reach::local, offsets_.next(), 8, 8);
   }
 
   /// A five-point stencil, an element at a time: the order in which the fewest accesses fold.
@@ -85,7 +91,7 @@ class TracedRank {
   RingMemory memory_{2, Calibration::measure()};
   std::optional<Post> post_;
   Recorder rank_, server_;
-  Handle from_, to_;
+  Handle from_, to_, served_;
   RandomOffsets offsets_;
 };
 
@@ -127,13 +133,16 @@ void measure_bursts(const fs::path& directory) {
   constexpr std::uint64_t burst = 20'000;
   TracedRank plenum(directory / "burst");
   Otf2Rank peer(directory / "otf2");
-  std::vector<double> ours, theirs;
+  std::vector<double> ours, bare, theirs;
   for (int round = 0; round < 21; ++round) {
     ours.push_back(nanoseconds_of([&] { plenum.random_gets(burst); }) / burst);
     plenum::read_trace_summary({directory / "burst"});  // the manager empties the ring before it answers
+    bare.push_back(nanoseconds_of([&] { plenum.random_gets_without_lines(burst); }) / burst);
+    plenum::read_trace_summary({directory / "burst"});
     theirs.push_back(nanoseconds_of([&] { peer.random_gets(burst); }) / burst);
   }
   print_time("event in a burst", "Plenum", median_of(ours));
+  print_time("event in a burst", "Plenum without source lines", median_of(bare));
   print_time("event in a burst", "OTF2", median_of(theirs));
 }
 

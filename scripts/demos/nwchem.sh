@@ -23,6 +23,8 @@ show "Plenum, over TCP, traced" on-plenum -n 2 --transport tcp --options "server
 
 heading "plenum-trace summary $traces"
 plenum-trace summary "$traces"
+heading "plenum-trace diagnose $traces"
+plenum-trace diagnose "$traces"
 heading "plenum-trace report $traces -o build/demo/nwchem.html"
 plenum-trace report "$traces" -o build/demo/nwchem.html
 echo "Open $PWD/build/demo/nwchem.html in a browser."

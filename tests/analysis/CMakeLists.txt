@@ -1,6 +1,6 @@
 plenum_executable(plenum-synthesise SOURCES synthesise.cpp LIBRARIES plenum_trace_internal plenum_app_common)
 
-plenum_test(analysis_test SOURCES diagnose_test.cpp output_test.cpp threads_test.cpp views_test.cpp wild_rows_test.cpp
+plenum_test(analysis_test SOURCES diagnose_test.cpp explain_test.cpp output_test.cpp threads_test.cpp views_test.cpp wild_rows_test.cpp
             LIBRARIES plenum_analysis)
 
 plenum_executable(plenum-faults SOURCES faults.cpp programs.cpp LIBRARIES Plenum::mpi Plenum::sched plenum_app_common)

@@ -68,7 +68,7 @@ class Views(ToolTest):
         self.synthesise("--events", "0")
         for view in VIEWS:
             self.assertTrue(self.json(view)["complete"])
-        self.assertEqual(self.tool("diagnose").stdout, "nothing found\n")
+        self.assertRegex(self.tool("diagnose").stdout, r"(?s)^Where the time went.*\n\nnothing found\n$")
 
     def test_partial_trace_gives_the_rest_and_says_so(self):
         self.synthesise()

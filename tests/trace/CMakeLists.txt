@@ -1,5 +1,6 @@
 plenum_test(trace_test
-  SOURCES exchange_test.cpp post_test.cpp reader_test.cpp recorder_test.cpp settings_test.cpp store_test.cpp
+  SOURCES exchange_test.cpp post_test.cpp reader_test.cpp recorder_test.cpp settings_test.cpp sites_test.cpp
+          store_test.cpp
   LIBRARIES plenum_trace_internal Threads::Threads
   LABELS threads
 )

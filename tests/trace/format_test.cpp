@@ -38,6 +38,20 @@ TEST(Format, VersionOneStaysReadable) {
   EXPECT_THAT(trace.summary().problems, testing::Contains(HasSubstr("manager-1 lacks its last file")));
 }
 
+// Written by version 3 in exact mode, and never to be written again: a job that ended, and one that was killed.
+TEST(Format, VersionThreeStaysReadable) {
+  for (const char* run : {"ended", "killed"}) {
+    Trace trace = Trace::open({plenum::test::source_file("tests/trace/format-3/") + run});
+    const std::vector<ObjectInfo>& objects = trace.summary().objects;
+    const std::vector<Event> events = scan_all(trace);
+    EXPECT_EQ(counts_of(events, objects), counts_of(trace.summary()));
+    EXPECT_EQ(trace.summary().run.mode, Mode::exact);
+    const auto barrier = std::ranges::find(events, Kind::barrier, &Event::kind);
+    ASSERT_NE(barrier, events.end());
+    EXPECT_THAT(objects[barrier->site].path, HasSubstr(" /tmp/program\n"));
+  }
+}
+
 TEST(Format, TheReferencesExampleAndH5dumpReadAFreshTrace) {
   const Scratch scratch;
   ASSERT_EQ(
