@@ -59,6 +59,7 @@ class Races(JobTest):
             self.assertEqual((stray["indices"], stray["second"]["rank"], stray["second"]["kind"]),
                              ("[5]", 1, "store_through_read"))
         self.assertEqual(len(self.races("--rank", "0")), 1)
+        self.assertEqual(self.json("races", status=1)["notes"], [])
         self.assertRegex(self.tool("races", status=1).stdout, r"(?s)^1\. race on data\[32\]\n   rank .*\n2 races in ")
 
     def test_right_programs_have_none(self):

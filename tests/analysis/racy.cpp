@@ -135,6 +135,8 @@ void right_views(const Case& run) {
 void right_threads(const Case& run) {
   std::mutex mutex;
   const auto add = [&] {
+    static const bool is_set_up = (run.data.put(4 + run.rank, 1), true);
+    expect(is_set_up && run.data.get(4 + run.rank) == 1);
     const std::scoped_lock lock(mutex);
     run.data.put(run.rank, run.data.get(run.rank) + 1);
   };
@@ -150,6 +152,28 @@ void right_threads(const Case& run) {
   run.runtime.acquire();
   expect(run.data.get(2 + run.rank) == 5);
   other.join();
+  {
+    // The other thread's view closes first, and finds both stores.
+    const auto view = run.data.write({8, 64});
+    std::atomic<int> step = 0;
+    const auto await = [&](int wanted) {
+      while (step < wanted) std::this_thread::sleep_for(std::chrono::microseconds(50));
+    };
+    std::thread closer([&] {
+      {
+        const auto same = run.data.write({8, 64});
+        same(10 + run.rank) = step = 1;
+        await(2);
+      }
+      step = 3;
+    });
+    await(1);
+    view(8 + run.rank) = 1;
+    step = 2;
+    await(3);
+    expect(run.data.get(8 + run.rank) == 1);
+    closer.join();
+  }
   run.world.barrier();
   expect(run.data.get(1 - run.rank) == 2);
 }
@@ -180,7 +204,7 @@ void right_mpi(const Case& run) {
     run.runtime.release();
     MPI_Send(nullptr, 0, MPI_INT, 1, 0, comm);
   } else {
-    for (MPI_Request& request : requests) MPI_Irecv(nullptr, 0, MPI_INT, 0, 0, comm, &request);
+    for (MPI_Request& request : requests) MPI_Irecv(nullptr, 0, MPI_INT, MPI_ANY_SOURCE, 0, comm, &request);
     MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
     run.runtime.acquire();
     expect(run.data.get(0) == 42);

@@ -152,13 +152,18 @@ void Call::finish(const Pending& operation, const MPI_Status& status) {
   auto& receives = audience_->receives;
   receives.erase(Audience::place_of(operation, operation.peer, operation.tag));
   // Like receives that were posted earlier have got the earlier messages.
-  const auto overtaken =
-      std::distance(receives.lower_bound({operation.party->id, status.MPI_SOURCE, status.MPI_TAG, 0}),
-                    receives.lower_bound(Audience::place_of(operation, status.MPI_SOURCE, status.MPI_TAG)));
+  const auto earlier = [&](int source, int tag) {
+    return std::distance(receives.lower_bound({operation.party->id, source, tag, 0}),
+                         receives.lower_bound(Audience::place_of(operation, source, tag)));
+  };
+  const auto overtaken = earlier(status.MPI_SOURCE, status.MPI_TAG);
+  const auto perhaps_overtaken = earlier(MPI_ANY_SOURCE, status.MPI_TAG) + earlier(status.MPI_SOURCE, MPI_ANY_TAG) +
+                                 earlier(MPI_ANY_SOURCE, MPI_ANY_TAG);
   lock.unlock();
   if (from == trace::no_peer) return;
   audience_->listener->order(Kind::acquire, Tie::message,
-                             mixed({from, audience_->self, status.MPI_TAG}, operation.party->id), overtaken, 0);
+                             mixed({from, audience_->self, status.MPI_TAG}, operation.party->id), overtaken,
+                             perhaps_overtaken);
 }
 
 void Call::remember(MPI_Request request, Pending operation) {

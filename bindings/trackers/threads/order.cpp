@@ -2,9 +2,8 @@
 
 #include "threads/survey.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
+#include <utility>
 
 namespace plenum::threads {
 namespace {
@@ -12,10 +11,7 @@ namespace {
 constexpr std::uint32_t most_threads = trace::ThreadOrder::most_threads;
 
 /// Stands for every object whose address has its hash.
-struct Gate {
-  std::atomic_flag is_busy;
-  Epochs epochs{};
-};
+using Gate = std::array<std::atomic<std::uint32_t>, most_threads>;
 
 /// The calls that it watches take no context, so a process has one.
 struct Tracker {
@@ -23,6 +19,7 @@ struct Tracker {
   std::atomic<std::uint32_t> numbered = 0;
   std::array<std::atomic<std::uint32_t>, most_threads> epochs{};
   std::array<Gate, 4093> gates{};
+  std::atomic<std::uint32_t> initialisers = 0;  // that have had events
 };
 constinit Tracker tracker;
 
@@ -30,48 +27,69 @@ struct Self {
   trace::ThreadOrder order;
   bool is_numbered = false;  // from its first event on
   bool has_synchronised = true;
+  std::array<const void*, 8> taken{};  // the last few objects that it has acquired
+  std::size_t acquires = 0;
+  std::uint32_t initialisers_seen = 0, initialising = 0, epoch_before_initialiser = 0;
 };
 [[gnu::tls_model("initial-exec")]] constinit thread_local Self self;
 
-bool join(Epochs& into, const Epochs& from) {
-  bool changed = false;
-  for (std::uint32_t i = 0, used = std::min(tracker.numbered.load(), most_threads); i < used; ++i) {
-    changed = changed || from[i] > into[i];
-    into[i] = std::max(into[i], from[i]);
-  }
-  return changed;
+std::uint32_t threads_so_far() { return std::min(tracker.numbered.load(), most_threads); }
+
+Gate& gate_for(const void* object) {
+  return tracker.gates[reinterpret_cast<std::uintptr_t>(object) % tracker.gates.size()];
 }
 
-void pass_gate(const void* object, auto visit) {
-  Gate& gate = tracker.gates[reinterpret_cast<std::uintptr_t>(object) % tracker.gates.size()];
-  while (gate.is_busy.test_and_set(std::memory_order_acquire)) sched_yield();
-  visit(gate.epochs);
-  gate.is_busy.clear(std::memory_order_release);
+const Epochs& end_epoch() {
+  if (self.is_numbered) self.order.after[self.order.number] = tracker.epochs[self.order.number].load();
+  self.has_synchronised = true;
+  return self.order.after;
+}
+
+void learn(const auto& epochs) {
+  for (std::uint32_t i = 0, end = threads_so_far(); i < end; ++i) {
+    const std::uint32_t epoch = epochs[i];
+    if (epoch <= self.order.after[i]) continue;
+    self.order.after[i] = epoch;
+    self.has_synchronised = true;
+  }
 }
 
 }  // namespace
 
-bool is_tracked(const void* caller) {
+bool is_tracked(const void* caller, const void* object) {
   const Survey* survey = tracker.survey.load(std::memory_order_acquire);
-  return survey != nullptr && !survey->is_plumbing(caller);
+  return survey != nullptr && (!survey->is_plumbing(caller) || std::ranges::count(self.taken, object) > 0);
 }
 
-void release(Epochs& into) {
-  if (self.is_numbered) self.order.after[self.order.number] = tracker.epochs[self.order.number].load();
-  join(into, self.order.after);
-  self.has_synchronised = true;
-}
+void release(Epochs& into) { into = end_epoch(); }
 
-void acquire(const Epochs& from) {
-  if (join(self.order.after, from)) self.has_synchronised = true;
-}
+void acquire(const Epochs& from) { learn(from); }
 
 void release(const void* object) {
-  pass_gate(object, [](Epochs& epochs) { release(epochs); });
+  const Epochs& own = end_epoch();
+  Gate& gate = gate_for(object);
+  for (std::uint32_t i = 0, end = threads_so_far(); i < end; ++i) {
+    for (std::uint32_t known = gate[i]; known < own[i] && !gate[i].compare_exchange_weak(known, own[i]);) {
+    }
+  }
 }
 
 void acquire(const void* object) {
-  pass_gate(object, [](const Epochs& epochs) { acquire(epochs); });
+  if (std::ranges::count(self.taken, object) == 0) self.taken[self.acquires++ % self.taken.size()] = object;
+  learn(gate_for(object));
+}
+
+void begin_initialiser() {
+  if (self.initialising++ > 0) return;
+  self.epoch_before_initialiser = self.order.epoch;
+  self.has_synchronised = true;
+}
+
+void end_initialiser() {
+  --self.initialising;
+  if (self.order.epoch == self.epoch_before_initialiser) return;
+  release(&tracker.initialisers);
+  ++tracker.initialisers;
 }
 
 }  // namespace plenum::threads
@@ -84,11 +102,13 @@ void plenum_threads_start() {
 
 const plenum::trace::ThreadOrder* plenum_threads_news() {
   using namespace plenum::threads;
+  if (const std::uint32_t now = tracker.initialisers; now != std::exchange(self.initialisers_seen, now))
+    acquire(&tracker.initialisers);
   if (!self.has_synchronised) return nullptr;
   if (!self.is_numbered) self.order.number = tracker.numbered++ % most_threads;
   self.is_numbered = true;
   self.has_synchronised = false;
   self.order.epoch = ++tracker.epochs[self.order.number];
-  self.order.is_incomplete = tracker.survey.load()->has_unseen_order();
+  self.order.unseen = tracker.survey.load()->unseen_order();
   return &self.order;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Vector clocks for a process's threads. They run inside pthread_mutex_lock, so they neither allocate nor use a mutex.
-// Wherever they are inexact they see too much order, which can hide a race but never invents one.
+// Vector clocks for a process's threads. They run inside pthread_mutex_lock, and signal handlers, so they neither
+// allocate nor lock. Wherever they are inexact they see too much order, which can hide a race but never invents one.
 
 #include "trace/record/trackers.hpp"
 
@@ -13,8 +13,10 @@ namespace plenum::threads {
 
 using Epochs = trace::ThreadOrder::Epochs;
 
-/// Whether a call from this address is to be tracked: the tracker has started, and the caller is the program.
-bool is_tracked(const void* caller);
+/// Whether a call from this address is to be tracked: the tracker has started, and the caller is the program. A
+/// function that ends by unlocking an `object` may return straight to Plenum, so one that the program has just taken
+/// counts too.
+bool is_tracked(const void* caller, const void* object);
 
 /// All that this thread has done so far comes before whatever a thread does after a later acquire.
 void release(Epochs& into);
@@ -22,6 +24,11 @@ void acquire(const Epochs& from);
 /// The same, through any object that threads synchronise on.
 void release(const void* object);
 void acquire(const void* object);
+
+/// Around what is done once, such as a static's initialiser. Other threads find it done without a call, so if it has
+/// had events they come before whatever any thread does next.
+void begin_initialiser();
+void end_initialiser();
 
 /// The function that `own` hides. A static's guard could itself need a mutex.
 template <auto own>
@@ -45,7 +52,7 @@ class Synchronisation {
   enum Way { releases = 1, acquires = 2, both = 3 };
 
   Synchronisation(const void* caller, const void* object, Way way)
-      : object_(is_tracked(caller) ? object : nullptr), way_(way) {
+      : object_(is_tracked(caller, object) ? object : nullptr), way_(way) {
     if (object_ != nullptr && way != acquires) release(object_);
   }
   ~Synchronisation() {

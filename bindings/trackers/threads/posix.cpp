@@ -2,6 +2,7 @@
 
 #include "threads/order.hpp"
 
+#include <cxxabi.h>
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -30,6 +31,17 @@ void* live(void* state) {
   return birth.body(birth.argument);
 }
 
+using OnceBody = void (*)();
+[[gnu::tls_model("initial-exec")]] constinit thread_local OnceBody once_body = nullptr;
+
+void run_once() {
+  begin_initialiser();
+  const struct AtEnd {
+    ~AtEnd() { end_initialiser(); }
+  } at_end;
+  once_body();
+}
+
 }  // namespace
 }  // namespace plenum::threads
 
@@ -44,6 +56,22 @@ extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attribute
   const int result = next_of<pthread_create>("pthread_create")(thread, attributes, live, birth);
   if (result != 0) delete birth;
   return result;
+}
+
+extern "C" int pthread_once(pthread_once_t* flag, void (*body)()) {
+  once_body = body;
+  return next_of<pthread_once>("pthread_once")(flag, run_once);
+}
+
+extern "C" int __cxxabiv1::__cxa_guard_acquire(__guard* guard) {
+  const int is_first = next_of<__cxa_guard_acquire>("__cxa_guard_acquire")(guard);
+  if (is_first != 0) begin_initialiser();
+  return is_first;
+}
+
+extern "C" void __cxxabiv1::__cxa_guard_release(__guard* guard) noexcept {
+  end_initialiser();
+  next_of<__cxa_guard_release>("__cxa_guard_release")(guard);
 }
 
 // A try that fails counts as an acquire too.

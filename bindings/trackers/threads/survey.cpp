@@ -16,7 +16,9 @@ bool is_plumbing_library(std::string_view path) {
   constexpr std::array prefixes{"libplenum_"sv, "libmpi"sv,   "libopen-"sv, "mca_"sv,  "libmca_"sv,
                                 "libpmix"sv,    "libevent"sv, "libhdf5"sv,  "libuc"sv, "libfabric"sv};
   const std::string_view name = path.substr(path.rfind('/') + 1);
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+  // A thread's body that ends with a call returns from that into this library.
+  return !name.starts_with("libplenum_threads") &&
+         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 /// The names of all that a module needs or offers, each ended by a zero.
@@ -34,21 +36,15 @@ std::string_view names_in(const dl_phdr_info& module) {
   return {reinterpret_cast<const char*>(start < module.dlpi_addr ? start + module.dlpi_addr : start), size};
 }
 
-bool synchronises_unseen(std::string_view names) {
-  constexpr std::array signs{"syscall\0"sv,
-                             "sched_yield\0"sv,
-                             "__atomic_futex"sv,
-                             "pthread_once\0"sv,
-                             "GOMP_task"sv,
-                             "GOMP_doacross"sv,
-                             "GOMP_loop_doacross"sv,
-                             "GOMP_parallel_start"sv,
-                             "GOMP_target"sv,
-                             "GOMP_teams"sv,
-                             "__kmpc_"sv,
-                             "_ZN3tbb"sv,
-                             "thrd_create"sv};
-  return std::ranges::any_of(signs, [&](std::string_view sign) { return names.find(sign) != std::string_view::npos; });
+/// Such as `syscall`, by which latches, barriers and semaphores of C++ wait.
+const char* sign_of_unseen_order(std::string_view names) {
+  constexpr std::array signs{"syscall\0"sv,     "__atomic_futex"sv,     "GOMP_task"sv,
+                             "GOMP_doacross"sv, "GOMP_loop_doacross"sv, "GOMP_parallel_start"sv,
+                             "GOMP_target"sv,   "GOMP_teams"sv,         "__kmpc_"sv,
+                             "_ZN3tbb"sv,       "thrd_create"sv};
+  const auto* sign =
+      std::ranges::find_if(signs, [&](std::string_view one) { return names.find(one) != std::string_view::npos; });
+  return sign != signs.end() ? sign->data() : nullptr;
 }
 
 }  // namespace
@@ -63,8 +59,9 @@ Survey::Survey() {
             const std::uintptr_t begin = module->dlpi_addr + segment.p_vaddr;
             if (segment.p_type == PT_LOAD) survey.plumbing_.emplace_back(begin + segment.p_memsz, begin);
           }
-        } else if (path.empty() || names.find("libplenum_") != std::string_view::npos) {
-          survey.has_unseen_order_ = survey.has_unseen_order_ || synchronises_unseen(names);
+        } else if (path.empty() || (names.find("libplenum_") != std::string_view::npos &&
+                                    path.find("libplenum_") == std::string_view::npos)) {
+          if (const char* sign = sign_of_unseen_order(names)) survey.unseen_order_ = sign;
         }
         return 0;
       },

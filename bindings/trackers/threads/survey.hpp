@@ -13,12 +13,13 @@ class Survey {
 
   /// Whether this code is Plenum's or MPI's, whose locks order threads only by chance.
   bool is_plumbing(const void* address) const;
-  /// Whether the program uses latches, futures, OpenMP tasks or the like, which synchronise with no call that is seen.
-  bool has_unseen_order() const { return has_unseen_order_; }
+  /// A function that shows the program to have latches, futures, OpenMP tasks or the like, which synchronise with no
+  /// call that is seen. Null if it uses none.
+  const char* unseen_order() const { return unseen_order_; }
 
  private:
   std::vector<std::pair<std::uintptr_t, std::uintptr_t>> plumbing_;  // ends and beginnings, sorted
-  bool has_unseen_order_ = false;
+  const char* unseen_order_ = nullptr;
 };
 
 }  // namespace plenum::threads

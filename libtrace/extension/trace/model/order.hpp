@@ -30,12 +30,13 @@ enum class Tie : std::uint8_t {
   results,      // a sink gets results of the rank's current run
   fence,        // Runtime::release() and acquire(). The rest carry only what lies between those two.
   atomic,       // on an array. The call's own row stands for the acquire.
-  message,      // of MPI. A receive overtook `span` others with its source and tag.
+  message,      // of MPI. A receive overtook `span` others with its source and tag, and `bytes` with wildcards.
   collective,   // of MPI, with `span` ranks that release and `bytes` that acquire
 };
 
 // A row of kind `thread_order` comes from the thread that the threads' tracker calls `offset`. Without a `peer`, that
 // thread begins its epoch `span`. With one, it has come to be ordered after the epoch `span` of the thread `peer`.
 // A row of kind `thread_order_lost` says that the program has means to order threads which the tracker cannot see.
+// Its `object` is the call that shows it.
 
 }  // namespace plenum::trace

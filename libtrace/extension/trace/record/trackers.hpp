@@ -19,8 +19,8 @@ struct ThreadOrder {
   using Epochs = std::array<std::uint32_t, most_threads>;
 
   std::uint32_t number = 0, epoch = 0;
-  Epochs after{};  // by number: the last epoch of that thread which comes before this one's present, or 0
-  bool is_incomplete = false;
+  Epochs after{};                // by number: the last epoch of that thread which comes before this one's present, or 0
+  const char* unseen = nullptr;  // a function of the program's that points to order which cannot be seen
 };
 
 /// Where libplenum_mpi reports a rank's calls. Any thread may call it.

@@ -51,8 +51,9 @@ std::vector<TimeAccount::Place> places_of(Pastime pastime, const Summary& summar
 
 std::string unexplained(Pastime pastime, const TimeAccount::Share& share) {
   constexpr std::array waits{"", "for data", "for locks", "in collective calls", "in the pool", "in MPI"};
-  std::string text = fmt::format("Unexplained: ranks wait {} for {:.0f}% of their time, and no finding says why.",
-                                 waits.at(number_of(pastime)), 100 * share.share);
+  std::string text =
+      fmt::format("Unexplained: ranks wait {} for {:.0f}% of their time, and findings account for little of it.",
+                  waits.at(number_of(pastime)), 100 * share.share);
   if (share.places.empty()) return text + " It is spread over many places.";
   const TimeAccount::Place& place = share.places.front();
   if (place.where.empty() && place.object.empty()) return text;

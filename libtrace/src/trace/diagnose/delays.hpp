@@ -15,8 +15,6 @@ class Delays {
   /// `weight` is the number of delays that this one stands for.
   void add(double seconds, double weight) { delays_.push_back({seconds, weight}); }
 
-  void add(const Delays& more) { delays_.insert(delays_.end(), more.delays_.begin(), more.delays_.end()); }
-
   /// The sum, with short delays cut down to a length that is no rarity: one time in ten and at least three times, or
   /// else a dozen times.
   double steady_sum() {

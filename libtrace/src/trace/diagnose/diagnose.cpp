@@ -38,9 +38,10 @@ void add_diagnosis_notes(const RunFacts& facts, bool sampled, Diagnosis& diagnos
     without_core = std::max(without_core, facts.seconds_without_core(slot));
   }
   if (without_core > std::max(0.02, 0.2 * facts.run_seconds())) {
-    notes.push_back(fmt::format(
-        "A rank waited {} for a core. That does not count as imbalance, and may hide some: give each rank a core.",
-        format_seconds(without_core)));
+    notes.push_back(
+        fmt::format("A rank waited {} for a core. That does not count as imbalance or lateness, and may hide some: "
+                    "give each rank a core.",
+                    format_seconds(without_core)));
   }
 }
 

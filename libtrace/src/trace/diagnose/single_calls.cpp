@@ -12,13 +12,16 @@ constexpr double load_seconds = 5e-9, accumulate_seconds = 15e-9;
 // What a trace adds to it.
 constexpr double tracing_seconds = 15e-9;
 
-std::string advice_on_calls(const ObjectInfo& array, bool mostly_reads) {
+std::string advice_on_calls(const ObjectInfo& array, double reads, double writes) {
   if (array.home == HomePolicy::window)
     return "Get or put a patch with each call, or scattered elements with one gather or scatter.";
-  return mostly_reads ? "Open a `read()` view before the loop and index that. For a few scattered elements of a large "
-                        "array, collect their indices and `gather()` them."
-                      : "Store through a `write()` view, or collect the values and hand them over at once: a box with "
-                        "`put()` or `accumulate()`, and scattered ones with `scatter()` or `scatter_accumulate()`.";
+  if (reads < 4 * writes && writes < 4 * reads)
+    return "Open an `update()` view before the loop and index that, or `get()` a box, change it and `put()` it back.";
+  return reads > writes
+             ? "Open a `read()` view before the loop and index that. For a few scattered elements of a large "
+               "array, collect their indices and `gather()` them."
+             : "Store through a `write()` view, or collect the values and hand them over at once: a box with "
+               "`put()` or `accumulate()`, and scattered ones with `scatter()` or `scatter_accumulate()`.";
 }
 
 }  // namespace
@@ -54,6 +57,15 @@ void SingleCalls::add(const EventTable& table) {
 
 void SingleCalls::report(std::vector<Finding>& findings) const {
   constexpr double least_calls = 1000;  // by one rank; fewer are flags, results and the like
+  // A rank that waits for a core or for its manager also keeps the others waiting.
+  const auto held_up = [&](std::size_t slot) {
+    return facts_.seconds_without_core(slot) +
+           to_seconds(facts_.summary().ranks[slot].stalled_ns) / facts_.slots().threads(slot);
+  };
+  double longest_held_up = 0;
+  for (std::size_t slot = facts_.slots().servers(); slot < facts_.slots().size(); ++slot)
+    longest_held_up = std::max(longest_held_up, held_up(slot));
+
   for (const auto& [object, array] : arrays_) {
     Finding finding{.fault = Fault::fine_grained, .object = object, .sites = array.sites};
     Calls all;
@@ -66,8 +78,7 @@ void SingleCalls::report(std::vector<Finding>& findings) const {
       const ThreadSpread threads = facts_.spread(object, slot);
       const Cost cost{whole.measured * threads.waits, whole.modelled * threads.calls};
       // The trace slows such a program most, so it is held against the time that it would take without.
-      const double overhead = (reads + writes) * threads.calls * tracing_seconds + facts_.seconds_without_core(slot) +
-                              to_seconds(facts_.summary().ranks[slot].stalled_ns) * threads.calls;
+      const double overhead = (reads + writes) * threads.calls * tracing_seconds + held_up(slot) + longest_held_up;
       const double untraced = std::max(facts_.run_seconds() - overhead, facts_.run_seconds() / 20);
       is_worthwhile = is_worthwhile || cost.total() >= std::max(1e-3, untraced / 10);
       if (cost.total() > finding.cost_seconds)
@@ -86,7 +97,9 @@ void SingleCalls::report(std::vector<Finding>& findings) const {
     if (all.cost.measured > 0)
       finding.evidence.push_back(
           fmt::format("They also wait {} for other domains.", format_seconds(all.cost.measured)));
-    finding.advice = advice_on_calls(info, mostly_reads);
+    finding.advice = advice_on_calls(info, all.reads, all.writes);
+    finding.evidence.emplace_back(
+        "Tracing a call costs far more than that, and counts as computing. Time the fix without a trace.");
     findings.push_back(std::move(finding));
   }
 }

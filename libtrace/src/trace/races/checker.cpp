@@ -95,6 +95,7 @@ void Checker::access(const Event& event, Deed deed, bool is_box, bool by_any_thr
   const std::optional<Mark> mark = ordering_.mark(event, deed, by_any_thread);
   if (!mark || event.span < size) return;
   accesses_ += event.count;
+  has_view_stores_ = has_view_stores_ || deed == Deed::view_store;
   auto visit = [&](std::uint64_t begin, std::uint64_t end) {
     shadow_.add({event.object, begin, end}, *mark);
     if (deed != Deed::stray_store) return;

@@ -24,6 +24,7 @@ class Checker {
 
   const Ordering& ordering() const { return ordering_; }
   std::uint64_t accesses() const { return accesses_; }
+  bool has_view_stores() const { return has_view_stores_; }
   /// Those of read views whose loads the trace does not show.
   const SiteWeights& unseen_loads() const { return unseen_loads_; }
 
@@ -40,6 +41,7 @@ class Checker {
   // rows of the receiver's node then wait for it.
   std::map<std::int32_t, std::deque<Event>> waiting_;
   std::uint64_t accesses_ = 0;
+  bool has_view_stores_ = false;
   SiteWeights unseen_loads_;
 };
 

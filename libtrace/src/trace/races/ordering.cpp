@@ -119,7 +119,7 @@ void Ordering::hear(const Event& event, Rank& rank) {
     if (++call.acquires >= event.bytes) collectives_.erase(event.offset);
   } else if (const auto sent = messages_.find(event.offset); sent != messages_.end()) {
     std::deque<VectorClock>& queue = sent->second;
-    rank.heard.join(queue[std::min<std::size_t>(event.span, queue.size() - 1)]);
+    rank.heard.join(queue[std::min<std::size_t>(event.span + event.bytes, queue.size() - 1)]);
     queue.pop_front();
     if (queue.empty()) messages_.erase(sent);
   }

@@ -9,16 +9,23 @@
 namespace plenum::trace {
 namespace {
 
-std::string describe_side(const Summary& summary, const Race::Side& side) {
+std::string describe_side(const Summary& summary, const Race::Side& side, bool is_heir = false) {
   const RankInfo* rank = summary.find_rank(side.rank);
   std::string text = fmt::format("   rank {}", side.rank);
-  if (side.thread && rank != nullptr && rank->threads > 1) text += fmt::format(", thread {}", *side.thread);
+  if (side.thread && rank != nullptr && rank->threads > 1)
+    text += fmt::format(", {}thread {}", is_heir ? "a later " : "", *side.thread);
   if (side.task != no_task) text += fmt::format(", task {}", side.task);
   const std::string_view deed = side.kind == "read"                 ? "a read view"
                                 : side.kind == "write"              ? "a store through a view"
                                 : side.kind == "store_through_read" ? "a store through a read view"
                                                                     : side.kind;
   return printable(fmt::format("{}: {}{}{}", text, deed, side.where.empty() ? "" : " at ", side.where)) + '\n';
+}
+
+/// A thread's number is used again once it has ended.
+bool has_one_number(const Race& race) {
+  return race.first.rank == race.second.rank && race.first.thread == race.second.thread &&
+         race.first.task == race.second.task && race.second.kind != "store_through_read";
 }
 
 std::string advice_on_race(const Race& race) {
@@ -62,11 +69,11 @@ void print_races(const Summary& summary, const RaceCheck& check, const ViewReque
   std::size_t number = 0;
   for (const Race& race : check.races) {
     const ObjectInfo& array = summary.objects[race.object];
-    request.sink(fmt::format("{}. race on {}{}{}\n{}{}{}\n", ++number, printable(array.path),
-                             format_indices(array, race.indices),
-                             race.count > 1 ? fmt::format(" ({} cases in all)", format_count(race.count)) : "",
-                             describe_side(summary, race.first), describe_side(summary, race.second),
-                             wrap("Advice: " + advice_on_race(race), "   ", 100)));
+    request.sink(fmt::format(
+        "{}. race on {}{}{}\n{}{}{}\n", ++number, printable(array.path), format_indices(array, race.indices),
+        race.count > 1 ? fmt::format(" ({} cases in all)", format_count(race.count)) : "",
+        describe_side(summary, race.first), describe_side(summary, race.second, has_one_number(race)),
+        wrap("Advice: " + advice_on_race(race), "   ", 100)));
   }
   request.sink(fmt::format("{} in {} accesses\n",
                            number == 0   ? "no race"

@@ -71,7 +71,7 @@ class RaceList {
     }
   }
 
-  bool is_cut() const { return by_lines_.size() > races_.size(); }
+  bool is_cut() const { return by_lines_.size() > most_races; }
   std::vector<Race> take() { return std::move(races_); }
 
  private:
@@ -92,12 +92,17 @@ class RaceList {
 void note_blind_spots(const Summary& summary, const Checker& checker, SourceLines& lines, RaceCheck& check) {
   const auto has = [&](Kind kind) { return std::ranges::count(summary.totals, kind, &Total::kind) > 0; };
   if (const std::vector<int> ranks = checker.ordering().ranks_taken_whole(); !ranks.empty()) {
+    const auto lost = std::ranges::find(summary.totals, Kind::thread_order_lost, &Total::kind);
     check.notes.push_back(fmt::format(
         "Races between the threads of one rank were not looked for, on rank{} {}: {}.", ranks.size() > 1 ? "s" : "",
         format_runs(ranks),
-        has(Kind::thread_order_lost)
-            ? "the program has means to order threads that cannot be seen, such as latches, futures or OpenMP tasks"
-            : "start the job with plenum-run --trace DIR and trace_mode=exact in PLENUM_OPTIONS"));
+        lost == summary.totals.end()
+            ? "start the job with plenum-run --trace DIR and trace_mode=exact in PLENUM_OPTIONS"
+            : fmt::format("the program calls {}, as one does that orders threads unseen, by std::barrier, a latch, a "
+                          "future or OpenMP's tasks",
+                          summary.objects[lost->object].path)));
+  } else if (checker.has_view_stores() && RankSlots(summary).threaded() > 0) {
+    check.notes.emplace_back("If threads share a view, races between them through that view cannot be seen.");
   }
   if (!check.races.empty() && has(Kind::fence) && !has(Kind::mpi_call)) {
     check.notes.emplace_back(

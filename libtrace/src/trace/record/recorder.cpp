@@ -306,7 +306,8 @@ void Recorder::note_thread_order() {
   if (news == nullptr) return;
   if (!told_order_ || told_order_->number != news->number) {
     told_order_ = std::make_unique<ThreadOrder>();
-    if (news->is_incomplete) mark(Kind::thread_order_lost, 0);
+    if (news->unseen != nullptr)
+      record(Started::untimed, Kind::thread_order_lost, named(ObjectType::call, news->unseen), {});
   }
   end_run();
   const std::uint32_t key = make_key(0, Kind::thread_order, Reach::local);

@@ -284,6 +284,7 @@ std::unique_ptr<detail::OpenView> ArrayClient::view(const Bounds& box, detail::V
   const bool writes = mode != detail::ViewMode::read;
   if (writes) check_write(Action::put);
   TracedAccess access = region_.traced();
+  const auto lock = session_.releases().hold_watch();
   if (watched_) watched_->before_access(box);
   std::unique_ptr<BackedView> view = views_.open(box, writes, shared_from_this(), access);
   const std::array kinds{trace::Kind::read, trace::Kind::write, trace::Kind::update};

@@ -61,12 +61,18 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   // These keep program order between open views and the other calls.
   bool has_views() const { return !views_.empty() || watched_; }
   void before_access(const Bounds& box, bool atomic = false) const {
-    if (watched_) watched_->before_access(box);
+    if (watched_) [[unlikely]] {
+      const auto lock = session_.releases().hold_watch();
+      watched_->before_access(box);
+    }
     views_.before_access(box, atomic);
   }
   void after_write(const Bounds& box, bool atomic = false) const {
+    if (!watched_) [[likely]]
+      return views_.after_write(box, atomic);
+    const auto lock = session_.releases().hold_watch();
     views_.after_write(box, atomic);
-    if (watched_) watched_->after_write(box);
+    watched_->after_write(box);
   }
 
   void read(const Bounds&, Hull, const Destination&);

@@ -36,7 +36,6 @@ std::shared_ptr<Canvas> WatchedViews::canvas_for(const BackedView& real) {
 std::unique_ptr<detail::OpenView> WatchedViews::watch(std::unique_ptr<BackedView> real, const Bounds& box,
                                                       bool writes) {
   const std::uint32_t site = session_.recorder().site();
-  const std::scoped_lock lock(latch_);
   std::shared_ptr<Canvas> canvas = canvas_for(*real);
   const auto offset = static_cast<std::uint64_t>(static_cast<std::byte*>(real->data) - canvas->real());
   View view{box, writes, std::move(canvas), offset, real->strides, session_.threads().current().serial, site};
@@ -52,25 +51,23 @@ std::unique_ptr<detail::OpenView> WatchedViews::watch(std::unique_ptr<BackedView
 }
 
 void WatchedViews::close(std::list<View>::iterator view) {
-  const std::scoped_lock lock(latch_);
-  pass_stores_on(view->box, &*view);
+  const auto lock = session_.releases().hold_watch();
+  const auto shares_stores = [&](const View& other) {
+    return other.writes && &other != &*view && overlap(other.box, view->box);
+  };
+  pass_stores_on(view->box, std::ranges::any_of(views_, shares_stores) ? nullptr : &*view);
   record_loads(*view, true);
   views_.erase(view);
   if (views_.empty()) session_.releases().watched().remove(*listing_);
 }
 
-void WatchedViews::before_access(const Bounds& box) {
-  const std::scoped_lock lock(latch_);
-  pass_stores_on(box, nullptr);
-}
+void WatchedViews::before_access(const Bounds& box) { pass_stores_on(box, nullptr); }
 
 void WatchedViews::after_write(const Bounds& box) {
-  const std::scoped_lock lock(latch_);
   for (const View& view : views_) take_changes_in(view, box);
 }
 
 void WatchedViews::publish() {
-  const std::scoped_lock lock(latch_);
   if (!views_.empty()) pass_stores_on({.end = region_.shape()}, nullptr);
   for (View& view : views_) {
     record_loads(view, false);

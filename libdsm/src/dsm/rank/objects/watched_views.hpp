@@ -9,10 +9,12 @@ namespace plenum::dsm {
 
 /// Tells an exact trace what a rank does through its views of one array. No call tells of a store, and in the domain's
 /// memory it would look like any other rank's. So the program gets a canvas, which is compared with its twin.
+/// Callers hold the rank's watch.
 class WatchedViews final : public LiveView, public std::enable_shared_from_this<WatchedViews> {
  public:
-  WatchedViews(Region& region, trace::Handle handle)
-      : region_(region), session_(region.session()), handle_(handle), latch_(session_.link()) {}
+  WatchedViews(Region& region, trace::Handle handle) : region_(region), session_(region.session()), handle_(handle) {
+    session_.releases().start_watching();
+  }
 
   /// Returns what the program gets in place of a view that is not empty. Call before_access() before that one opens.
   std::unique_ptr<detail::OpenView> watch(std::unique_ptr<BackedView>, const Bounds&, bool writes);
@@ -50,8 +52,7 @@ class WatchedViews final : public LiveView, public std::enable_shared_from_this<
   Region& region_;
   Session& session_;
   const trace::Handle handle_;
-  Latch latch_;  // over all below. Once it has no views, the array may be gone.
-  std::list<View> views_;
+  std::list<View> views_;         // once there are none, the array may be gone
   std::shared_ptr<Canvas> kept_;  // that of the domain's memory, if it is large
   std::optional<SharedList<LiveView>::Place> listing_;
 };

@@ -30,8 +30,8 @@ class LiveView {
 /// Releases and acquires. One thread's release publishes the writes of all, since it cannot tell which came before it.
 class Releases {
  public:
-  Releases(Line& line, Latch& latch, const Board& board)
-      : line_(line), latch_(latch), board_(board), views_(latch), watched_(latch) {}
+  Releases(Link& link, Line& line, Latch& latch, const Board& board)
+      : line_(line), latch_(latch), board_(board), views_(latch), watched_(latch), watch_(link) {}
 
   /// Posts the writes since the last release. `meeting` says that others are about to read them.
   void publish(bool meeting = false) {
@@ -40,7 +40,7 @@ class Releases {
     if (pending_.load(std::memory_order_acquire)) publish_listed(meeting);
   }
   void publish_watched() const {
-    watched_.for_each([](LiveView& view) { view.publish(); });
+    if (const auto lock = hold_watch()) watched_.for_each([](LiveView& view) { view.publish(); });
   }
   /// Enough for an acquire in this domain. The server keeps the writes ahead of any synchronisation that leaves it.
   void release_locally(bool meeting = false) {
@@ -52,7 +52,8 @@ class Releases {
   /// The release has invalidated every stale copy already, but open views read theirs without asking.
   void acquire() const {
     note_acquire(&board_);
-    publish_watched();  // or they could not tell the program's stores from what comes now
+    const auto lock = hold_watch();
+    watched_.for_each([](LiveView& view) { view.publish(); });
     views_.for_each([](LiveView& view) { view.refresh(); });
     watched_.for_each([](LiveView& view) { view.refresh(); });
   }
@@ -66,6 +67,12 @@ class Releases {
   SharedList<LiveView>& views() { return views_; }
   /// Those that stand between the program and other views, in an exact trace.
   SharedList<LiveView>& watched() { return watched_; }
+  void start_watching() { is_watching_ = true; }
+  /// Hold it to call those, and from before to after anything that changes what other views show. Or else they would
+  /// take the change for the program's stores.
+  std::unique_lock<Latch> hold_watch() const {
+    return is_watching_.load(std::memory_order_relaxed) ? std::unique_lock(watch_) : std::unique_lock<Latch>();
+  }
 
   /// Posted writes are waited for when there are many, so that buffers stay small when a home is slow.
   void count_writes(std::size_t bytes) { unpaced_bytes_.fetch_add(bytes, std::memory_order_relaxed); }
@@ -87,6 +94,8 @@ class Releases {
   Roster<Publisher> publishers_;
   std::atomic<bool> pending_ = false;  // cleared only once all is posted, so that no release overtakes another's work
   SharedList<LiveView> views_, watched_;
+  mutable Latch watch_;
+  std::atomic<bool> is_watching_ = false;
   std::atomic<std::size_t> unpaced_bytes_ = 0;
 };
 

@@ -94,7 +94,7 @@ class Session : public std::enable_shared_from_this<Session> {
   Line line_{*link_, self_.rank};
   Latch latch_{*link_};
   const std::shared_ptr<Threads> threads_ = std::make_shared<Threads>();
-  Releases releases_{line_, latch_, board_};
+  Releases releases_{*link_, line_, latch_, board_};
   Detour detour_{latch_, *threads_, link_->scratch()};
   std::unordered_map<ObjectId, Known> attendees_;
   std::atomic<std::uint64_t> dismissals_ = 0;
