@@ -54,7 +54,7 @@ def measure(tasks: int, milliseconds: int, pool: str = "", workers: int = 1, del
                                         "--label", "late", "--allow-shipped-code"))
         figures: dict[str, int] = json.loads(line_of(job))
         job.wait()
-        return figures | {"joined": joined}
+    return figures | {"joined": joined}
 
 
 def joining() -> None:

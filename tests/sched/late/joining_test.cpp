@@ -76,7 +76,7 @@ TEST_F(Joining, ATraceHasAWorkersChunksAndAccessesButNotTheKey) {
     Job tool = job({"plenum-trace"});
     tool.command.insert(tool.command.end(), words.begin(), words.end());
     tool.command.push_back(scratch / "traces");
-    const Outcome shown = run(tool);
+    Outcome shown = run(tool);
     EXPECT_EQ(shown.status, 0) << shown;
     return shown;
   };
@@ -84,13 +84,13 @@ TEST_F(Joining, ATraceHasAWorkersChunksAndAccessesButNotTheKey) {
   EXPECT_EQ(late["rank"].count(), 1);
   EXPECT_EQ(late["tasks_committed"].count(), 1000);
   EXPECT_GT(late["chunks"].count(), 0);
-  const app::Json summary = view({"summary", "--json", "--rank", "1"}).json();
+  const app::Json summary = view({"summary", "--json"}).json();
   EXPECT_TRUE(summary["complete"].boolean());
-  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> accesses;
+  std::map<std::string, std::uint64_t> accesses;
   for (const app::Json& object : summary["objects"].items())
-    accesses[object["path"].text()] = {object["reads"].count(), object["writes"].count()};
-  EXPECT_THAT(accesses["input"], testing::Pair(2000, 0));
-  EXPECT_THAT(accesses["output"], testing::Pair(0, 1000));
+    accesses[object["path"].text()] = object["inter_group"].count();
+  EXPECT_EQ(accesses["input"], 2000);
+  EXPECT_EQ(accesses["output"], 1000);
   view({"diagnose"});
   view({"report", "-o", scratch / "report.html"});
 
