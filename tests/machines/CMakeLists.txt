@@ -1,7 +1,8 @@
 plenum_executable(machine-scenario SOURCES scenario.cpp LIBRARIES Plenum::dsm)
 plenum_test(machines SOURCES containers_test.cpp launchers_test.cpp limits_test.cpp units_test.cpp
             LIBRARIES plenum_dsm_internal plenum_sched_internal DEPENDS machine-scenario plenum-jacobi plenum-trace)
-target_compile_definitions(machines PRIVATE PLENUM_SANITIZED=$<BOOL:${PLENUM_SANITIZE}>)
+string(COMPARE NOTEQUAL "${PLENUM_SANITIZE}" "" sanitized)
+target_compile_definitions(machines PRIVATE PLENUM_SANITIZED=${sanitized})
 
 add_test(NAME launcher_choice COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launcher_choice.sh ${MPI_C_COMPILER})
 plenum_test_properties(launcher_choice 120)
