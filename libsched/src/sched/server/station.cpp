@@ -65,7 +65,7 @@ void Station::from_guest(Endpoint guest, base::Bytes bytes) {
       bytes = *whole;
     }
     message = read_to_broker(bytes);
-    vet(guest, message, bytes);
+    check_guest(guest, message, bytes);
   } catch (const base::Corrupt& fault) {
     client.has_left = true;
     return gate_->dismiss(guest, sent_nonsense(fault));
@@ -76,7 +76,7 @@ void Station::from_guest(Endpoint guest, base::Bytes bytes) {
   pass_on(guest, std::move(message), bytes);
 }
 
-void Station::vet(Endpoint guest, const ToBroker& message, base::Bytes writes) {
+void Station::check_guest(Endpoint guest, const ToBroker& message, base::Bytes writes) {
   if (const auto* report = std::get_if<Report>(&message)) {
     base::require(report->stage == 0, "a report has a stage already");
     for (const dsm::Touch& touch : report->touches) host_.guests()->check_touch(static_cast<int>(guest), touch);

@@ -69,7 +69,7 @@ class Station final : public dsm::Service, private Outbox {
 
   void from_worker(Endpoint worker, base::Bytes bytes);
   void from_guest(Endpoint guest, base::Bytes bytes);
-  void vet(Endpoint guest, const ToBroker& message, base::Bytes writes);
+  void check_guest(Endpoint guest, const ToBroker& message, base::Bytes writes);
   void pass_on(Endpoint worker, ToBroker message, base::Bytes writes);
   void from_station(int domain, base::Bytes bytes);
   void to_broker(int domain, Endpoint worker, ToBroker message);

@@ -78,7 +78,7 @@ struct Ring {
 
 /// Who uses one of the rings for further threads. A thread takes a free ring, or the one that its predecessor with the
 /// same number ended. The collector frees an ended ring that it has emptied.
-struct Lease {
+struct alignas(8) Lease {
   enum Phase : std::uint8_t { free, changing, open, ended };
 
   std::uint16_t first_ring = 0;  // the rank's
