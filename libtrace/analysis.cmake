@@ -3,7 +3,10 @@
 set(page ${CMAKE_CURRENT_LIST_DIR}/src/trace/report/page)
 set(chart_library ${PROJECT_SOURCE_DIR}/third_party/echarts/echarts.min.js)
 set(assets ${CMAKE_CURRENT_BINARY_DIR}/report_assets.cpp)
-set(embedded ${page}/page.html ${page}/page.css ${page}/drawing.js ${page}/charts.js ${page}/page.js ${chart_library})
+set(scripts text.js zoom.js keyboard.js drawing.js charts.js positions.js tasks.js findings.js tables.js page.js)
+list(TRANSFORM scripts PREPEND ${page}/)
+list(JOIN scripts "\"\n  .incbin \"" all_scripts)
+set(embedded ${page}/page.html ${page}/page.css ${scripts} ${chart_library})
 # The compiler does not report what the assembler includes, so the files' hashes go into the source.
 set(hashes "")
 foreach(file IN LISTS embedded)
@@ -47,10 +50,17 @@ add_library(plenum_analysis STATIC
   src/trace/races/races.cpp
   src/trace/races/sequence.cpp
   src/trace/races/shadow.cpp
+  src/trace/report/edges.cpp
+  src/trace/report/findings.cpp
+  src/trace/report/footprints.cpp
   src/trace/report/histories.cpp
   src/trace/report/layout.cpp
+  src/trace/report/losses.cpp
+  src/trace/report/regions.cpp
   src/trace/report/report.cpp
+  src/trace/report/task_set.cpp
   src/trace/report/task_timeline.cpp
+  src/trace/report/touch_maps.cpp
   src/trace/sources/debug_info.cpp
   src/trace/sources/source_lines.cpp
   src/trace/views/axes.cpp

@@ -1,4 +1,4 @@
-plenum_executable(plenum-synthesise SOURCES synthesise.cpp LIBRARIES plenum_trace_internal plenum_app_common)
+plenum_executable(plenum-synthesise SOURCES scenes.cpp synthesise.cpp LIBRARIES plenum_trace_internal plenum_app_common)
 
 plenum_test(analysis_test SOURCES diagnose_test.cpp explain_test.cpp output_test.cpp threads_test.cpp views_test.cpp wild_rows_test.cpp
             LIBRARIES plenum_analysis)
@@ -24,7 +24,7 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(part commands exact report)
   add_test(NAME analysis_${part} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${part}_test.py)
-  plenum_test_properties(analysis_${part} "")
+  plenum_test_properties(analysis_${part} 240)
   set(has_otf2 $<IN_LIST:PLENUM_HAS_OTF2,$<TARGET_PROPERTY:plenum_analysis,INTERFACE_COMPILE_DEFINITIONS>>)
   set_tests_properties(analysis_${part} PROPERTIES
                        ENVIRONMENT "PLENUM_BIN=$<TARGET_FILE_DIR:plenum-trace>;PLENUM_HAS_OTF2=${has_otf2}")

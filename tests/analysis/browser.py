@@ -14,7 +14,9 @@ FLAGS = [
     "--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
     "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
     "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--disable-features=BackForwardCache",  # Back then loads the page again, as it does after a while in any browser
 ]
+KEY_CODES = {"Tab": 9, "Enter": 13, " ": 32, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 
 
 def find_chromium():
@@ -43,18 +45,35 @@ class Browser:
         self._session = self.call("Target.attachToTarget", targetId=target, flatten=True)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=1200, height=900, deviceScaleFactor=1, mobile=False)
+        self.resize(1200)
 
     def close(self):
         self._process.terminate()
         self._process.communicate()
         shutil.rmtree(self._profile, ignore_errors=True)
 
+    def resize(self, width):
+        self.width = width
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+
     def open(self, path):
-        self.errors, self.requests, self._loaded = [], [], False
-        self.call("Page.navigate", url=pathlib.Path(path).resolve().as_uri())
-        while not self._loaded:
-            self._receive()
+        self.errors, self.requests = [], []
+        self._load("Page.navigate", url=pathlib.Path(path).resolve().as_uri())
+
+    def leave_and_return(self):
+        """Goes to another page, and then Back."""
+        here = self.call("Page.getNavigationHistory")
+        self._load("Page.navigate", url="about:blank")
+        self.requests = []
+        self._load("Page.navigateToHistoryEntry", entryId=here["entries"][here["currentIndex"]]["id"])
+
+    def press(self, *keys):
+        """Each is a key's name in the DOM, after "Shift+" if that is held."""
+        for key in keys:
+            name = key.removeprefix("Shift+")
+            event = {"key": name, "modifiers": 8 * (name != key), "windowsVirtualKeyCode": KEY_CODES.get(name, 0)}
+            self.call("Input.dispatchKeyEvent", type="keyDown", text={"Enter": "\r", " ": " "}.get(name, ""), **event)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
 
     def evaluate(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
@@ -63,7 +82,7 @@ class Browser:
         return answer["result"].get("value")
 
     def screenshot(self, path, top, height):
-        clip = {"x": 0, "y": top, "width": 1200, "height": height, "scale": 1}
+        clip = {"x": 0, "y": top, "width": self.width, "height": height, "scale": 1}
         picture = self.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
         pathlib.Path(path).write_bytes(base64.b64decode(picture["data"]))
 
@@ -76,6 +95,12 @@ class Browser:
         if "error" in message:
             raise AssertionError(f"{method}: {message['error']}")
         return message["result"]
+
+    def _load(self, method, **params):
+        self._loaded = False
+        self.call(method, **params)
+        while not self._loaded:
+            self._receive()
 
     def _receive(self):
         while b"\0" not in self._unread:
@@ -93,5 +118,5 @@ class Browser:
             if not params["request"]["url"].startswith("data:"):
                 self.requests.append(params["request"]["url"])
         elif method in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"):
-            self.errors.append(params)
+            self.errors.append(params.get("exceptionDetails", {}).get("exception", {}).get("description", params))
         return message

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "common/command_line.hpp"
+#include "scenes.hpp"
 #include "synthetic.hpp"
 
 namespace plenum::trace {
@@ -12,6 +13,7 @@ namespace {
 
 struct Shape {
   std::string directory;
+  std::string scene = "mixed";
   std::uint64_t events = 10'000;
   std::uint64_t ranks = 4;
   std::uint64_t objects = 3;
@@ -138,6 +140,7 @@ int main(int argc, char** argv) {
   plenum::trace::Shape shape;
   plenum::app::CommandLine line("plenum-synthesise", "Writes the trace of a made-up job.");
   line.text("DIR", shape.directory, "Where to write it").required();
+  line.choice("--scene", shape.scene, {"mixed", "arrays", "workers"}, "What the job does; workers are at least 5");
   line.count("--events", shape.events, "About how many rows");
   line.count("--ranks", shape.ranks, "Compute ranks, two to a domain", 1, 100'000);
   line.count("--objects", shape.objects, "Arrays", 2, 1'000'000);
@@ -146,7 +149,14 @@ int main(int argc, char** argv) {
   line.flag("--summary", shape.summary, "Keep only totals");
   line.flag("--unfinished", shape.unfinished, "Leave what a killed job would");
   return line.run(argc, argv, [&] {
-    plenum::trace::Generator(shape).run();
+    const auto ranks = static_cast<int>(shape.ranks);
+    if (shape.scene == "arrays") {
+      plenum::trace::write_arrays_scene(shape.directory, ranks, std::max<std::uint64_t>(shape.objects, 5) - 5);
+    } else if (shape.scene == "workers") {
+      plenum::trace::write_workers_scene(shape.directory, std::max(ranks, 5), shape.events / 14);
+    } else {
+      plenum::trace::Generator(shape).run();
+    }
     return plenum::app::success;
   });
 }

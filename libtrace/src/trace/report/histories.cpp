@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "trace/output/text.hpp"
 
 namespace plenum::trace {
@@ -33,18 +31,7 @@ Histories::Histories(const PageLayout& layout)
       bins_(TimeBins::at_most(320, 0, layout.summary.end_ns)),
       bands_(std::max<std::size_t>(layout.bands.size(), 1)),
       places_((layout.charted.size() + 1) * bands_),
-      cells_(bins_.size() * places_),
-      slicings_(layout.charted.size() + 1),
-      changes_(places_ * 2 * (slices + 1)) {
-  for (std::size_t lane = 0; lane < layout.charted.size(); ++lane) {
-    const ObjectInfo& array = layout.summary.objects[layout.charted[lane]];
-    auto row_bytes = static_cast<double>(array.element_bytes);
-    for (std::size_t d = 1; d < array.shape.size(); ++d) row_bytes *= static_cast<double>(array.shape[d]);
-    if (array.shape.empty() || array.shape[0] == 0 || row_bytes == 0) continue;
-    const std::uint64_t each = (array.shape[0] - 1) / slices + 1;
-    slicings_[lane] = {array.shape[0], each, 1 / (row_bytes * static_cast<double>(each))};
-  }
-}
+      cells_(bins_.size() * places_) {}
 
 void Histories::add(const EventTable& table) {
   for (std::size_t i = 0; i < table.rows; ++i) {
@@ -54,35 +41,16 @@ void Histories::add(const EventTable& table) {
     const std::size_t place = lane * bands_ + layout_.bands.of(layout_.slots.of(table.rank[i]));
     cells_[bins_.of(table.time_ns[i]) * places_ + place].add(kind, table.reach[i], table.count[i],
                                                              table.duration_ns[i]);
-    if (slicings_[lane].length > 0 && table.span[i] > 0) add_footprint(table, i, lane, place);
   }
-}
-
-void Histories::add_footprint(const EventTable& table, std::size_t i, std::size_t lane, std::size_t place) {
-  constexpr std::uint64_t largest_offset = (std::uint64_t{1} << 62U) - 1;
-  const auto slice_of = [&](std::uint64_t byte) {
-    const double position =
-        (static_cast<double>(static_cast<std::int64_t>(byte & largest_offset)) + 0.5) * slicings_[lane].per_byte;
-    return std::clamp<std::int64_t>(static_cast<std::int64_t>(position), 0, slices - 1);
-  };
-  const std::int64_t run = std::int64_t{table.stride[i]} * (std::int64_t{table.count[i]} - 1);
-  const std::int64_t first = slice_of(table.offset[i] + std::min<std::int64_t>(run, 0));
-  const std::int64_t last =
-      std::max(first, slice_of(table.offset[i] + std::max<std::int64_t>(run, 0) + table.span[i] - 1));
-  const std::int64_t times = run == 0 ? table.count[i] : std::max<std::int64_t>(table.count[i] / (last - first + 1), 1);
-  std::int64_t* changes = &changes_[(2 * place + static_cast<std::size_t>(!is_read(table.kind[i]))) * (slices + 1)];
-  changes[first] += times;
-  changes[last + 1] -= times;
 }
 
 void Histories::write(JsonWriter& json, std::vector<std::string>& aggregated) const {
   write_cells(json, aggregated);
-  write_footprints(json, aggregated);
   write_heat(json);
 }
 
 void Histories::write_cells(JsonWriter& json, std::vector<std::string>& aggregated) const {
-  constexpr std::size_t most_cells = 30'000;
+  constexpr std::size_t most_cells = 25'000;
   const auto each_cell = [&](std::size_t merged, const auto& visit) {
     for (std::size_t bin = 0; bin < bins_.size(); bin += merged) {
       for (std::size_t place = 0; place < places_; ++place) {
@@ -107,44 +75,6 @@ void Histories::write_cells(JsonWriter& json, std::vector<std::string>& aggregat
   json.end_array().new_line().field("cell_seconds", seconds);
   aggregated.push_back(fmt::format("The histories add up intervals of {}; plenum-trace history lists each access.",
                                    format_seconds(seconds)));
-}
-
-void Histories::write_footprints(JsonWriter& json, std::vector<std::string>& aggregated) const {
-  constexpr std::size_t most_runs = 20'000;
-  // Visits each run of slices that were touched equally often, after merging neighbours into their busiest.
-  const auto each_run = [&](std::size_t merged, const auto& visit) {
-    for (std::size_t row = 0; row < 2 * places_; ++row) {
-      std::array<std::int64_t, slices + 1> times{};
-      std::int64_t level = 0;
-      for (std::size_t slice = 0; slice < slices; ++slice) {
-        level += changes_[row * (slices + 1) + slice];
-        times[slice / merged] = std::max(times[slice / merged], level);
-      }
-      for (std::size_t first = 0, end = 1; end <= slices / merged; ++end) {
-        if (times[end] == times[first]) continue;
-        if (times[first] > 0) visit(row, first * merged, end * merged, times[first]);
-        first = end;
-      }
-    }
-  };
-  std::size_t merged = 1;
-  for (;; merged *= 2) {
-    std::size_t runs = 0;
-    each_run(merged, [&](auto&&...) { ++runs; });
-    if (runs <= most_runs) break;
-  }
-  json.key("footprints").begin_array();
-  each_run(merged, [&](std::size_t row, std::size_t first, std::size_t end, std::int64_t times) {
-    const Slicing& slicing = slicings_[row / 2 / bands_];
-    json.begin_array().value(row / 2 / bands_).value(row / 2 % bands_).value(row % 2);
-    json.value(std::min(first * slicing.each, slicing.length))
-        .value(std::min(end * slicing.each, slicing.length))
-        .value(times)
-        .end_array();
-  });
-  json.end_array().new_line();
-  aggregated.push_back(
-      fmt::format("Positions are shown along an array's first dimension, in at most {} slices.", slices / merged));
 }
 
 void Histories::write_heat(JsonWriter& json) const {

@@ -8,6 +8,7 @@ namespace plenum::trace {
 namespace {
 
 constexpr std::size_t most_bands = 64;
+constexpr std::size_t most_charted = 30;
 
 }  // namespace
 
@@ -25,7 +26,6 @@ Bands::Bands(const RankSlots& slots, std::size_t first, std::size_t end)
 
 PageLayout::PageLayout(const Summary& whole)
     : summary(whole), slots(whole), bands(slots, slots.servers(), slots.size()), totals(whole.objects.size()) {
-  constexpr std::size_t most_charted = 30;
   for (const Total& total : summary.totals) {
     if (is_access(total.kind)) totals[total.object].accesses.add(total.kind, total.reach, total.count);
     if (concerns_object(total.kind)) totals[total.object].waited_ns += total.duration_ns;
@@ -46,6 +46,27 @@ PageLayout::PageLayout(const Summary& whole)
   }
   lane_of.assign(totals.size(), charted.size());
   for (std::size_t lane = 0; lane < charted.size(); ++lane) lane_of[charted[lane]] = lane;
+}
+
+bool PageLayout::chart(const std::vector<std::uint32_t>& wanted) {
+  bool changed = false;
+  std::size_t lane = charted.size();
+  for (const std::uint32_t object : wanted) {
+    if (!is_shared(summary.objects[object].type) || lane_of[object] < charted.size()) continue;
+    while (lane > 0 && std::ranges::count(wanted, charted[lane - 1]) > 0) --lane;
+    if (lane == 0) break;
+    --lane;
+    lane_of[std::exchange(charted[lane], object)] = charted.size();
+    lane_of[object] = lane;
+    changed = true;
+  }
+  return changed;
+}
+
+bool has_positions(const ObjectInfo& object) {
+  auto bytes = static_cast<double>(object.element_bytes);
+  for (const std::uint64_t extent : object.shape) bytes *= static_cast<double>(extent);
+  return !object.shape.empty() && bytes > 0 && bytes < 0x1p62;
 }
 
 void write_brief(JsonWriter& json, double number) { json.literal(fmt::format("{:.4g}", number)); }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "trace/output/json_writer.hpp"
@@ -35,6 +37,9 @@ struct PageLayout {
 
   explicit PageLayout(const Summary& summary);
 
+  /// Makes room for these objects in the charts, and says whether that has changed the lanes.
+  bool chart(const std::vector<std::uint32_t>& wanted);
+
   /// The lanes for objects: the charted ones, and then one for all the rest, if any.
   std::size_t object_lanes() const { return charted.size() + (shared.size() > charted.size() ? 1 : 0); }
 
@@ -49,6 +54,15 @@ struct PageLayout {
 
 /// Whether the page counts the event's duration as a wait for its object.
 constexpr bool concerns_object(Kind kind) { return is_access(kind) || kind == Kind::lock_wait; }
+
+/// Whether it is an array with elements, all of whose bytes can be numbered.
+bool has_positions(const ObjectInfo& object);
+
+/// The lowest offset among the accesses that a row stands for, and the distance from there to the highest.
+inline std::pair<std::uint64_t, std::uint64_t> stride_of(const EventTable& table, std::size_t row) {
+  const std::uint64_t run = std::abs(std::int64_t{table.stride[row]}) * (std::max(table.count[row], 1U) - 1);
+  return {table.offset[row] - (table.stride[row] < 0 ? std::min(run, table.offset[row]) : 0), run};
+}
 
 /// Writes seconds with four significant digits, which is all that a chart shows.
 void write_brief(JsonWriter& json, double number);

@@ -2,17 +2,48 @@
 
 #include <fmt/format.h>
 
+#include <memory>
+
 #include "trace/diagnose/diagnose.hpp"
 #include "trace/output/text.hpp"
 #include "trace/report/assets.hpp"
+#include "trace/report/edges.hpp"
+#include "trace/report/findings.hpp"
+#include "trace/report/footprints.hpp"
 #include "trace/report/histories.hpp"
+#include "trace/report/regions.hpp"
 #include "trace/report/task_timeline.hpp"
+#include "trace/report/touch_maps.hpp"
 #include "trace/views/usage.hpp"
 
 namespace plenum::trace {
 namespace {
 
-// Gathers in one scan all that the page's script draws, and writes it as one JSON object.
+// The charts that have a lane, or a picture, for each charted object.
+struct ObjectCharts {
+  static constexpr KindSet kinds = access_kinds | kinds_of(Kind::lock_wait);
+
+  explicit ObjectCharts(const PageLayout& layout) : histories(layout), footprints(layout), maps(layout) {}
+
+  void add(const EventTable& table) {
+    histories.add(table);
+    footprints.add(table);
+    maps.add(table);
+  }
+
+  Histories histories;
+  Footprints footprints;
+  TouchMaps maps;
+};
+
+Losses find_losses(Trace& trace, const Selection& selection) {
+  Losses losses;
+  if (std::ranges::any_of(trace.summary().totals, [](const Total& total) { return total.kind == Kind::chunk_lost; }))
+    collect(trace, selection.unfiltered(Losses::kinds, Losses::columns), losses);
+  return losses;
+}
+
+// Gathers all that the page's script draws, and writes it as one JSON object.
 class PageData {
  public:
   PageData(Trace& trace, const ViewRequest& request, const Network& network)
@@ -23,15 +54,15 @@ class PageData {
         accesses_(bins_),
         time_(summary_, selection_, bins_),
         memory_(summary_, selection_, bins_),
-        histories_(layout_),
-        tasks_(layout_) {
-    Diagnoser diagnoser(summary_, network);
-    collect(trace,
-            selection_.unfiltered(all_kinds, diagnoser.columns() | TimeUsage::columns(summary_) | MemoryUsage::columns),
-            diagnoser, accesses_, time_, memory_, histories_, tasks_);
-    diagnosis_ = diagnoser.finish();
-    const std::vector<std::string> coverage = coverage_notes(summary_);
-    diagnosis_.notes.insert(diagnosis_.notes.begin(), coverage.begin(), coverage.end());
+        objects_(std::make_unique<ObjectCharts>(layout_)),
+        tasks_(layout_, find_losses(trace, selection_)),
+        network_(network) {
+    diagnose(trace);
+    // Only the diagnosis can tell that an object with few accesses needs charts, and then the rows are read again.
+    if (layout_.chart(objects_of_findings(diagnosis_))) {
+      objects_ = std::make_unique<ObjectCharts>(layout_);
+      collect(trace, selection_.unfiltered(ObjectCharts::kinds, column::all), *objects_);
+    }
   }
 
   const Diagnosis& diagnosis() const { return diagnosis_; }
@@ -39,18 +70,34 @@ class PageData {
   void write(JsonWriter& json) {
     json.begin_object();
     write_facts(json);
-    write_findings(json);
-    write_objects(json);
+    write_findings(json, layout_, diagnosis_, aggregated_);
+    const RunFacts facts(summary_, network_);
+    json.field("round_trip_seconds", facts.network().round_trip_seconds);
+    json.field("bytes_per_second", facts.network().bytes_per_second);
+    write_objects(json, facts);
     write_list(json);
     write_accesses(json);
-    histories_.write(json, aggregated_);
+    objects_->histories.write(json, aggregated_);
+    objects_->footprints.write(json, aggregated_);
+    objects_->maps.write(json, aggregated_);
     tasks_.write(json, aggregated_);
     write_usage(json);
     write_memory(json);
+    write_regions(json, layout_, aggregated_);
     json.list("aggregated", aggregated_).end_object().finish();
   }
 
  private:
+  // Passes every row to the diagnosis and to each chart.
+  void diagnose(Trace& trace) {
+    Diagnoser diagnoser(summary_, network_);
+    const ColumnSet columns = Diagnoser::columns() | TimeUsage::columns(summary_) | MemoryUsage::columns;
+    collect(trace, selection_.unfiltered(all_kinds, columns), diagnoser, accesses_, time_, memory_, *objects_, tasks_);
+    diagnosis_ = diagnoser.finish();
+    const std::vector<std::string> coverage = coverage_notes(summary_);
+    diagnosis_.notes.insert(diagnosis_.notes.begin(), coverage.begin(), coverage.end());
+  }
+
   static void write_counts(JsonWriter& json, const AccessCounts& counts) {
     json.field("reads", counts.all_reads()).field("writes", counts.all_writes());
     for (std::size_t reach = 0; reach < reach_count; ++reach)
@@ -73,11 +120,13 @@ class PageData {
     json.field("events", summary_.events())
         .field("complete", summary_.complete())
         .field("missing_events", missing_events(summary_));
+    json.field("ranks_each", layout_.bands.ranks_each());
     json.list("bands", layout_.bands.labels()).field("bin_seconds", to_seconds(bins_.width_ns()));
     write_counts(json.key("totals").begin_object(), counts_from_lane(0));
     json.end_object().key("notes").begin_array();
     for (const std::string& note : diagnosis_.notes) json.new_line().value(shortened(note, 1000));
     json.end_array().new_line();
+    write_time(json, diagnosis_);
     aggregated_.push_back(
         fmt::format("Accesses, utilisation and memory over time are drawn in intervals of {}. Memory is each domain's "
                     "peak in the interval, added up.",
@@ -89,41 +138,13 @@ class PageData {
     }
   }
 
-  void write_findings(JsonWriter& json) {
-    constexpr std::size_t most_findings = 20;
-    json.key("findings").begin_array();
-    for (std::size_t i = 0; i < std::min(diagnosis_.findings.size(), most_findings); ++i) {
-      const Finding& finding = diagnosis_.findings[i];
-      const ObjectInfo& object = summary_.objects[finding.object];
-      const std::size_t lane = layout_.lane_of[finding.object];
-      json.new_line().begin_object().field("kind", name_of(finding.fault)).field("object", shortened(object.path));
-      json.field("cost_seconds", finding.cost_seconds)
-          .field("estimated", finding.estimated)
-          .field("summary", finding.summary);
-      json.list("evidence", finding.evidence).field("advice", finding.advice);
-      json.field("section", object.type == ObjectType::pool        ? "tasks"
-                            : !is_shared(object.type)              ? "usage"
-                            : finding.fault == Fault::bad_grouping ? "heat"
-                                                                   : "object");
-      json.key("charted");
-      (is_shared(object.type) ? json.value(lane) : json.null()).end_object();
-    }
-    json.end_array().new_line();
-    if (diagnosis_.findings.size() > most_findings) {
-      aggregated_.push_back(fmt::format("These are the {} costliest of {} findings; plenum-trace diagnose prints all.",
-                                        most_findings, format_count(diagnosis_.findings.size())));
-    }
-  }
-
-  void write_objects(JsonWriter& json) {
+  void write_objects(JsonWriter& json, const RunFacts& facts) {
     json.key("objects").begin_array();
     for (const std::uint32_t index : layout_.charted) {
       const ObjectInfo& object = summary_.objects[index];
       write_counts(json.new_line().begin_object().field("path", shortened(object.path)),
                    layout_.totals[index].accesses);
-      if (!object.shape.empty())
-        json.field("length", object.shape[0]).field("axis", object.shape.size() == 1 ? "element" : "row");
-      if (!object.block.empty()) json.field("block", object.block[0]);
+      if (has_positions(object)) write_edges(json, object, facts.members(object).size());
       json.end_object();
     }
     if (const std::size_t rest = layout_.shared.size() - layout_.charted.size(); rest > 0) {
@@ -138,7 +159,7 @@ class PageData {
   }
 
   void write_list(JsonWriter& json) {
-    constexpr std::size_t most_bytes = 700'000;
+    constexpr std::size_t most_bytes = 500'000;
     std::size_t bytes = 0;
     std::size_t listed = 0;
     json.key("listed").begin_array();
@@ -225,8 +246,9 @@ class PageData {
   AccessSeries accesses_;
   TimeUsage time_;
   MemoryUsage memory_;
-  Histories histories_;
+  std::unique_ptr<ObjectCharts> objects_;
   TaskTimeline tasks_;
+  Network network_;
   Diagnosis diagnosis_;
   std::vector<std::string> aggregated_;
 };

@@ -1,4 +1,4 @@
-// One function for each chart.
+// The charts of accesses, utilisation and memory.
 
 const reaches = [
   {key: 'local', name: 'local', color: colour.sky},
@@ -22,9 +22,8 @@ function tallyLines([reads, writes, remote, waited]) {
 const paths = data.objects.map((object) => object.path);
 // The lane that adds up all other objects would flatten a colour scale, so it may run off the top.
 const isOneObject = (lane) => !data.objects[lane].rest;
-const legend = {top: 0, right: margin.right};
-const whyEmpty = (otherwise) => data.missing_events || otherwise;
 const overTime = (values) => values.map((value, bin) => [(bin + 0.5) * data.bin_seconds, value]);
+const atItsTime = ([time]) => [0, time];
 
 function binTip(format) {
   const formatter = (points) => {
@@ -37,27 +36,28 @@ function binTip(format) {
 
 function drawAccesses() {
   const kinds = ['reads', 'writes'];
-  const wholeBins = {max: data.accesses.reads.local.length * data.bin_seconds, containShape: false};
   const series = kinds.flatMap((kind, axis) => reaches.map(({key, name, color}) => ({
     type: 'bar', id: `${name} ${kind}`, name, color, stack: kind, xAxisIndex: axis, yAxisIndex: axis, barWidth: '90%',
-    data: overTime(data.accesses[kind][key]),
+    data: overTime(data.accesses[kind][key]), placeOf: atItsTime,
   })));
   draw('accesses-chart', 420, series.some((one) => one.data.some(([, value]) => value > 0)) && {
-    series, legend, tooltip: binTip(count), dataZoom: zoom([0, 1]),
-    grid: [{...margin, bottom: 'auto', height: 135}, {...margin, top: 207}],
-    xAxis: [timeAxis({...wholeBins, name: ''}), timeAxis({...wholeBins, gridIndex: 1})],
-    yAxis: kinds.map((kind, gridIndex) => valueAxis(`${kind} per ${seconds(data.bin_seconds)}`, compact,
-                                                    {gridIndex, nameGap: 55, splitNumber: 3, minInterval: 1})),
+    series, tooltip: binTip(count), axisPointer: {link: [{xAxisIndex: 'all'}]},
+    scales: [{...timeAxisScale, along: {xAxisIndex: [0, 1]}}], grid: [{bottom: 'auto', height: 125}, {top: 217}],
+    xAxis: [timeAxis({name: ''}), timeAxis({gridIndex: 1})],
+    yAxis: kinds.map((kind, gridIndex) =>
+      uprightAxis(`${kind} per ${seconds(data.bin_seconds)}`, compact, {gridIndex, splitNumber: 3, minInterval: 1})),
   }, whyEmpty('The trace has no accesses.'));
 }
 
 // Horizontal stacked bars: `parts` name the keys of each of `rows` to stack.
 function stackedBars(id, rows, parts, {lanes, axis, format, empty}) {
   const formatter = (points) => tip(points[0].name, ...points.map((one) => `${one.seriesName}: ${format(one.value)}`));
-  draw(id, laneHeight(rows.length, 26), rows.length > 0 && {
-    legend, xAxis: axis, yAxis: lanes, tooltip: {trigger: 'axis', axisPointer: {type: 'shadow'}, formatter},
-    series: parts.map(({key, name, color}) => (
-      {type: 'bar', name, color, stack: 'all', barMaxWidth: 20, data: rows.map((row) => row[key])})),
+  draw(id, laneHeight(rows.length, 26) - 30, rows.length > 0 && {
+    xAxis: axis, yAxis: lanes, tooltip: {trigger: 'axis', axisPointer: {type: 'shadow'}, formatter},
+    series: parts.map(({key, name, color}) => ({
+      type: 'bar', name, color, stack: 'all', barMaxWidth: 20, data: rows.map((row) => row[key]),
+      placeOf: (value, lane) => [lane, 0],
+    })),
   }, empty);
 }
 
@@ -70,19 +70,19 @@ function drawReach() {
 // `cells` are [lane, time bin, ...tally].
 function drawHistory(id, lanes, cells, measure, setsScale = () => true) {
   const width = data.cell_seconds;
-  const rows = cells.map(([lane, bin, ...tally]) => [lane, bin * width, (bin + 1) * width, measure.of(tally), ...tally]);
+  const rows = cells.map(([lane, bin, ...tally]) =>
+    [lane, bin * width, (bin + 1) * width, measure.of(tally), ...tally]);
   const formatter = ({value: [lane, from, to, , ...tally]}) =>
     tip(`${lanes.name} ${lanes.data[lane]}`, period(from, to), ...tallyLines(tally));
   draw(id, laneHeight(lanes.data.length), rows.length > 0 && {
-    xAxis: timeAxis(), yAxis: lanes, series: [boxes(rows)], tooltip: {formatter},
-    visualMap: colourScale(measure, rows.filter((row) => setsScale(row[0])).map((row) => row[3]), 3),
+    xAxis: timeAxis(), yAxis: lanes, series: [boxes(rows)], tooltip: {formatter}, scales: [timeAxisScale],
+    ...colourScale(measure, rows.filter((row) => setsScale(row[0])).map((row) => row[3]), 3),
   }, whyEmpty('It has no accesses.'));
 }
 
 function drawObject(object, measure) {
   const cells = data.cells.filter((cell) => cell[0] === object).map(([, ...rest]) => rest);
   drawHistory('object-chart', laneAxis('rank', data.bands), cells, measure);
-  drawFootprint(object);
 }
 
 function drawRank(band, measure) {
@@ -90,68 +90,20 @@ function drawRank(band, measure) {
   drawHistory('rank-chart', laneAxis('object', paths), cells, measure, isOneObject);
 }
 
-// A footprint is [object, band, whether it writes, first slice's start, its end, accesses], in the object's elements.
-function drawFootprint(object) {
-  const own = data.footprints.filter((footprint) => footprint[0] === object);
-  const {length, block, axis} = data.objects[object] ?? {};
-  const series = [['writes', 1, colour.red, 0.1], ['reads', 0, colour.blue, 0.5]].map(([name, writes, color, top]) => {
-    const rows = own.filter((row) => row[2] === writes).map(([, band, , from, to, times]) => [band, from, to, times]);
-    const most = largest(rows.map((row) => row[3]));
-    return boxes(rows, {name, color, top, size: 0.38, style: (api) => ({opacity: 0.2 + 0.8 * api.value(3) / most})});
-  });
-  const edges = length / block <= 64 ? Array.from({length: Math.ceil(length / block) + 1}, (_, i) => i * block) : [];
-  series[0].markLine = {
-    silent: true, symbol: 'none', label: {show: false}, lineStyle: {color: colour.ink, type: 'dashed'},
-    data: edges.map((edge) => ({xAxis: Math.min(edge, length)})),
-  };
-  const formatter = ({seriesName, value: [band, from, to, times]}) =>
-    tip(`rank ${data.bands[band]}`, `${count(times)} ${seriesName} in each slice from ${axis} ${from} to ${to - 1}`);
-  draw('footprint-chart', laneHeight(data.bands.length, 40), own.length > 0 && {
-    series, legend, tooltip: {formatter}, yAxis: laneAxis('rank', data.bands),
-    xAxis: valueAxis(edges.length > 0 ? `${axis} (dashed lines are the edges of blocks)` : axis, count,
-                     {min: 0, max: length, minInterval: 1, splitLine: {show: false}}),
-  }, whyEmpty('Only a single array has positions.'));
-}
-
 function drawHeat(measure) {
   const rows = data.heat.map(([object, band, ...tally]) => [band, object, measure.of(tally), ...tally]);
   const formatter = ({value: [band, object, , ...tally]}) =>
-    tip(paths[object], `rank ${data.bands[band]}`, ...tallyLines(tally));
+    tip(paths[object], bandName(band), ...tallyLines(tally));
   draw('heat-chart', laneHeight(paths.length), rows.length > 0 && {
     xAxis: {type: 'category', data: data.bands, name: 'rank', nameLocation: 'middle', nameGap: 28},
     yAxis: laneAxis('object', paths), tooltip: {formatter},
-    visualMap: colourScale(measure, rows.filter((row) => isOneObject(row[1])).map((row) => row[2]), 2),
-    series: [{type: 'heatmap', data: rows, progressive: 0, itemStyle: {borderColor: '#fff', borderWidth: 1}}],
+    scales: [{key: 'ranks', min: 0, max: data.bands.length - 1}],
+    ...colourScale(measure, rows.filter((row) => isOneObject(row[1])).map((row) => row[2]), 2),
+    series: [{
+      type: 'heatmap', data: rows, progressive: 0, itemStyle: {borderColor: '#fff', borderWidth: 1},
+      emphasis: {itemStyle: {borderColor: colour.ink}}, placeOf: ([band, object]) => [object, band],
+    }],
   }, whyEmpty('The trace has no accesses.'));
-}
-
-// A bar is [lane, from, to, outcome, tasks, first task]; a mark is [lane, time, 'lost' or 'joined'].
-function drawTasks() {
-  const {merged, bars, marks} = data.tasks;
-  const lanes = data.bands;
-  const edge = (api, shape) => (shape.width > 3 ? {stroke: '#fff', lineWidth: 1} : {});
-  const outcomes = [[merged ? 'ran' : 'committed', colour.blue], [merged ? 'duplicate' : 'committed duplicate', colour.sky],
-                    ['not committed', colour.orange], ['failed', colour.ink]];
-  // Merged bars overlap, so the rarer outcomes become strips on the usual one.
-  const strip = (outcome) => (merged && outcome > 0 ? {top: 0.2 * outcome + 0.12, size: 0.2, style: undefined} : {});
-  const series = outcomes.map(([name, color], outcome) =>
-    boxes(bars.filter((bar) => bar[3] === outcome), {name, color, style: edge, ...strip(outcome)}));
-  for (const [what, symbol, color] of [['lost', 'diamond', colour.red], ['joined', 'triangle', colour.pink]]) {
-    series.push({
-      type: 'scatter', name: `worker ${what}`, symbol, color, symbolSize: 15, z: 5,
-      itemStyle: {borderColor: colour.ink, opacity: 1},
-      data: marks.filter((mark) => mark[2] === what).map(([lane, time]) => [time, lane]),
-    });
-  }
-  const formatter = ({seriesType, seriesName, value}) => {
-    if (seriesType === 'scatter') return tip(seriesName, `rank ${lanes[value[1]]} at ${instant(value[0])} ${timeName}`);
-    const [lane, from, to, , tasks, first] = value;
-    const content = `${count(tasks)} ${tasks === 1 ? 'task' : 'tasks'}${merged ? '' : ` from task ${first}`}`;
-    return tip(`rank ${lanes[lane]}: ${seriesName}`, content, `${period(from, to)} (${seconds(to - from)})`);
-  };
-  draw('tasks-chart', laneHeight(lanes.length), bars.length + marks.length > 0 && {
-    series, legend, tooltip: {formatter}, xAxis: timeAxis(), yAxis: laneAxis('worker', lanes),
-  }, whyEmpty('The program ran no pool.'));
 }
 
 function drawUsage() {
@@ -160,6 +112,7 @@ function drawUsage() {
     {key: 'data', name: 'waiting for data', color: colour.orange},
     {key: 'lock', name: 'waiting for a lock', color: colour.ink},
     {key: 'barrier', name: 'in a collective call', color: colour.sky},
+    {key: 'mpi', name: 'in MPI', color: colour.pink},
     {key: 'idle', name: 'idle', color: colour.grey},
   ];
   stackedBars('usage-chart', data.usage, parts, {
@@ -170,15 +123,21 @@ function drawUsage() {
 }
 
 function line(name, values, color, more) {
-  return {type: 'line', id: name, name, color, showSymbol: false, step: 'middle', data: overTime(values), ...more};
+  return {
+    type: 'line', id: name, name, color, showSymbol: false, step: 'middle', data: overTime(values), placeOf: atItsTime,
+    ...more,
+  };
 }
 
 function drawBusy() {
   const {ranks, servers} = data.busy;
   draw('busy-chart', 260, ranks.length > 0 && {
-    legend, tooltip: binTip(percent), xAxis: timeAxis(),
-    yAxis: valueAxis('share of time busy', percent, {min: 0, max: 1, nameGap: 55}),
-    series: [line('compute ranks', ranks, colour.blue), line('servers', servers, colour.red, {lineStyle: {type: 'dashed'}})],
+    tooltip: binTip(percent), xAxis: timeAxis(), scales: [timeAxisScale],
+    yAxis: uprightAxis('share of time busy', percent, {min: 0, max: 1}),
+    series: [
+      line('compute ranks', ranks, colour.blue, {key: 'line'}),
+      line('servers', servers, colour.red, {key: 'dashes', lineStyle: {type: 'dashed'}}),
+    ],
   }, '');
 }
 
@@ -189,8 +148,8 @@ function drawMemory() {
   const area = (name, values, color) =>
     line(name, values.map((value) => value / size), color, {stack: 'all', areaStyle: {}, lineStyle: {width: 1}});
   draw('memory-chart', 280, peak > 0 && {
-    legend: {...legend, icon: 'roundRect'}, tooltip: binTip((value) => bytes(value * size)), xAxis: timeAxis(),
-    yAxis: valueAxis(`all domains (${unit})`, count, {nameGap: 55}),
+    tooltip: binTip((value) => bytes(value * size)), xAxis: timeAxis(), scales: [timeAxisScale],
+    yAxis: uprightAxis(`all domains (${unit})`, count),
     series: [area('homes', homes, colour.blue), area('copies', copies, colour.orange)],
   }, whyEmpty('The trace records no shared memory.'));
 }
