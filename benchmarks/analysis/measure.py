@@ -47,14 +47,16 @@ def time_tools(options: argparse.Namespace) -> None:
 
 def time_races(options: argparse.Namespace) -> None:
     print("| Program | Accesses | Seconds | Peak MiB |\n|---|---|---|---|")
-    for name, *arguments in (("plenum-faults", "page_rank", "--steps=400"), ("plenum-faults", "page_rank", "--steps=4000"),
+    for name, *arguments in (("plenum-faults", "page_rank", "--steps=400"),
+                             ("plenum-faults", "page_rank", "--steps=4000"),
                              ("plenum-gups", "--log-size=21"), ("plenum-jacobi", "--size=1024", "--iterations=200")):
         with tempfile.TemporaryDirectory(prefix="plenum-measure-") as scratch:
             subprocess.run([LAUNCH, "-n", "2", "--options", f"trace={scratch},trace_mode=exact", options.bin / name,
                             *arguments], check=True, stdout=subprocess.DEVNULL)
             tool = [str(options.bin / "plenum-trace"), "races", scratch, "--json"]
             accesses = json.loads(subprocess.run(tool, check=True, stdout=subprocess.PIPE).stdout)["accesses"]
-            seconds, _, memory = (statistics.median(column) for column in zip(*(timed(tool) for _ in range(options.rounds))))
+            samples = [timed(tool) for _ in range(options.rounds)]
+        seconds, _, memory = (statistics.median(column) for column in zip(*samples))
         print(f"| `{' '.join([name, *arguments])}` | {accesses:,} | {seconds:.2f} | {memory:.0f} |", flush=True)
 
 

@@ -16,7 +16,8 @@ TWO_DOMAINS = ",servers=2,embed=true"
 
 def marked(file, mark):
     lines = (HERE / file).read_text().splitlines()
-    return {f"{file}:{number}" for number, line in enumerate(lines, 1) if re.search(rf"(//|/\*|!) {mark}( \*/)?$", line)}
+    comment = re.compile(rf"(//|/\*|!) {mark}( \*/)?$")
+    return {f"{file}:{number}" for number, line in enumerate(lines, 1) if comment.search(line)}
 
 
 def places(races):
@@ -81,7 +82,8 @@ class Races(JobTest):
         self.assertIn("none of the program's MPI calls", notes)
 
     def test_the_apps_and_the_guides_right_programs_have_none(self):
-        for command in (["example-memory-model"], ["plenum-jacobi", "--size", "64", "--iterations", "20", "--threads", "2"],
+        for command in (["example-memory-model"],
+                        ["plenum-jacobi", "--size", "64", "--iterations", "20", "--threads", "2"],
                         ["plenum-heat", "--size", "16", "--threads", "2"], ["plenum-fock", "--shells", "6"],
                         ["plenum-matmul", "--size", "100"], ["plenum-gups", "--log-size", "12"],
                         ["plenum-uts", "--geometric", "3,6,19"], ["plenum-ep", "--class", "S"]):
@@ -104,7 +106,8 @@ class Lines(JobTest):
         self.needs("plenum-racy-fortran")
         self.job("plenum-racy-fortran", tracked=False)
         races = self.races()
-        self.assertEqual((places(races), [race["indices"] for race in races]), (marked("racy.f90", "races"), ["(3, 2)"]))
+        self.assertEqual(places(races), marked("racy.f90", "races"))
+        self.assertEqual([race["indices"] for race in races], ["(3, 2)"])
         self.assertEqual(self.json("summary")["kinds"]["mpi_call"], 2)
 
     def test_without_debug_information_there_are_names_and_then_addresses(self):

@@ -75,10 +75,10 @@ TEST(Format, TheReferencesExampleAndH5dumpReadAFreshTrace) {
 
 TEST(Format, ANewerVersionIsRefusedByName) {
   const SpoiltTrace trace;
-  trace.edit("r+", "f.attrs['format_version'] = 3");
+  trace.edit("r+", "f.attrs['format_version'] = 4");
   const Outcome outcome = tool({"summary", trace.scratch.path()});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr(trace.sealed.string() + " has format version 3"));
+  EXPECT_THAT(outcome.err, HasSubstr(trace.sealed.string() + " has format version 4"));
 }
 
 TEST(Format, AForeignFileIsNamedAndTheRestIsRead) {

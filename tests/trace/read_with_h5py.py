@@ -12,7 +12,7 @@ reads = collections.Counter()
 files = sorted(pathlib.Path(sys.argv[1]).rglob("*.h5"))
 for path in files:
     with h5py.File(path) as file:
-        assert file.attrs["format_version"] in (1, 2)
+        assert file.attrs["format_version"] in (1, 2, 3)
         events = {name: column[:] for name, column in file["events"].items()}
         assert {len(column) for column in events.values()} == {file.attrs["rows"]}
         gets = events["kind"] == list(file["names/kind"].asstr()).index("get")

@@ -89,6 +89,7 @@ std::vector<Event> unfolded_accesses(const std::vector<Event>& rows) {
       access.offset += i * row.stride;
       access.time_ns = access.stride = 0;
       access.count = 1;
+      access.site = no_object;
     }
   }
   return accesses;
@@ -335,7 +336,7 @@ TEST(RecorderThreads, GiveTheirMemoryBack) {
   bench.collector.collect(bench.batch);
   EXPECT_EQ(blocks(), before);
   EXPECT_EQ(bench.batch.rows.rows, 1001U);
-  EXPECT_EQ(bench.batch.retired.size(), 1000U);
+  EXPECT_EQ(bench.batch.retired.size(), 2000U);  // each one's array and site
 }
 
 TEST(RecorderThreads, GoOnWhileAnotherIsStalled) {
@@ -348,10 +349,10 @@ TEST(RecorderThreads, GoOnWhileAnotherIsStalled) {
   });
   const std::unique_ptr<RingMapping> mapping = bench.memory.map(0);
   while (static_cast<Ring*>(mapping->address())->producer_waits == 0) std::this_thread::yield();
-  bench.recorder.fork(2)->access(Kind::get, bench.recorder.define(array_named("b", 2)), Reach::local, 0, 8, 8);
+  bench.recorder.fork(2)->instant(Kind::copy_fetch, bench.recorder.define(array_named("b", 2)));
   EXPECT_FALSE(done);
   while (!done) bench.collect();
-  EXPECT_EQ(bench.total("b", Kind::get), 1U);
+  EXPECT_EQ(bench.total("b", Kind::copy_fetch), 1U);
   EXPECT_EQ(bench.rank.lost, 0U);
 }
 

@@ -206,7 +206,7 @@ TEST(Journal, DecodesOrRefusesAnyBatch) {
     }
     for (std::size_t i = 0; i < decoded.rows.rows; ++i) {
       const Event row = decoded.rows.row(i);
-      ASSERT_TRUE(row.object <= decoded.objects.size() && row.kind <= Kind::rank_end && row.reach <= Reach::inter_group)
+      ASSERT_TRUE(row.object <= decoded.objects.size() && row.kind <= last_kind && row.reach <= Reach::inter_group)
           << round;
     }
   }

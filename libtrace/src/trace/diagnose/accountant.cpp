@@ -42,7 +42,8 @@ std::vector<TimeAccount::Place> places_of(Pastime pastime, const Summary& summar
   std::vector<TimeAccount::Place> found;
   for (const auto& [key, sum] : sums) {
     const auto chief = *std::ranges::max_element(sum.by_object, {}, [](const auto& object) { return object.second; });
-    if (sum.seconds >= all / 20) found.push_back({key.first, std::string(chief.first), sum.seconds / ranks});
+    const std::string object(chief.second >= 0.9 * sum.seconds ? chief.first : "");
+    if (sum.seconds >= all / 20) found.push_back({key.first, object, sum.seconds / ranks});
   }
   std::ranges::stable_sort(found, std::greater(), &TimeAccount::Place::seconds);
   found.resize(std::min(found.size(), most));

@@ -9,7 +9,8 @@ namespace {
 
 // What a call costs beyond its element's share of a view or a box, in a run that is not traced.
 constexpr double load_seconds = 5e-9, accumulate_seconds = 15e-9;
-// What a trace adds to it.
+constexpr std::uint64_t least_calls = 1000;  // by one rank; fewer are flags, results and the like
+// What a trace adds to a call.
 constexpr double tracing_seconds = 15e-9;
 
 std::string advice_on_calls(const ObjectInfo& array, double reads, double writes) {
@@ -32,6 +33,17 @@ SingleCalls::SingleCalls(const RunFacts& facts) : facts_(facts), namesakes_(fact
     const ObjectInfo& info = facts.summary().objects[object];
     if (info.type == ObjectType::array) namesakes_[object] = first.try_emplace(info.path, object).first->second;
   }
+  std::vector<std::uint64_t> all(namesakes_.size());
+  for (const Total& total : facts.summary().totals)
+    all[namesakes_[total.object]] += is_access(total.kind) ? total.count : 0;
+  std::map<std::pair<std::uint32_t, std::int32_t>, std::uint64_t> by_rank;
+  std::vector<bool> is_busy(namesakes_.size());
+  for (const Total& total : facts.summary().totals) {
+    const std::uint32_t array = namesakes_[total.object];
+    if (!is_access(total.kind) || all[array] < least_calls || is_busy[array]) continue;
+    is_busy[array] = (by_rank[{array, total.rank}] += total.count) >= least_calls;
+  }
+  for (std::uint32_t& array : namesakes_) array = is_busy[array] ? array : no_object;
 }
 
 void SingleCalls::add(const EventTable& table) {
@@ -56,7 +68,6 @@ void SingleCalls::add(const EventTable& table) {
 }
 
 void SingleCalls::report(std::vector<Finding>& findings) const {
-  constexpr double least_calls = 1000;  // by one rank; fewer are flags, results and the like
   // A rank that waits for a core or for its manager also keeps the others waiting.
   const auto held_up = [&](std::size_t slot) {
     return facts_.seconds_without_core(slot) +

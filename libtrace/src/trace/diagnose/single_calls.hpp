@@ -26,7 +26,7 @@ class SingleCalls {
   };
 
   const RunFacts& facts_;
-  std::vector<std::uint32_t> namesakes_;  // by object: the first array with its path, or none
+  std::vector<std::uint32_t> namesakes_;  // by object: the first array with its path, if that has enough calls
   std::map<std::uint32_t, Array> arrays_;
 };
 
