@@ -39,6 +39,7 @@ add_library(plenum_analysis STATIC
   src/trace/diagnose/run_facts.cpp
   src/trace/diagnose/shares.cpp
   src/trace/diagnose/single_calls.cpp
+  src/trace/diagnose/small_reads.cpp
   src/trace/diagnose/task_data.cpp
   src/trace/diagnose/tickets.cpp
   src/trace/diagnose/variables.cpp

@@ -90,6 +90,34 @@ TEST(Layouts, ManySlabsHaveTooMuchSurfaceAndTwoDoNot) {
   EXPECT_THAT(findings_on_slabs(16, true).at(0).advice, testing::HasSubstr("home=PLENUM_HOME_TILED"));
 }
 
+std::vector<Finding> findings_on_small_reads(int phases, int reads_in_each) {
+  const test::Scratch scratch;
+  Synthetic job(scratch.path(), 2, 2);
+  const std::uint32_t tiles = job.array("tiles", {1 << 24}, {512});
+  const std::uint32_t site = job.define({.type = ObjectType::site, .path = "11 - /nowhere/program\n"});
+  for (int read = 1; read <= phases * reads_in_each; ++read) {
+    job.add({.duration_ns = 30'000,
+             .kind = Kind::get,
+             .object = tiles,
+             .offset = 4096U * read,
+             .bytes = 800,
+             .span = 800,
+             .reach = Reach::intra_group,
+             .site = site});
+    if (read % reads_in_each == 0) job.barrier();
+  }
+  return diagnosis_of(job, scratch).findings;
+}
+
+TEST(SmallBoxes, AreAFaultInALongSeriesButNotAsHalos) {
+  EXPECT_THAT(findings_on_small_reads(500, 6), testing::IsEmpty());
+  const std::vector<Finding> findings = findings_on_small_reads(6, 500);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].fault, Fault::fine_grained);
+  EXPECT_NEAR(findings[0].cost_seconds, 0.09, 1e-6);
+  EXPECT_THAT(findings[0].where, testing::ElementsAre("program+0x10"));
+}
+
 TEST(FunctionNames, AreBrief) {
   EXPECT_EQ(brief_name("solve_"), "solve_");
   EXPECT_EQ(brief_name("main._omp_fn.0"), "main");

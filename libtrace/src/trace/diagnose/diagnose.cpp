@@ -60,6 +60,7 @@ Diagnoser::Diagnoser(const Summary& summary, const Network& network, std::size_t
       phases_(facts_),
       pool_runs_(facts_),
       single_calls_(facts_),
+      small_reads_(facts_),
       mpi_waits_(facts_),
       places_(summary),
       accountant_(facts_) {}
@@ -73,6 +74,7 @@ void Diagnoser::add(const EventTable& table) {
   }
   pool_runs_.add(table);
   single_calls_.add(table);
+  small_reads_.add(table);
   mpi_waits_.add(table);
   places_.add(table);
   accountant_.add(table);
@@ -109,6 +111,7 @@ Diagnosis Diagnoser::finish() {
   pool_runs_.report(findings);
   single_calls_.report(findings);
   SourceLines lines(facts_.summary());
+  small_reads_.report(lines, findings);
   mpi_waits_.report(lines, findings);
 
   std::sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
@@ -121,7 +124,12 @@ Diagnosis Diagnoser::finish() {
       finding.where = lines.weightiest(finding.sites.empty() ? places_.users_of(finding.object) : finding.sites);
   }
   diagnosis.time = accountant_.account(findings, places_, lines);
-  diagnosis.notes = lines.notes();
+  std::set<std::string> shown;
+  for (const Finding& finding : findings) shown.insert(finding.where.begin(), finding.where.end());
+  for (const TimeAccount::Share& share : diagnosis.time.shares) {
+    if (share.unexplained && !share.places.empty()) shown.insert(share.places.front().where);
+  }
+  diagnosis.notes = lines.notes(shown);
   add_diagnosis_notes(facts_, excerpts_.shortened(), diagnosis);
   return diagnosis;
 }

@@ -9,6 +9,7 @@
 #include "trace/diagnose/phases.hpp"
 #include "trace/diagnose/pool_runs.hpp"
 #include "trace/diagnose/single_calls.hpp"
+#include "trace/diagnose/small_reads.hpp"
 #include "trace/diagnose/time_order.hpp"
 #include "trace/output/json_writer.hpp"
 #include "trace/views/views.hpp"
@@ -36,6 +37,7 @@ class Diagnoser {
   Phases phases_;
   PoolRuns pool_runs_;
   SingleCalls single_calls_;
+  SmallReads small_reads_;
   MpiWaits mpi_waits_;
   Places places_;
   Accountant accountant_;

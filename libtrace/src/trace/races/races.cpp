@@ -151,7 +151,9 @@ RaceCheck find_races(Trace& trace, const Scan& filters) {
   if (is_ragged) check.notes.emplace_back("The job has not ended normally, so its last 200 ms were not checked.");
   if (list.is_cut()) check.notes.push_back(fmt::format("These are the first {} races.", format_count(most_races)));
   note_blind_spots(summary, checker, lines, check);
-  for (std::string& note : lines.notes()) check.notes.push_back(std::move(note));
+  std::set<std::string> shown;
+  for (const Race& race : check.races) shown.insert({race.first.where, race.second.where});
+  for (std::string& note : lines.notes(shown)) check.notes.push_back(std::move(note));
   return check;
 }
 

@@ -74,10 +74,13 @@ std::optional<std::string> SourceLines::describe(const Frame& frame) {
       return fmt::format("{}:{}", std::filesystem::path(file).lexically_normal().string(), number);
   }
   if (may_be_library_function(function) || (!lines.empty() && lines.back().number > 0)) return std::nullopt;
-  if (lines.empty())
-    problems_[frame.module] =
-        module->problem().empty() ? "has no debug information; build it with -g" : module->problem();
-  return function.empty() ? fmt::format("{}+{:#x}", file_name, call) : function;
+  std::string place = function.empty() ? fmt::format("{}+{:#x}", file_name, call) : function;
+  if (lines.empty()) {
+    problems_[place] =
+        fmt::format("Source lines are missing, since {} {}.", frame.module,
+                    module->problem().empty() ? "has no debug information; build it with -g" : module->problem());
+  }
+  return place;
 }
 
 const std::string& SourceLines::where(std::uint32_t site) {
@@ -106,12 +109,12 @@ std::vector<std::string> SourceLines::weightiest(const SiteWeights& sites) {
   return places;
 }
 
-std::vector<std::string> SourceLines::notes() const {
-  std::vector<std::string> notes;
-  notes.reserve(problems_.size());
-  for (const auto& [module, problem] : problems_)
-    notes.push_back(fmt::format("Source lines are missing, since {} {}.", module, problem));
-  return notes;
+std::vector<std::string> SourceLines::notes(const std::set<std::string>& places) const {
+  std::set<std::string> notes;
+  for (const auto& [place, problem] : problems_) {
+    if (places.contains(place)) notes.insert(problem);
+  }
+  return {notes.begin(), notes.end()};
 }
 
 }  // namespace plenum::trace

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -30,8 +31,8 @@ class SourceLines {
   /// Up to three places that matter, the weightiest first.
   std::vector<std::string> weightiest(const SiteWeights& sites);
 
-  /// Why some of the answers so far were no lines.
-  std::vector<std::string> notes() const;
+  /// Why some of these answers are no lines.
+  std::vector<std::string> notes(const std::set<std::string>& places) const;
 
  private:
   /// Nothing for a frame of a library that merely passes calls on.
@@ -41,7 +42,7 @@ class SourceLines {
   std::map<std::string, std::unique_ptr<DebugInfo>> modules_;
   std::map<std::pair<std::string, std::uint64_t>, std::optional<std::string>> frames_;
   std::unordered_map<std::uint32_t, std::string> sites_;
-  std::map<std::string, std::string> problems_;  // by module
+  std::map<std::string, std::string> problems_;  // by place
 };
 
 /// A demangled name without its result and parameters. For code around a lambda, it is the function that has the
