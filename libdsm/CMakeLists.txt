@@ -58,6 +58,7 @@ plenum_library(dsm
   src/dsm/rank/objects/mutex_client.cpp
   src/dsm/rank/objects/private_view.cpp
   src/dsm/rank/objects/search.cpp
+  src/dsm/rank/objects/sieve.cpp
   src/dsm/rank/objects/team.cpp
   src/dsm/rank/objects/team_objects.cpp
   src/dsm/rank/objects/team_split.cpp

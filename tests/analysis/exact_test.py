@@ -45,10 +45,11 @@ class JobTest(ToolTest):
 class Races(JobTest):
     def test_each_wrong_program_is_found_at_its_lines(self):
         for case in ("flag_in_an_array", "lost_update", "barrier_of_mpi", "stray_store", "views_that_meet",
-                     "sweep_in_place", "tasks_of_one_worker", "threads", "another_communicator"):
+                     "sweep_in_place", "tasks_of_one_worker", "threads", "another_communicator", "long_scatter"):
             with self.subTest(case):
                 self.job("plenum-racy", case)
                 self.assertEqual(places(self.races()), marked("racy.cpp", case))
+        self.assertEqual([(race["indices"], race["count"]) for race in self.races()], [("[4999]", 1)])
 
     def test_a_race_names_its_elements_ranks_and_calls(self):
         for layout in ("", TWO_DOMAINS):

@@ -41,6 +41,19 @@ void barrier_of_mpi(const Case& run) {
   use(run.data.get(0));  // barrier_of_mpi
 }
 
+// Only the last of many elements is both ranks'.
+void long_scatter(const Case& run) {
+  const auto table = run.world.array<int>("table", 5000);
+  std::vector<std::size_t> indices{4999};
+  for (std::size_t i = 0; i < 3000; ++i) {
+    if (i / 100 % 2 == static_cast<std::size_t>(run.rank)) indices.push_back(i);
+  }
+  std::vector<int> values(indices.size());
+  table.scatter(indices, values);  // long_scatter
+  run.world.barrier();
+  table.gather(indices, values);
+}
+
 void stray_store(const Case& run) {
   if (run.rank != 1) return;
   const auto view = run.data.read({0, 64});  // stray_store
@@ -250,6 +263,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(const Case&)> cases{{"flag_in_an_array", flag_in_an_array},
                                                            {"lost_update", lost_update},
                                                            {"barrier_of_mpi", barrier_of_mpi},
+                                                           {"long_scatter", long_scatter},
                                                            {"stray_store", stray_store},
                                                            {"views_that_meet", views_that_meet},
                                                            {"sweep_in_place", sweep_in_place},

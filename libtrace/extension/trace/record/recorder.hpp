@@ -68,6 +68,8 @@ class alignas(64) Recorder {
   void close(bool normally = true);
 
   bool attached() const { return attached_.load(std::memory_order_relaxed); }
+  /// Whether the rank has never had another recorder.
+  bool alone() const { return alone_.load(std::memory_order_relaxed); }
   /// Whether to bother working out an event's columns.
   bool wants(Kind kind) const { return contains(wanted(), kind); }
 
@@ -164,8 +166,6 @@ class alignas(64) Recorder {
 
   KindSet wanted() const { return wanted_.load(std::memory_order_relaxed); }
   KindSet chosen() const { return chosen_.load(std::memory_order_relaxed); }
-
-  bool alone() const { return alone_.load(std::memory_order_relaxed); }
 
   /// Each ring has the definitions of its own events' objects, so that the collector may read rings in any order.
   bool know(Handle object) {

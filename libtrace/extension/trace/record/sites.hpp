@@ -7,6 +7,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -18,20 +19,23 @@ namespace plenum::trace {
 class Sites {
  public:
   static constexpr std::uint32_t none = 0, most = 0xffff;
+  static constexpr std::size_t deepest = 16;
   /// Tells of a new site, as describe_frames() gives it.
   using Announce = std::function<void(std::uint32_t number, const std::string& frames)>;
 
-  explicit Sites(Announce announce) : announce_(std::move(announce)) { guesses_.fill(&unknown_); }
+  explicit Sites(Announce announce) : announce_(std::move(announce)) {
+    lasts_.fill(&unknown_);
+    successors_.fill(&unknown_);
+  }
 
   /// Of the function that this is compiled into. It is `none` on a fiber, and for any beyond the most.
   [[gnu::always_inline]] std::uint32_t here() {
     const auto base = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
     const auto caller = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
-    // A program tends to go from one place to the same next one.
-    const Stack*& guess = guesses_[(caller ^ previous_ * 37) % guesses_.size()];
-    if (!is_current(*guess, base, caller)) [[unlikely]]
-      guess = &find(base, caller);
-    return previous_ = guess->number;
+    const Stack* last = lasts_[caller % lasts_.size()];
+    if (is_current(*last, base, caller)) [[likely]]
+      return previous_ = last->number;
+    return previous_ = guess(base, caller).number;
   }
 
  private:
@@ -44,7 +48,8 @@ class Sites {
     std::uintptr_t caller = 0;
     std::uintptr_t reach = 0;  // the last link's offset
     std::uint32_t number = none;
-    std::vector<Link> links{};
+    std::uint32_t depth = 0;
+    std::array<Link, deepest - 1> links{};
   };
   /// The stacks that begin alike. A frame whose size varies gives several offsets.
   struct Fork {
@@ -69,11 +74,13 @@ class Sites {
 
   [[gnu::always_inline]] bool is_current(const Stack& stack, std::uintptr_t base, std::uintptr_t caller) const {
     if (stack.caller != caller || !is_on_stack(base, stack.reach)) return false;
-    std::uintptr_t differences = 0;
-    for (const Link& link : stack.links) differences |= word_at(base + link.offset) ^ link.address;
-    return differences == 0;
+    for (const Link& link : std::span(stack.links).first(stack.depth)) {
+      if (word_at(base + link.offset) != link.address) return false;
+    }
+    return true;
   }
 
+  const Stack& guess(std::uintptr_t base, std::uintptr_t caller);
   const Stack& find(std::uintptr_t base, std::uintptr_t caller);
   const Stack* look_up(std::uintptr_t base, std::uintptr_t caller);
   const Stack& learn(std::uintptr_t base, std::uintptr_t caller);
@@ -81,7 +88,7 @@ class Sites {
 
   std::uintptr_t low_ = 0, high_ = 0;  // of the thread's stack
   std::uint32_t previous_ = none;
-  std::array<const Stack*, 512> guesses_{};
+  std::array<const Stack*, 512> lasts_{}, successors_{};  // by the caller, and by that and the site before
   const Stack unknown_{};
   pthread_t thread_{};
   std::deque<Stack> stacks_;

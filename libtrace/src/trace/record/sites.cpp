@@ -24,11 +24,10 @@ std::vector<Unwound> unwind_from(std::uintptr_t base, std::uintptr_t caller) {
   } walk{base, caller};
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* state) {
-        constexpr std::size_t deepest = 16;
         auto& [from, first, frames] = *static_cast<Walk*>(state);
         const Unwound frame{_Unwind_GetIP(context), _Unwind_GetCFA(context)};
         if (!frames.empty() || (frame.address == first && frame.end > from)) frames.push_back(frame);
-        return frames.size() < deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
+        return frames.size() < Sites::deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
       &walk);
   return std::move(walk.frames);
@@ -48,6 +47,13 @@ void Sites::find_bounds() {
   }
   low_ = reinterpret_cast<std::uintptr_t>(start);
   high_ = low_ + size;
+}
+
+/// Calls from C and Fortran all have one caller, but a program tends to go from one place to the same next one.
+const Sites::Stack& Sites::guess(std::uintptr_t base, std::uintptr_t caller) {
+  const Stack*& next = successors_[(caller ^ std::uintptr_t{previous_} * 37) % successors_.size()];
+  if (!is_current(*next, base, caller)) next = &find(base, caller);
+  return *(lasts_[caller % lasts_.size()] = next);
 }
 
 const Sites::Stack& Sites::find(std::uintptr_t base, std::uintptr_t caller) {
@@ -84,7 +90,7 @@ const Sites::Stack& Sites::learn(std::uintptr_t base, std::uintptr_t caller) {
       if (place < unwound[i - 1].end || !is_on_stack(place, 0) || fork->offsets.size() == most_sizes) break;
       while (place > unwound[i - 1].end && word_at(place) != address) place -= word_bytes;
       if (word_at(place) != address) break;
-      const Link& link = stack.links.emplace_back(Link{stack.reach = place - base, address});
+      const Link& link = stack.links[stack.depth++] = {stack.reach = place - base, address};
       if (std::ranges::count(fork->offsets, link.offset) == 0) fork->offsets.push_back(link.offset);
       fork = &forks_[{fork, link}];
     }

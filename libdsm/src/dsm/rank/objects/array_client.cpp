@@ -20,11 +20,19 @@ ArrayClient::ArrayClient(const Attachment& attachment)
   type = descriptor_.spec.type;
   dimensions = descriptor_.spec.dimensions;
   near.extents = shape = descriptor_.spec.shape;
-  if (session_.is_exact() && session_.recorder().may_want(trace::Kind::touch, handle_))
+  if (session_.is_exact() && session_.recorder().may_want(trace::Kind::touch, handle_)) {
     watched_ = std::make_shared<WatchedViews>(region_, handle_);
+    sieve_ = std::make_shared<Sieve>(session_, handle_, volume({.end = shape}), type.size);
+  }
   if (region_.shares() == nullptr) return;
   const Bounds own = ArrayClient::local_box();
   near = {own.begin, extents_of(own), is_member() ? region_.shares()->starts()[group_rank_] : 0};
+}
+
+ArrayClient::~ArrayClient() {
+  if (!sieve_) return;
+  const auto lock = session_.releases().hold_watch();
+  sieve_->publish();
 }
 
 Range ArrayClient::local_range() const {
@@ -118,12 +126,9 @@ void ArrayClient::check_write(Action action) const {
 }
 
 void ArrayClient::record_elements(trace::Use use, const std::size_t* indices, std::size_t count) const {
-  trace::Recorder& recorder = session_.recorder();
-  const std::uint32_t site = recorder.site();
-  for (std::size_t i = 0; i < count; ++i) {
-    recorder.touch(handle_, static_cast<std::int32_t>(use), site,
-                   checked_position(indices + i * dimensions) * type.size, type.size);
-  }
+  const auto lock = session_.releases().hold_watch();
+  sieve_->add(use, count,
+              [&](std::size_t i) { return dimensions == 1 ? indices[i] : checked_position(indices + i * dimensions); });
 }
 
 void ArrayClient::get(const Coordinates& index, void* out) {

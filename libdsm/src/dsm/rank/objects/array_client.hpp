@@ -2,6 +2,7 @@
 
 #include "dsm/rank/objects/array_views.hpp"
 #include "dsm/rank/objects/object_client.hpp"
+#include "dsm/rank/objects/sieve.hpp"
 #include "dsm/rank/objects/watched_views.hpp"
 
 namespace plenum::dsm {
@@ -10,6 +11,7 @@ namespace plenum::dsm {
 class ArrayClient final : public detail::ArrayCore, public ObjectClient {
  public:
   explicit ArrayClient(const Attachment&);
+  ~ArrayClient() override;
 
   Range local_range() const override;
   Bounds local_box() const override;
@@ -84,6 +86,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   Reader reader_{region_};
   ArrayViews views_{region_, reader_};
   std::shared_ptr<WatchedViews> watched_;         // in an exact trace
+  std::shared_ptr<Sieve> sieve_;                  // likewise
   std::atomic<std::uint64_t> traced_fences_ = 0;  // the session's, at the last atomic
   Latch held_atomics_{session_.link()};
 };
