@@ -33,6 +33,27 @@ if(PLENUM_FORTRAN AND PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# An interpreter cannot load a sanitized module.
+cmake_dependent_option(PLENUM_PYTHON "Build the Python package if there is pybind11" ${PROJECT_IS_TOP_LEVEL}
+                       "NOT PLENUM_SANITIZE" OFF)
+set(PLENUM_HAS_PYTHON OFF)
+if(PLENUM_PYTHON)
+  # The distribution's NumPy and mpi4py belong to the distribution's Python, whatever is first on the PATH.
+  find_program(Python_EXECUTABLE python3 HINTS /usr/bin DOC "The Python that the package is built for")
+  find_package(Python 3.9 COMPONENTS Interpreter Development.Module)
+  if(Python_FOUND)
+    set(PYBIND11_NOPYTHON ON)
+    find_package(pybind11 2.9 CONFIG QUIET)
+  endif()
+  if(pybind11_FOUND)
+    set(PLENUM_HAS_PYTHON ON)
+  elseif(SKBUILD)
+    message(FATAL_ERROR "The Python package needs Python's headers and pybind11 (python3-dev and pybind11-dev)")
+  else()
+    message(STATUS "Leaving out the Python package, which needs Python's headers and pybind11")
+  endif()
+endif()
+
 if(PLENUM_BUILD_TESTS AND NOT PLENUM_BUILD_APPS)
   message(FATAL_ERROR "The tests run the apps: set PLENUM_BUILD_APPS=ON or BUILD_TESTING=OFF")
 endif()

@@ -47,7 +47,7 @@ plenum_layers(trace
            store/sealed_file.hpp views/views.hpp)
 target_link_libraries(plenum_trace PUBLIC Plenum::base PRIVATE fmt::fmt Threads::Threads HDF5::HDF5 PkgConfig::libdeflate ${CMAKE_DL_LIBS})
 
-if(PLENUM_BUILD_APPS)
+if(PLENUM_BUILD_APPS OR PLENUM_HAS_PYTHON)
   include(analysis.cmake)
 endif()
 # Columns are scanned by loops of unknown length, which GCC vectorises at -O2 only when told.

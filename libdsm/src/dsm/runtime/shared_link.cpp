@@ -1,5 +1,7 @@
 #include "dsm/runtime/shared_link.hpp"
 
+#include "dsm/rank/line/waiter.hpp"
+
 #include <sched.h>
 
 #include <filesystem>
@@ -80,6 +82,7 @@ void SharedLink::receive(Buffer& out) {
 /// Patience starts afresh whenever the rank has served a message, since more are then likely.
 bool SharedLink::spin_for(Condition ready, Clock::duration patience, Clock::time_point deadline) {
   constexpr unsigned tries_between_looks = 16;
+  if (Waiter* waiter = Waiter::of_this_thread()) waiter->before_wait();
   if (station_) station_->go_on_duty();
   std::optional<Clock::time_point> quiet_since;
   bool holds = false;
@@ -107,9 +110,13 @@ bool SharedLink::spin(Condition ready) {
 
 bool SharedLink::wait(Condition ready, Clock::time_point deadline) {
   if (ready() || spin_for(ready, has_own_core_ ? 2ms : 100us, deadline)) return true;
+  Waiter* waiter = Waiter::of_this_thread();
+  const Clock::duration sleep =
+      waiter != nullptr ? std::min<Clock::duration>(longest_sleep_, Waiter::longest_sleep) : longest_sleep_;
   for (Clock::time_point time = Clock::now(); time < deadline; time = Clock::now()) {
-    desk_.bell.wait(ready, std::min(deadline, time + longest_sleep_));
+    desk_.bell.wait(ready, std::min(deadline, time + sleep));
     if (ready()) return true;
+    if (waiter != nullptr) waiter->after_sleep();
   }
   return false;
 }

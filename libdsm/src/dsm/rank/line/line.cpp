@@ -6,7 +6,10 @@
 
 namespace plenum::dsm {
 
+constinit thread_local Waiter* Waiter::current_ = nullptr;
+
 void Line::throw_doom() const {
+  if (!board_.doomed) throw RankLost(fmt::format("rank {}: the call was interrupted", rank_));
   throw RankLost(fmt::format("rank {}: the job cannot go on: {}", rank_, board_.reason.data()));
 }
 
@@ -17,7 +20,7 @@ void Line::send_queued() {
 
 bool Line::wait(Condition ready, Clock::time_point deadline) {
   bool held_true = false;
-  link_.wait([&] { return (held_true = ready()) || board_.doomed; }, deadline);
+  link_.wait([&] { return (held_true = ready()) || is_doomed(); }, deadline);
   if (!held_true) check_doom();
   return held_true;
 }
@@ -79,7 +82,7 @@ void Line::read_input() {
 
 void Line::sync() {
   if (has_unread() && is_open())
-    Request(*this, message::Sync{false}, [](const Envelope&) {}).await_unless(board_.stopped);
+    Request(*this, message::Sync{false}, [](const Envelope&) {}).await_unless([this] { return board_.stopped.load(); });
 }
 
 std::optional<Buffer> Line::service_message(ServiceId id, std::optional<Clock::time_point> deadline) {
@@ -104,13 +107,13 @@ Line::Request::~Request() {
   if (!answered_) line_.requests_[number_] = nullptr;
 }
 
-void Line::Request::await_unless(const std::atomic<bool>& give_up) {
+void Line::Request::await_unless(Condition give_up) {
   Link& link = line_.link_;
-  while (!answered_ && !give_up) {
+  while (!answered_ && !give_up()) {
     if (link.has_input()) {
       line_.read_input();
     } else {
-      link.wait([&] { return answered_ || link.has_input() || give_up; }, Clock::time_point::max());
+      link.wait([&] { return answered_ || link.has_input() || give_up(); }, Clock::time_point::max());
     }
   }
 }
@@ -123,7 +126,7 @@ bool Line::Request::poll() {
 }
 
 void Line::Request::await() {
-  await_unless(line_.board_.doomed);
+  await_unless([this] { return line_.is_doomed(); });
   if (!answered_) line_.throw_doom();
 }
 

@@ -2,6 +2,7 @@
 
 #include "dsm/protocol/envelope.hpp"
 #include "dsm/rank/line/latch.hpp"
+#include "dsm/rank/line/waiter.hpp"
 
 #include <deque>
 #include <functional>
@@ -43,9 +44,10 @@ class Line final : private Recipient {
     if (is_open()) link_.send_soon(out_);
     out_.clear();
   }
-  /// Sends a message that no release need wait for.
+  /// Sends a message that no release need wait for. A service hears nothing of work that a thread has given up.
   template <class M>
   void notify(const M& message) {
+    if (std::is_same_v<M, message::ForService> && Waiter::has_given_up()) return;
     const std::scoped_lock lock(sending_);
     seal(out_, message);
     send_queued();
@@ -62,7 +64,7 @@ class Line final : private Recipient {
   /// Like Link::wait, but throws RankLost if the job is doomed.
   bool wait(Condition, Clock::time_point deadline = Clock::time_point::max());
   void check_doom() const {
-    if (board_.doomed) [[unlikely]]
+    if (is_doomed()) [[unlikely]]
       throw_doom();
   }
 
@@ -86,6 +88,7 @@ class Line final : private Recipient {
     posted_.store(position, std::memory_order_release);
     return position;
   }
+  bool is_doomed() const { return board_.doomed || Waiter::has_given_up(); }
   void send_queued();
   std::uint32_t enrol(Request&);
   void read_input();
@@ -133,7 +136,7 @@ class Line::Request {
  private:
   friend class Line;
 
-  void await_unless(const std::atomic<bool>& give_up);
+  void await_unless(Condition give_up);
 
   Line& line_;
   Taker take_;

@@ -1,0 +1,3 @@
+if(TARGET plenum_python)
+  plenum_executable(bench-python-peer SOURCES peer.cpp LIBRARIES plenum_bench_harness Plenum::dsm)
+endif()

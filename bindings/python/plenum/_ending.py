@@ -1,0 +1,94 @@
+"""How a process that has had a runtime ends: an uncaught exception is printed once, and fails the job."""
+
+from __future__ import annotations
+
+import atexit
+import functools
+import os
+import signal
+import sys
+import threading
+from contextlib import contextmanager, suppress
+from types import TracebackType
+from typing import Callable, Iterator
+
+from . import _core
+from ._errors import RankLost
+
+
+class Ending:
+    def __init__(self, processes: int) -> None:
+        self.is_alone = processes == 1
+        self.set_ranks_aside = False
+        self.closers: list[Callable[[BaseException | None], None]] = []  # of the runtimes that are open
+        self._process = os.getpid()
+        self._uncaught: BaseException | None = None
+        self._shown: BaseException | None = None
+        self._status = 0
+        self._outer_hook = sys.excepthook
+        sys.excepthook = self._on_uncaught
+        atexit.register(self._at_exit)
+
+    def is_child(self) -> bool:
+        """A child of fork() is no rank."""
+        return os.getpid() != self._process
+
+    def announce(self, error: BaseException) -> None:
+        """Comes before the others hear of a failure, since the launcher may kill this process as soon as they end."""
+        if self.is_alone:
+            return
+        if isinstance(error, SystemExit):
+            self._status = error.code % 256 if isinstance(error.code, int) else 1
+        else:
+            self._show(error)
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(AttributeError, OSError, ValueError):
+                stream.flush()
+
+    def _show(self, error: BaseException) -> None:
+        if error is self._shown:
+            return
+        self._shown = error
+        if isinstance(error, RankLost) and not self.is_alone:  # or a traceback from each rank would bury the cause
+            sys.stderr.write(f"plenum.RankLost: {error}\n")
+        else:
+            self._outer_hook(type(error), error, error.__traceback__)
+
+    def _on_uncaught(self, kind: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
+        if hasattr(sys, "ps1") or sys.flags.inspect:
+            self._outer_hook(kind, error, frames)
+            return
+        self._show(error)
+        self._uncaught = error
+        self._status = 128 + signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
+
+    def _at_exit(self) -> None:
+        if self.is_child():
+            return
+        try:
+            for close in self.closers[::-1]:
+                close(self._uncaught)
+        except RankLost as error:
+            self._show(error)
+            self._status = self._status or 1
+        _core.prepare_exit(self._status)
+
+
+@functools.lru_cache(maxsize=None)
+def ending(processes: int) -> Ending:
+    """The process's one."""
+    return Ending(processes)
+
+
+@contextmanager
+def fatal_interrupts() -> Iterator[None]:
+    """Lets Ctrl-C end the process during a wait in MPI, from which there is no way back."""
+    changes = (threading.current_thread() is threading.main_thread()
+               and signal.getsignal(signal.SIGINT) is signal.default_int_handler)
+    if changes:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        if changes:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
