@@ -1,3 +1,5 @@
 if(TARGET plenum_python)
-  plenum_executable(bench-python-peer SOURCES peer.cpp LIBRARIES plenum_bench_harness Plenum::dsm)
+  add_library(bench-python-peer MODULE peer.cpp)
+  plenum_compile_options(bench-python-peer)
+  target_link_libraries(bench-python-peer PRIVATE Plenum::dsm)
 endif()

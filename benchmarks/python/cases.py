@@ -1,5 +1,6 @@
 """cases.py PART [ARGUMENT]: one contender's part of the suite. It prints a line of JSON for each case."""
 
+import ctypes
 import importlib
 import json
 import resource
@@ -7,6 +8,7 @@ import statistics
 import sys
 import time
 import timeit
+from functools import partial
 from typing import Any, Callable
 
 
@@ -54,25 +56,34 @@ def dask() -> None:
                time_tasks(lambda items: list(client.gather(client.map(empty, items, pure=False))), 1000))
 
 
-def arrays() -> None:
+def time_statement(statement: str, count: int) -> float:
+    """Like the peer's, each sample has a new array, so that neither keeps luckier pages."""
     import numpy as np
     import plenum
     with plenum.Runtime() as runtime:
-        names: dict[str, Any] = {"a": runtime.world.array("a", (1024, 1024)), "values": np.ones((128, 1024)),
-                                 "plain": np.ones((1024, 1024))}
-        for case, who, statement, count in [
-            ("put a 1 MiB slice", "Plenum", "a[512:640] = values", 200),
-            ("get a 1 MiB slice", "Plenum", "a[512:640]", 200),
-            ("put an element", "Plenum", "a[600, 7] = 2.5", 50_000),
-            ("put an element", "NumPy, unshared", "plain[600, 7] = 2.5", 50_000),
-            ("get an element", "Plenum", "a[600, 7]", 50_000),
-            ("get an element", "NumPy, unshared", "plain[600, 7]", 50_000),
-            ("open a view of 8 MiB", "Plenum", "with a.read(): pass", 500),
-        ]:
-            if runtime.world.leads:
-                times = timeit.repeat(statement, number=count, repeat=15, globals=names)
-                report(case, "one domain", who, statistics.median(times) / count)
-            runtime.world.barrier()
+        names = {"a": runtime.world.array("a", (1024, 1024)), "values": np.ones((128, 1024)),
+                 "plain": np.ones((1024, 1024))}
+        return timeit.timeit(statement, "a[512:640] = values; a[512:640]; a[512:640]", number=count, globals=names)
+
+
+def arrays(library: str) -> None:
+    time_slices = ctypes.CDLL(library).time_slices
+    time_slices.argtypes, time_slices.restype = [ctypes.c_bool, ctypes.c_int], ctypes.c_double
+    cases: list[tuple[str, int, dict[str, Callable[[int], float]]]] = [
+        ("put a 1 MiB slice", 300,
+         {"Plenum": partial(time_statement, "a[512:640] = values"), "C++": partial(time_slices, True)}),
+        ("get a 1 MiB slice", 300,
+         {"Plenum": partial(time_statement, "a[512:640]"), "C++": partial(time_slices, False)}),
+        ("put an element", 20_000, {"Plenum": partial(time_statement, "a[600, 7] = 2.5"),
+                                    "NumPy, unshared": partial(time_statement, "plain[600, 7] = 2.5")}),
+        ("get an element", 20_000, {"Plenum": partial(time_statement, "a[600, 7]"),
+                                    "NumPy, unshared": partial(time_statement, "plain[600, 7]")}),
+        ("open a view of 8 MiB", 200, {"Plenum": partial(time_statement, "with a.read(): pass")}),
+    ]
+    for case, count, contenders in cases:
+        turns = [[contender(count) for contender in contenders.values()] for _ in range(11)]
+        for who, times in zip(contenders, zip(*turns)):
+            report(case, "one domain", who, statistics.median(times) / count)
 
 
 def events(folder: str) -> None:

@@ -1,28 +1,19 @@
-// The slices of cases.py, from C++.
+// The slices of cases.py, from C++. It runs in the interpreter's process, so that the two can take turns.
 
 #include <plenum/dsm.hpp>
 
+#include <chrono>
 #include <vector>
 
-#include "../dsm/harness.hpp"
-
-int main(int argc, char** argv) {
-  using namespace plenum;
-  return bench::benchmark_main(argc, argv, [&](const bench::Request& request) {
-    return run(argc, argv, [&](Runtime& runtime) {
-      const Group world = runtime.world();
-      const bench::Harness harness(request, "C++", world.comm(), [&] { world.barrier(); });
-      const auto array = world.array<double, 2>("a", {1024, 1024});
-      const Box<2> box{{512, 640}, {0, 1024}};
-      std::vector<double> values(128 * 1024, 1.0);
-      const auto time = [&](const std::string& name, const auto& step) {
-        if (!harness.wants(name)) return;
-        harness.time_loop(name, [&](std::size_t count) {
-          for (std::size_t i = 0; i < count && world.leads(); ++i) step();
-        });
-      };
-      time("put a 1 MiB slice", [&] { array.put(box, values); });
-      time("get a 1 MiB slice", [&] { array.get(box, values); });
-    });
-  });
+/// Returns the seconds that `count` puts or gets take.
+extern "C" double time_slices(bool puts, int count) {
+  plenum::Runtime runtime(MPI_COMM_SELF);
+  const auto array = runtime.world().array<double, 2>("a", {1024, 1024});
+  const plenum::Box<2> box{{512, 640}, {0, 1024}};
+  std::vector<double> values(128 * 1024, 1.0);
+  array.put(box, values);
+  array.get(box, values);
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < count; ++i) puts ? array.put(box, values) : array.get(box, values);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }

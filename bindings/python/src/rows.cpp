@@ -35,7 +35,8 @@ class Column {
     void* larger = room_ > 0 ? mremap(data_, room_, room, MREMAP_MAYMOVE)
                              : mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (larger == MAP_FAILED) throw std::bad_alloc();
-    madvise(data_ = larger, room_ = room, MADV_HUGEPAGE);
+    data_ = larger;
+    room_ = room;
   }
 
   void* data_ = nullptr;

@@ -198,9 +198,16 @@ void raise_current() {
   Py_XDECREF(PyObject_CallNoArgs(rethrow.ptr()));
 }
 
+/// A cast would look up the subclass in pybind11's tables, which takes as long as the rest of a load.
+Subscripts& subscripts_of(PyObject* self) {
+  void* value = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder().value_ptr();
+  if (value == nullptr) throw py::type_error("an Array comes from Group.array or Runtime.open_array");
+  return *static_cast<Subscripts*>(value);
+}
+
 PyObject* get_item(PyObject* self, PyObject* key) {
   try {
-    if (py::object result = py::handle(self).cast<Subscripts&>().get(key)) return result.release().ptr();
+    if (py::object result = subscripts_of(self).get(key)) return result.release().ptr();
   } catch (const std::exception&) {
     raise_current();
     return nullptr;
@@ -211,7 +218,7 @@ PyObject* get_item(PyObject* self, PyObject* key) {
 int set_item(PyObject* self, PyObject* key, PyObject* value) {
   try {
     if (value == nullptr) throw py::value_error("cannot delete array elements");
-    if (py::handle(self).cast<Subscripts&>().set(key, value)) return 0;
+    if (subscripts_of(self).set(key, value)) return 0;
   } catch (const std::exception&) {
     raise_current();
     return -1;
