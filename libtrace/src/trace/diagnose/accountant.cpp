@@ -42,7 +42,8 @@ std::vector<TimeAccount::Place> places_of(Pastime pastime, const Summary& summar
   std::vector<TimeAccount::Place> found;
   for (const auto& [key, sum] : sums) {
     const auto chief = *std::ranges::max_element(sum.by_object, {}, [](const auto& object) { return object.second; });
-    if (sum.seconds >= all / 20) found.push_back({key.first, std::string(chief.first), sum.seconds / ranks});
+    const std::string object(chief.second >= 0.9 * sum.seconds ? chief.first : "");
+    if (sum.seconds >= all / 20) found.push_back({key.first, object, sum.seconds / ranks});
   }
   std::ranges::stable_sort(found, std::greater(), &TimeAccount::Place::seconds);
   found.resize(std::min(found.size(), most));
@@ -51,8 +52,9 @@ std::vector<TimeAccount::Place> places_of(Pastime pastime, const Summary& summar
 
 std::string unexplained(Pastime pastime, const TimeAccount::Share& share) {
   constexpr std::array waits{"", "for data", "for locks", "in collective calls", "in the pool", "in MPI"};
-  std::string text = fmt::format("Unexplained: ranks wait {} for {:.0f}% of their time, and no finding says why.",
-                                 waits.at(number_of(pastime)), 100 * share.share);
+  std::string text =
+      fmt::format("Unexplained: ranks wait {} for {:.0f}% of their time, and findings account for little of it.",
+                  waits.at(number_of(pastime)), 100 * share.share);
   if (share.places.empty()) return text + " It is spread over many places.";
   const TimeAccount::Place& place = share.places.front();
   if (place.where.empty() && place.object.empty()) return text;
