@@ -13,6 +13,7 @@
 #include <atomic>
 #include <exception>
 #include <memory>
+#include <new>
 #include <optional>
 #include <set>
 
@@ -84,7 +85,7 @@ struct Handle {
   Handle& operator=(const Handle&) = delete;
   ~Handle() {
     // A child of fork() shares the rank's line to its server, and must say nothing on it.
-    if (getpid() != rank->process) static_cast<void>(new std::shared_ptr<Core>(std::move(core)));
+    if (getpid() != rank->process) static_cast<void>(new (std::nothrow) std::shared_ptr<Core>(std::move(core)));
     const py::gil_scoped_release may_wait;
     core.reset();
   }
