@@ -1,0 +1,5 @@
+if(TARGET plenum_python)
+  add_library(bench-python-peer MODULE peer.cpp)
+  plenum_compile_options(bench-python-peer)
+  target_link_libraries(bench-python-peer PRIVATE Plenum::dsm)
+endif()
