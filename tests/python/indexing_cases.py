@@ -115,7 +115,6 @@ class IndexingTest(unittest.TestCase):
                 self.world.barrier()
                 with shared.read(key) as view:
                     self.assert_same(view, np.asarray(model[key]), f"seed {seed}: {key!r}")
-                del view
                 self.assert_same(shared[:], model)
                 self.world.barrier()
 

@@ -1,5 +1,7 @@
 #include "arrays.hpp"
 
+#include "dsm/port/view_memory.hpp"
+
 #include <algorithm>
 
 namespace plenum::python {
@@ -28,14 +30,6 @@ std::size_t reach_of(const detail::Bounds& box, const detail::Coordinates& strid
     last += (box.end[d] - box.begin[d] - 1) * strides[d];
   }
   return last + 1;
-}
-
-/// Whether it lies in the domain's memory, which is mapped for as long as the array has a handle.
-bool is_in_place(const ArrayCore& array, const void* data) {
-  std::size_t bytes = array.type.size;
-  for (const std::size_t extent : array.shape) bytes *= extent;
-  const auto base = reinterpret_cast<std::uintptr_t>(array.fast.base);
-  return base != 0 && reinterpret_cast<std::uintptr_t>(data) - base < bytes;
 }
 
 /// The values, or a copy of them in `spare` if a write could change them as it goes.
@@ -102,9 +96,7 @@ View::View(const ArrayHandle& array, const detail::Bounds& box, detail::ViewMode
     open_ = core.view(box, mode);
     strides_ = open_->strides;
     memory_ = {open_->data, reach_of(box, strides_) * core.type.size, writes, backing};
-    // Any other memory is freed with its last view, so one that reads it stays open.
-    if (memory_.size > 0 && !is_in_place(core, memory_.data))
-      backing->reader = writes ? core.view(box, detail::ViewMode::read) : std::move(open_);
+    backing->keeper = dsm::keeper_of(*open_);
   });
   rank_->views.insert(this);
 }

@@ -22,7 +22,7 @@ class View {
   /// Members go last first.
   struct Backing {
     std::shared_ptr<detail::ArrayCore> array;
-    std::unique_ptr<detail::OpenView> reader;
+    std::shared_ptr<void> keeper;
   };
 
   std::shared_ptr<Rank> rank_;

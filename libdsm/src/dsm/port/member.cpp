@@ -1,8 +1,12 @@
 #include "dsm/port/member.hpp"
 
+#include "dsm/port/view_memory.hpp"
+#include "dsm/rank/objects/array_view.hpp"
 #include "dsm/rank/objects/team.hpp"
 
 namespace plenum::dsm {
+
+std::shared_ptr<void> keeper_of(const detail::OpenView& view) { return static_cast<const BackedView&>(view).keeper; }
 
 Member::Member(const Group& group) : team_(std::static_pointer_cast<Team>(detail::Access::core(group))) {}
 

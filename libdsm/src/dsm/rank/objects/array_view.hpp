@@ -24,6 +24,7 @@ class ArrayView : public LiveView {
 /// What the program's view is a part of.
 struct BackedView : detail::OpenView {
   std::span<std::byte> private_memory;  ///< empty if it is the domain's
+  std::shared_ptr<void> keeper;         ///< of any memory under it that the array does not own
 };
 
 /// A box of the domain's memory, across homes and copies alike. The server finds what was stored into copies.

@@ -65,6 +65,7 @@ class ArrayViews::Handle final : public BackedView {
   void open_within(const std::shared_ptr<PrivateView>& memory, const Bounds& box, TracedAccess& access) {
     show(memory->open(access).moved(memory->box().begin, box.begin, views_.region_.type().size));
     private_memory = memory->copy();
+    keeper = memory;
     if ((*claim_)->needs_reading) memory->after_write(box, false);
     if (!writes_) return;
     twin_ = memory->add_twin(box, access);

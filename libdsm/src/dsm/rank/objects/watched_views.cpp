@@ -4,16 +4,19 @@
 
 namespace plenum::dsm {
 
-class WatchedViews::Handle final : public detail::OpenView {
+class WatchedViews::Handle final : public BackedView {
  public:
   Handle(std::unique_ptr<BackedView> real, std::shared_ptr<WatchedViews> watcher, std::list<View>::iterator view)
       : real_(std::move(real)), watcher_(std::move(watcher)), view_(view) {
     data = view->alias ? view->alias->data() : view->canvas->shown() + view->offset;
     strides = view->strides;
+    keeper = std::make_shared<Keepers>(Keepers{real_->keeper, view->canvas, view->alias});
   }
   ~Handle() override { watcher_->close(view_); }
 
  private:
+  using Keepers = std::array<std::shared_ptr<void>, 3>;
+
   std::unique_ptr<BackedView> real_;
   std::shared_ptr<WatchedViews> watcher_;
   std::list<View>::iterator view_;
@@ -41,7 +44,7 @@ std::unique_ptr<detail::OpenView> WatchedViews::watch(std::unique_ptr<BackedView
   View view{box, writes, std::move(canvas), offset, real->strides, session_.threads().current().serial, site};
   if (!writes && !view.canvas->is_private()) {
     const std::uint64_t bytes = (distance(box.begin, last_index(box), view.strides) + 1) * region_.type().size;
-    view.alias = std::make_unique<Mapping>(std::span(view.canvas->shown() + offset, bytes));
+    view.alias = std::make_shared<Mapping>(std::span(view.canvas->shown() + offset, bytes));
   }
   take_changes_in(view, box);
   if (views_.empty()) listing_ = session_.releases().watched().add(shared_from_this());

@@ -36,7 +36,7 @@ class WatchedViews final : public LiveView, public std::enable_shared_from_this<
     Coordinates strides;
     std::uint64_t thread;              // the serial of the one that opened it
     std::uint32_t site;                // in that thread's recorder
-    std::unique_ptr<Mapping> alias{};  // a read view's own address, which shows whether it is used
+    std::shared_ptr<Mapping> alias{};  // a read view's own address, which shows whether it is used
     bool has_seen_release = false;
   };
 
