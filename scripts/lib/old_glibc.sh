@@ -16,5 +16,5 @@ choose_old_glibc() {
   export LDFLAGS="-L$glibc_prefix/lib -Wl,-rpath,$glibc_prefix/lib -Wl,-rpath-link,$glibc_prefix/lib"
   # The system's libraries need its own glibc.
   glibc_arguments=("-DCMAKE_FIND_ROOT_PATH=$glibc_prefix;$glibc_prefix/$target/sysroot"
-    -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY")
+    -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY" -DPLENUM_PYTHON=OFF)
 }
