@@ -17,6 +17,7 @@ plenum_library(dsm
   src/dsm/files/encoding.cpp
   src/dsm/files/format.cpp
   src/dsm/files/heritage.cpp
+  src/dsm/files/item.cpp
   src/dsm/files/load.cpp
   src/dsm/files/numbers.cpp
   src/dsm/files/parts.cpp
@@ -53,6 +54,7 @@ plenum_library(dsm
   src/dsm/rank/objects/array_views.cpp
   src/dsm/rank/objects/butterfly.cpp
   src/dsm/rank/objects/canvas.cpp
+  src/dsm/rank/objects/early_get.cpp
   src/dsm/rank/objects/in_place_view.cpp
   src/dsm/rank/objects/meeting.cpp
   src/dsm/rank/objects/mutex_client.cpp
@@ -135,8 +137,26 @@ set_source_files_properties(src/dsm/array/arithmetic.cpp PROPERTIES COMPILE_OPTI
 plenum_layers(dsm
   FOLDERS common memory array service store keeper protocol server
           rank/line rank/thread rank/session rank/region rank/cache rank/objects
-          port files checkpoint options startup resuming tracing runtime
+          algebra port files checkpoint options startup resuming tracing runtime
   FOR_APPS startup/machine.hpp)
 target_compile_definitions(plenum_dsm PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(plenum_dsm PUBLIC Plenum::trace MPI::MPI_C Boost::serialization
                                  PRIVATE fmt::fmt Threads::Threads PkgConfig::hwloc HDF5::HDF5 PkgConfig::libdeflate rt ${CMAKE_DL_LIBS})
+
+# A library of its own, so that only the programs which use it need BLAS.
+set(BLA_SIZEOF_INTEGER 4)
+find_package(BLAS)
+if(NOT BLAS_FOUND)
+  message(STATUS "No BLAS was found, so Plenum::algebra is not built")
+  return()
+endif()
+set(PLENUM_BLAS_LIBRARIES ${BLAS_LINKER_FLAGS} ${BLAS_LIBRARIES} PARENT_SCOPE)
+set(sources access binned_sum blas dot elementwise kernels multiply operand operation product sweep transpose)
+list(TRANSFORM sources REPLACE ".+" "src/dsm/algebra/\\0.cpp")
+plenum_library(algebra ${sources})
+add_dependencies(plenum_algebra plenum_dsm_layers)
+# Every element must be rounded alike, whichever loop or lane it falls to.
+target_compile_options(plenum_algebra PRIVATE -ffp-contract=off -fno-fast-math)
+set_source_files_properties(src/dsm/algebra/binned_sum.cpp src/dsm/algebra/dot.cpp src/dsm/algebra/kernels.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+target_link_libraries(plenum_algebra PUBLIC Plenum::dsm PRIVATE BLAS::BLAS fmt::fmt)

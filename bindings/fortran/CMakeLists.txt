@@ -43,32 +43,44 @@ foreach(template IN LISTS templates)
 endforeach()
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
-add_library(plenum_fortran arrays.f90 base.f90 c_arrays.f90 c_pool.f90 c_runtime.f90 files.f90 indices.f90 pools.f90
-                           runtime.f90 shares.f90 ${generated})
-add_library(Plenum::fortran ALIAS plenum_fortran)
-plenum_fortran_options(plenum_fortran)
-set_target_properties(plenum_fortran PROPERTIES
-  EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${modules}
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-target_include_directories(plenum_fortran INTERFACE $<BUILD_INTERFACE:${modules}>)
-target_link_libraries(plenum_fortran PRIVATE Plenum::c)
-# Threads call at once, so no local variable may be static.
-target_compile_options(plenum_fortran PRIVATE
-  $<$<Fortran_COMPILER_ID:GNU>:-frecursive -fno-semantic-interposition -fno-plt>)
-# These hundreds of procedures only pass their arguments on, so optimising them just slows the build.
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/boxes.f90 ${CMAKE_CURRENT_BINARY_DIR}/values.f90
-                            ${CMAKE_CURRENT_BINARY_DIR}/vectors.f90 PROPERTIES COMPILE_OPTIONS $<$<Fortran_COMPILER_ID:GNU>:-O0>)
-if(BUILD_SHARED_LIBS AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
-  target_link_options(plenum_fortran PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
-endif()
 
-if(PLENUM_INSTALL)
+# Defines libplenum_<name>, known as Plenum::<name>, whose users use <module>. The sources follow.
+function(plenum_fortran_library name module)
+  set(target plenum_${name})
+  add_library(${target} ${ARGN})
+  add_library(Plenum::${name} ALIAS ${target})
+  plenum_fortran_options(${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY ${modules}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${modules}>)
+  # Threads call at once, so no local variable may be static.
+  target_compile_options(${target} PRIVATE
+    $<$<Fortran_COMPILER_ID:GNU>:-frecursive -fno-semantic-interposition -fno-plt>)
+  if(BUILD_SHARED_LIBS AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  endif()
+  if(NOT PLENUM_INSTALL)
+    return()
+  endif()
   # A folder of its own, since gfortran does not look in /usr/include, and pkg-config would not name that.
   set(destination ${CMAKE_INSTALL_INCLUDEDIR}/plenum/fortran)
-  install(TARGETS plenum_fortran EXPORT PlenumTargets INCLUDES DESTINATION ${destination})
+  install(TARGETS ${target} EXPORT PlenumTargets INCLUDES DESTINATION ${destination})
   if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
-    install(FILES ${modules}/plenum.mod DESTINATION ${destination})
+    install(FILES ${modules}/${module}.mod DESTINATION ${destination})
   else()
     install(DIRECTORY ${modules}/ DESTINATION ${destination})
   endif()
+endfunction()
+
+plenum_fortran_library(fortran plenum arrays.f90 base.f90 c_arrays.f90 c_pool.f90 c_runtime.f90 datasets.f90 files.f90
+                       indices.f90 patches.f90 pools.f90 runtime.f90 shares.f90 ${generated})
+target_link_libraries(plenum_fortran PRIVATE Plenum::c)
+# These hundreds of procedures only pass their arguments on, so optimising them just slows the build.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/boxes.f90 ${CMAKE_CURRENT_BINARY_DIR}/values.f90
+                            ${CMAKE_CURRENT_BINARY_DIR}/vectors.f90 PROPERTIES COMPILE_OPTIONS $<$<Fortran_COMPILER_ID:GNU>:-O0>)
+
+if(TARGET plenum_c_algebra)
+  plenum_fortran_library(fortran_algebra plenum_algebra algebra.f90 c_algebra.f90)
+  target_link_libraries(plenum_fortran_algebra PUBLIC Plenum::fortran PRIVATE Plenum::c_algebra)
 endif()

@@ -15,9 +15,24 @@ module plenum_c_arrays
     integer(c_int) :: type, dimensions
     integer(c_int64_t) :: shape(4), local_begin, local_end
   end type
-  type, bind(c) :: c_dataset
-    type(c_ptr) :: name
-    type(c_handle) :: array, variable
+  type, bind(c) :: c_patch
+    type(c_handle) :: array
+    integer(c_int64_t) :: begin(4) = 0, end(4) = 0
+    integer(c_int) :: is_box = 0, is_reversed = 1
+  end type
+  type, bind(c) :: c_attribute
+    type(c_ptr) :: name = c_null_ptr, text = c_null_ptr
+    integer(c_int) :: type = 0
+    type(c_ptr) :: number = c_null_ptr
+  end type
+  type, bind(c) :: c_part
+    type(c_ptr) :: name = c_null_ptr
+    type(c_patch) :: patch
+    type(c_handle) :: variable
+    type(c_ptr) :: at = c_null_ptr
+    integer(c_int) :: at_count = 0
+    type(c_ptr) :: attributes = c_null_ptr
+    integer(c_int) :: attribute_count = 0
   end type
 
   interface
@@ -180,25 +195,25 @@ module plenum_c_arrays
       import
       type(c_handle), intent(inout) :: view
     end function
-    integer(c_int) function c_save(group, file, datasets, count, existing) bind(c, name='plenum_save_with')
+    integer(c_int) function c_save(group, file, datasets, count, existing) bind(c, name='plenum_save_parts')
       import
       type(c_handle), value :: group
       character(kind=c_char), intent(in) :: file(*)
-      type(c_dataset), intent(in) :: datasets(*)
+      type(c_part), intent(in) :: datasets(*)
       integer(c_int), value :: count, existing
     end function
-    integer(c_int) function c_load(group, file, datasets, count) bind(c, name='plenum_load')
+    integer(c_int) function c_load(group, file, datasets, count) bind(c, name='plenum_load_parts')
       import
       type(c_handle), value :: group
       character(kind=c_char), intent(in) :: file(*)
-      type(c_dataset), intent(in) :: datasets(*)
+      type(c_part), intent(in) :: datasets(*)
       integer(c_int), value :: count
     end function
     integer(c_int) function c_checkpoint_create(world, state, count, checkpoint, restored) &
-        bind(c, name='plenum_checkpoint_create')
+        bind(c, name='plenum_checkpoint_create_f')
       import
       type(c_handle), value :: world
-      type(c_dataset), intent(in) :: state(*)
+      type(c_part), intent(in) :: state(*)
       integer(c_int), value :: count
       type(c_handle), intent(inout) :: checkpoint
       integer(c_int), intent(inout) :: restored
@@ -211,10 +226,12 @@ module plenum_c_arrays
       import
       type(c_handle), intent(inout) :: checkpoint
     end function
-    integer(c_int) function c_saved_shape(group, file, dataset, dimensions, shape) bind(c, name='plenum_saved_shape')
+    integer(c_int) function c_saved_shape(group, file, dataset, room, dimensions, shape) &
+        bind(c, name='plenum_saved_extents')
       import
       type(c_handle), value :: group
       character(kind=c_char), intent(in) :: file(*), dataset(*)
+      integer(c_int), value :: room
       integer(c_int), intent(out) :: dimensions
       integer(c_int64_t), intent(out) :: shape(*)
     end function

@@ -1,58 +1,26 @@
 ! Array files and snapshots.
 module plenum_files
   use plenum_c_arrays
-  use plenum_indices
+  use plenum_datasets
   implicit none
   private
-  public :: plenum_dataset, plenum_save, plenum_load, plenum_saved_shape, plenum_checkpoint_create, &
-            plenum_checkpoint_offer, plenum_free
+  public :: plenum_save, plenum_load, plenum_saved_shape, plenum_checkpoint_create, plenum_checkpoint_offer, plenum_free
 
-  integer, parameter :: longest_name = 1024
-
-  ! An array or a variable, and its name in a file.
-  type :: plenum_dataset
-    private
-    character(longest_name + 1) :: name = ''
-    logical :: name_fits = .true.
-    type(c_handle) :: array, variable
-  end type
-
-  interface plenum_dataset
-    module procedure array_dataset, variable_dataset
-  end interface
   interface plenum_free
     module procedure free_checkpoint
   end interface
 
 contains
 
-  type(plenum_dataset) function array_dataset(name, array) result(dataset)
-    character(*), intent(in) :: name
-    type(plenum_array), intent(in) :: array
-    dataset%name = to_c(name)
-    dataset%name_fits = len_trim(name) <= longest_name
-    dataset%array = array%handle
-  end function
-
-  type(plenum_dataset) function variable_dataset(name, variable) result(dataset)
-    character(*), intent(in) :: name
-    type(plenum_variable), intent(in) :: variable
-    dataset%name = to_c(name)
-    dataset%name_fits = len_trim(name) <= longest_name
-    dataset%variable = variable%handle
-  end function
-
-  ! The names stay where they are.
-  integer(c_int) function to_plain(datasets, plain) result(status)
-    type(plenum_dataset), intent(in), target :: datasets(:)
-    type(c_dataset), intent(out) :: plain(:)
-    integer :: i
-    do i = 1, size(datasets)
-      plain(i) = c_dataset(c_loc(datasets(i)%name(1:1)), datasets(i)%array, datasets(i)%variable)
-    end do
-    status = PLENUM_OK
-    if (all(datasets%name_fits)) return
-    status = refuse("a dataset's name has at most " // listed([int(longest_name, int64)]) // ' characters')
+  ! Says whose indices a message has.
+  integer(c_int) function explained(given) result(status)
+    integer(c_int), intent(in) :: given
+    character(:), allocatable :: message
+    status = given
+    if (status /= PLENUM_ERROR_USAGE) return
+    message = from_c(c_last_error())
+    if (index(message, ' [') == 0) return
+    status = refuse(message // ' (numbers in [] are in the order of C, not Fortran, and indices count from 0)')
   end function
 
   ! Saves if `existing` is given, and otherwise loads.
@@ -61,14 +29,15 @@ contains
     character(*), intent(in) :: file
     type(plenum_dataset), intent(in), target :: datasets(:)
     integer, intent(in), optional :: existing
-    type(c_dataset) :: plain(size(datasets))
+    type(plain_datasets), target :: plain
     status = to_plain(datasets, plain)
     if (status /= PLENUM_OK) return
     if (present(existing)) then
-      status = c_save(group%handle, to_c(file), plain, size(plain), existing)
+      status = c_save(group%handle, to_c(file), plain%parts, size(datasets), existing)
     else
-      status = c_load(group%handle, to_c(file), plain, size(plain))
+      status = c_load(group%handle, to_c(file), plain%parts, size(datasets))
     end if
+    status = explained(status)
   end function
 
   subroutine plenum_save(group, file, datasets, stat, errmsg, existing)
@@ -87,16 +56,7 @@ contains
     type(plenum_dataset), intent(in) :: datasets(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    character(:), allocatable :: message
-    integer(c_int) :: status
-    status = on_file(group, file, datasets)
-    if (status == PLENUM_ERROR_USAGE) then
-      message = from_c(c_last_error())
-      if (index(message, 'shape [') > 0) then
-        status = refuse(message // ' (numbers in [] are in the order of C, not Fortran)')
-      end if
-    end if
-    call finish(status, stat, errmsg)
+    call finish(on_file(group, file, datasets), stat, errmsg)
   end subroutine
 
   subroutine plenum_saved_shape(group, file, dataset, shape, stat, errmsg)
@@ -105,9 +65,9 @@ contains
     integer(int64), allocatable, intent(out) :: shape(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    integer(int64) :: extents(4)
+    integer(int64) :: extents(32)
     integer(c_int) :: status, rank
-    status = c_saved_shape(group%handle, to_c(file), to_c(dataset), rank, extents)
+    status = c_saved_shape(group%handle, to_c(file), to_c(dataset), size(extents), rank, extents)
     if (status == PLENUM_OK) shape = extents(rank:1:-1)
     call finish(status, stat, errmsg)
   end subroutine
@@ -119,11 +79,13 @@ contains
     logical, intent(out), optional :: restored
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(c_dataset) :: plain(size(state))
+    type(plain_datasets), target :: plain
     integer(c_int) :: status, found
     found = 0
     status = to_plain(state, plain)
-    if (status == PLENUM_OK) status = c_checkpoint_create(world%handle, plain, size(plain), checkpoint%handle, found)
+    if (status == PLENUM_OK) then
+      status = c_checkpoint_create(world%handle, plain%parts, size(state), checkpoint%handle, found)
+    end if
     if (present(restored)) restored = found /= 0
     call finish(status, stat, errmsg)
   end subroutine

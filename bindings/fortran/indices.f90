@@ -4,7 +4,7 @@ module plenum_indices
   use plenum_c_arrays
   implicit none
   private
-  public :: fail_at, check_box, check_patch, check_indices, check_view, view_extents
+  public :: fail_at, check_rank, check_box, check_patch, check_indices, check_view, view_extents
 
   interface fail_at
     module procedure fail_at_int32, fail_at_int64

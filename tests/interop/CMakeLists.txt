@@ -1,20 +1,26 @@
-plenum_mpi_test(interop SOURCES c_test.cpp files_test.cpp LIBRARIES Plenum::c plenum_dsm_internal HDF5::HDF5
-                LAYOUTS one_domain servers tcp)
+plenum_mpi_test(interop SOURCES c_test.cpp files_test.cpp parts_test.cpp
+                LIBRARIES Plenum::c plenum_dsm_internal HDF5::HDF5 LAYOUTS one_domain servers tcp)
 
 plenum_c_executable(interop-copy copy.c Plenum::c m)
 target_compile_definitions(interop-copy PRIVATE _GNU_SOURCE)
+plenum_c_executable(interop-steps steps.c Plenum::c)
 add_library(interop-no-locks MODULE no_locks.c)
 set(programs interop-copy collatz-before-c collatz-after-c collatz-after-cpp example-restart plenum-jacobi
              interop-no-locks plenum-trace)
 
 # The distribution's h5py belongs to the distribution's Python, whatever is first on the PATH.
 find_program(PLENUM_H5PY_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has h5py, netCDF4 and PyTables")
-foreach(layout one_domain tcp)
-  add_test(NAME interop_h5py.${layout}
-           COMMAND ${PLENUM_H5PY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/h5py_test.py ${PROJECT_SOURCE_DIR}/scripts/launch
-                   --mpiexec ${MPIEXEC_EXECUTABLE} ${plenum_layout_${layout}} $<TARGET_FILE:interop-copy>)
-  plenum_test_properties(interop_h5py.${layout} "" ranks ${layout})
-endforeach()
+function(plenum_h5py_test name program)
+  foreach(layout one_domain tcp)
+    add_test(NAME interop_${name}.${layout}
+             COMMAND ${PLENUM_H5PY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py ${PROJECT_SOURCE_DIR}/scripts/launch
+                     --mpiexec ${MPIEXEC_EXECUTABLE} ${plenum_layout_${layout}} $<TARGET_FILE:${program}>)
+    plenum_test_properties(interop_${name}.${layout} "" ranks ${layout})
+  endforeach()
+endfunction()
+plenum_h5py_test(h5py interop-copy)
+plenum_h5py_test(steps interop-steps)
+plenum_mpi_test(interop_steps_example COMMAND example-steps LAYOUTS tcp)
 
 # Threads that spin would take the cores from the other ranks.
 function(plenum_openmp_test name program)

@@ -55,7 +55,7 @@ TEST(ArrayFiles, TilesCoverEachElementAndEachChunkOnce) {
     const Range rows(random() % shape[0], shape[0]);
     const std::size_t budget = random() % 200, row = shape[1] * shape[2] * shape[3];
     std::vector<int> visits(shape[0] * row);
-    dsm::files::for_each_tile(shape, rows, grain, budget, [&](const dsm::Bounds& box) {
+    dsm::files::for_each_tile({{rows.begin}, shape}, grain, budget, [&](const dsm::Bounds& box) {
       EXPECT_LE(dsm::volume(box), std::max<std::size_t>(budget, dsm::volume({.end = grain})));
       for (int d = 0; d < 4; ++d) EXPECT_TRUE(box.end[d] == shape[d] || box.end[d] % grain[d] == 0);
       dsm::for_each_run(shape, box, [&](std::size_t offset, std::size_t count) {

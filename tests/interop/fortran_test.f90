@@ -200,6 +200,41 @@ contains
     call expect_refused("no dataset 'fields/grid'")
   end subroutine
 
+  subroutine check_parts_of_files(file)
+    character(*), intent(in) :: file
+    type(plenum_array) :: column
+    type(plenum_variable) :: one
+    type(plenum_checkpoint) :: checkpoint
+    integer(int64), allocatable :: extents(:)
+    real(real64) :: whole(6, 5), found(4), x
+    call plenum_barrier(world)
+    call plenum_get(grid, [1, 1], [6, 5], whole)
+    ! A load applies these two attributes, which shows that the first was saved as a number and the second as a text.
+    call plenum_save(world, file, [plenum_dataset('part', plenum_patch(grid, [2, 1], [6, 4]), &
+                                                  attributes=[plenum_attribute('units', 'm'), &
+                                                              plenum_attribute('scale_factor', 2.0_real64)]), &
+                                   plenum_dataset('odd', grid, attributes=[plenum_attribute('add_offset', 'some')])])
+    call plenum_saved_shape(world, file, 'part', extents)
+    call plenum_array_create(world, 'column', PLENUM_REAL64, [4], column)
+    call plenum_variable_create(world, 'one', 0.0_real64, one)
+    call plenum_load(world, file, [plenum_dataset('part', plenum_patch(column, [2], [4]), at=[3, 2]), &
+                                   plenum_dataset('part', one, at=[5_int64, 1_int64])])
+    call plenum_get(column, [1], [4], found)
+    call plenum_get(one, x)
+    call expect(all(extents == [5, 4]) .and. all(found == [0.0_real64, 2 * whole(4:6, 2)]) .and. x == 2 * whole(6, 1), &
+                'a patch, a corner and an attribute')
+    call plenum_load(world, file, [plenum_dataset('odd', grid)], stat, message)
+    call expect_refused('add_offset')
+    call plenum_load(world, file, [plenum_dataset('part', column, at=[1, 5])], stat, message)
+    call expect_refused('reach outside')
+    call plenum_save(world, file, [plenum_dataset('part', grid, attributes=[plenum_attribute('a', .true.)])], stat, message)
+    call expect_refused('either a text or a number')
+    call plenum_checkpoint_create(world, [plenum_dataset('part', grid, at=[1, 1])], checkpoint, stat=stat, errmsg=message)
+    call expect_refused('whole objects')
+    call plenum_checkpoint_create(world, [plenum_dataset('grid', grid), plenum_dataset('one', one)], checkpoint)
+    call plenum_free(checkpoint)
+  end subroutine
+
   subroutine check_errors()
     type(plenum_array) :: copy
     type(plenum_view) :: view
@@ -262,6 +297,7 @@ program fortran_test
     call check_synchronisation()
     call check_pool()
     call check_files(file)
+    call check_parts_of_files(file)
     call check_errors()
     call check_f08_communicator()
     call plenum_region_end(runtime)

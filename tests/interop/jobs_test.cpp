@@ -49,11 +49,11 @@ INSTANTIATE_TEST_SUITE_P(In, Adoption,
 
 TEST(Manual, ShowsOnlyCodeThatTheTestsRun) {
   std::string examples;
-  for (const char* name : {"first.cpp", "restart.cpp", "collatz/before.c", "collatz/after.c", "collatz/after.cpp",
-                           "collatz/before.f90", "collatz/after.f90"}) {
+  for (const char* name : {"first.cpp", "restart.cpp", "steps.cpp", "conjugate_gradients.cpp", "collatz/before.c",
+                           "collatz/after.c", "collatz/after.cpp", "collatz/before.f90", "collatz/after.f90"}) {
     examples += read_file(source_file("apps/examples/") + name);
   }
-  for (const char* page : {"getting-started.md", "existing-codes.md", "files.md"}) {
+  for (const char* page : {"getting-started.md", "existing-codes.md", "files.md", "algebra.md"}) {
     std::istringstream text(read_file(source_file("docs/") + page));
     int lines = 0;
     for (std::string line, fence; std::getline(text, line);) {

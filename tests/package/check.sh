@@ -7,8 +7,9 @@ scratch=$(mktemp -d -t plenum-package-XXXXXX)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 cp -r "$source_directory/tests/package/consumer" .
-cp "$source_directory"/apps/examples/{first.cpp,collatz/after.c,collatz/after.f90} consumer
-cp "$source_directory/tests/armci/scenario.c" consumer
+cp "$source_directory"/apps/examples/{first.cpp,conjugate_gradients.cpp,collatz/after.c,collatz/after.f90} consumer
+cp "$source_directory"/tests/{armci/scenario.c,algebra/algebra_test.f90} consumer
+export OPENBLAS_NUM_THREADS=1
 
 fail() {
   echo "FAILED: $*" >&2
@@ -39,6 +40,14 @@ armci_program_runs() {
   [[ $output == 'done' ]] || fail "$1 printed: $output"
 }
 
+# algebra_runs FOLDER: where the C++ example and the C and Fortran programs are, beside one that needs no BLAS.
+algebra_runs() {
+  runs 'solved in .*' "$1/solve"
+  runs '24' "$1/algebra-c"
+  [[ -z ${FORTRAN_WRAPPER:-} ]] || "$source_directory/scripts/launch" -n 2 "$1/algebra-fortran"
+  if ldd "$1/first" "$1/after-c" | grep -i blas; then fail "a program without the algebra needs BLAS"; fi
+}
+
 apps_run() {
   local app
   for app in "$1"/bin/*; do "$app" --version; done
@@ -52,6 +61,7 @@ builds_with_cmake() {
   first_program_runs "$1/first"
   hosts_run "$1"/after-*
   armci_program_runs "$1/on-armci"
+  algebra_runs "$1"
 }
 
 builds_with_pkg_config() {
@@ -68,6 +78,14 @@ builds_with_pkg_config() {
   read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum-armci)"
   "$MPICC" consumer/scenario.c -o on-armci "${flags[@]}"
   armci_program_runs ./on-armci
+  read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum-algebra)"
+  "$CXX" -std=c++20 consumer/conjugate_gradients.cpp -o solve "${flags[@]}"
+  "$MPICC" -std=c99 -pedantic-errors consumer/algebra.c -o algebra-c "${flags[@]}"
+  if [[ -n ${FORTRAN_WRAPPER:-} ]]; then
+    read -ra flags <<<"$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs plenum-fortran-algebra)"
+    "$FORTRAN_WRAPPER" consumer/algebra_test.f90 -o algebra-fortran "${flags[@]}"
+  fi
+  algebra_runs .
 }
 
 moved_install() {
@@ -91,7 +109,7 @@ moved_install() {
   done
   shopt -s nullglob
   for library in "$prefix"/lib/libplenum_*.so; do
-    [[ $(objdump -p "$library") =~ SONAME\ +libplenum_[a-z]+\.so\.[0-9] ]] || fail "$library has no version"
+    [[ $(objdump -p "$library") =~ SONAME\ +libplenum_[a-z_]+\.so\.[0-9] ]] || fail "$library has no version"
     own='_Z[A-Z]+6plenum|_*plenum|PLENUM_'
     [[ $library != *_armci.so ]] || own='P?ARMCIX?_|p?armci_|MPI_Init_thread|mpi_init_thread_'
     if nm -D --defined-only "$library" | grep -vE " ($own)"; then

@@ -8,6 +8,7 @@
 #include <plenum/dsm/group.hpp>
 #include <plenum/dsm/index.hpp>
 #include <plenum/dsm/mutex.hpp>
+#include <plenum/dsm/patch.hpp>
 #include <plenum/dsm/runtime.hpp>
 #include <plenum/dsm/tracing.hpp>
 #include <plenum/dsm/variable.hpp>

@@ -187,6 +187,18 @@ int plenum_view_open(plenum_array array, const int64_t* begin, const int64_t* en
                      void** data, int64_t* strides, plenum_view* view);
 int plenum_view_close(plenum_view* view);
 
+/* A box of an array, or all of it, for <plenum/algebra.h> and for files. It is a plain value, which these two functions
+   make. They cannot fail: the call that takes the patch checks it. */
+typedef struct plenum_patch {
+  plenum_array array;
+  int64_t begin[4], end[4];
+  int is_box;      /* or else it is the whole array */
+  int is_reversed; /* set by languages that list the dimensions last first */
+} plenum_patch;
+
+plenum_patch plenum_whole(plenum_array array);
+plenum_patch plenum_patch_of(plenum_array array, const int64_t* begin, const int64_t* end);
+
 /* Variables: sequentially consistent single values. */
 
 /* Collective. It starts with rank 0's value, or zeros if that is NULL. */
@@ -225,6 +237,30 @@ int plenum_save_with(plenum_group group, const char* file, const plenum_dataset*
 int plenum_load(plenum_group group, const char* file, const plenum_dataset* datasets, int count);
 /* A single value has 0 dimensions. */
 int plenum_saved_shape(plenum_group group, const char* file, const char* dataset, int* dimensions, int64_t shape[4]);
+/* The same for a dataset of up to `room` dimensions, such as a series of arrays of four. */
+int plenum_saved_extents(plenum_group group, const char* file, const char* dataset, int room, int* dimensions,
+                         int64_t* shape);
+
+typedef struct plenum_attribute {
+  const char* name;
+  const char* text; /* in UTF-8; or else NULL, and then the next two give a number */
+  plenum_type type;
+  const void* number;
+} plenum_attribute;
+
+/* A dataset with more to say. Leave zero what is not needed. */
+typedef struct plenum_part {
+  const char* name;
+  plenum_patch patch; /* set one of these two */
+  plenum_variable variable;
+  const int64_t* at; /* for a load: a corner in a larger dataset, with an index for each of that one's dimensions */
+  int at_count;
+  const plenum_attribute* attributes; /* for a save */
+  int attribute_count;
+} plenum_part;
+
+int plenum_save_parts(plenum_group group, const char* file, const plenum_part* parts, int count, int existing);
+int plenum_load_parts(plenum_group group, const char* file, const plenum_part* parts, int count);
 
 /* A job's snapshots. Creating and offering are collective, and do nothing without the option `checkpoint`. Creating
    fills the objects from the newest snapshot, and sets `*restored`, unless that is null, to whether there was one. */
@@ -274,6 +310,9 @@ int plenum_pool_free(plenum_pool* pool);
 /* For other languages. This deals out shares as if the dimensions were listed last first, and `cuts` may be NULL. */
 int plenum_array_create_f(plenum_group group, const char* name, plenum_type type, int dimensions, const int64_t* shape,
                           const plenum_layout* layout, const plenum_cuts* cuts, plenum_array* array);
+/* As plenum_checkpoint_create(). The parts must be whole, and have no corner. */
+int plenum_checkpoint_create_f(plenum_group world, const plenum_part* state, int count, plenum_checkpoint* checkpoint,
+                               int* restored);
 /* These take and give a communicator's Fortran handle. */
 
 int plenum_open_f(MPI_Fint comm, const char* options, plenum_runtime* runtime);

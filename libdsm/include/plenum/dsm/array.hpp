@@ -2,6 +2,7 @@
 
 #include <plenum/detail/core.hpp>
 #include <plenum/dsm/index.hpp>
+#include <plenum/dsm/patch.hpp>
 #include <plenum/dsm/view.hpp>
 
 #include <span>
@@ -30,6 +31,8 @@ class Array {
   Box<N> local_box() const { return detail::box_from<N>(core_->local_box()); }
   /// The share of a rank of the array's group.
   Box<N> box_of(int rank) const { return detail::box_from<N>(core_->box_of(rank)); }
+  /// A box of this array, for <plenum/algebra.hpp> and for files.
+  Patch<T, N> patch(Box<N> box) const { return {*this, detail::bounds_of<N>(box)}; }
 
   T get(Index<N> index) const {
     detail::ArrayCore& core = *core_;

@@ -23,7 +23,7 @@ class Group {
   /// Whether this is rank 0. After a possible loss, ask survivors().leads().
   bool leads() const { return rank() == 0; }
   /// The members, for the program's own MPI calls. It carries no Plenum traffic, and lasts until the runtime closes
-  /// or this rank drops the group.
+  /// or this rank drops the group and its arrays.
   MPI_Comm comm() const { return MPI_Comm_f2c(core_->comm()); }
 
   /// Ranks that give the same name form a subgroup, in their present order.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 
 namespace plenum::dsm {
 
@@ -40,6 +41,21 @@ inline Bounds intersection(Bounds a, const Bounds& b) {
 inline bool overlap(const Bounds& a, const Bounds& b) { return volume(intersection(a, b)) > 0; }
 inline bool contains(const Bounds& outer, const Bounds& inner) {
   return volume(intersection(outer, inner)) == volume(inner);
+}
+
+/// Whether a box is in bounds, and does not end before it begins.
+inline bool is_in_bounds(const Bounds& box, const Coordinates& shape) {
+  return std::ranges::equal(box.begin, box.end, std::less_equal()) &&
+         std::ranges::equal(box.end, shape, std::less_equal());
+}
+
+/// The same box, where the index `from` has become `to`.
+inline Bounds translated(Bounds box, const Coordinates& from, const Coordinates& to) {
+  for (std::size_t d = 0; d < 4; ++d) {
+    box.begin[d] += to[d] - from[d];
+    box.end[d] += to[d] - from[d];
+  }
+  return box;
 }
 
 /// Calls visit(part) for boxes that make up what is outside `hole` of a box.

@@ -17,6 +17,11 @@ class CheckpointCore {
   CheckpointCore(Group world, std::vector<Dataset> state)
       : world_(std::move(world)), state_(std::move(state)), items_(files::items_of(state_)) {
     team_.check_open();
+    for (const files::Item& item : items_) {
+      if (!item.is_patch() && !item.corner) continue;
+      team_.misuse(fmt::format("a Checkpoint keeps whole objects, but its dataset '{}' has {}; give it all of {}",
+                               item.name, item.corner ? "a corner" : "a patch", describe(*item.object)));
+    }
     if (vault_ == nullptr) return;
     const DefaultArithmetic arithmetic;
     files::Crew crew(world_, "resume from", vault_->directory, items_);

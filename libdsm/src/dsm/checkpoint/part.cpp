@@ -87,7 +87,7 @@ void for_each_stretch(const store::Piece& piece, std::size_t element_bytes, std:
                       detail::FunctionRef<void(const Bounds&, std::uint64_t)> visit) {
   const Bounds whole = box_of(piece);
   const Coordinates extents = extents_of(whole);
-  files::for_each_tile(extents, {0, extents[0]}, {1, 1, 1, 1}, most_bytes / element_bytes, [&](Bounds box) {
+  files::for_each_tile({.end = extents}, {1, 1, 1, 1}, most_bytes / element_bytes, [&](Bounds box) {
     const std::uint64_t offset = offset_in(extents, box.begin) * element_bytes;
     for (std::size_t d = 0; d < 4; ++d) {
       box.begin[d] += whole.begin[d];

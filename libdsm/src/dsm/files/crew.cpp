@@ -8,20 +8,6 @@
 
 namespace plenum::dsm::files {
 
-std::vector<Item> items_of(const std::vector<Dataset>& datasets) {
-  std::vector<Item> items;
-  for (const Dataset& dataset : datasets) {
-    const detail::DatasetCore& core = detail::Access::core(dataset);
-    if (const auto* array = std::get_if<0>(&core.object)) {
-      items.push_back({core.name, array->get(), nullptr, &dynamic_cast<ObjectClient&>(**array).descriptor()});
-    } else {
-      detail::VariableCore* variable = std::get<1>(core.object).get();
-      items.push_back({core.name, nullptr, variable, &dynamic_cast<ObjectClient&>(*variable).descriptor()});
-    }
-  }
-  return items;
-}
-
 Crew::Crew(const Group& group, std::string_view action, const std::string& file, const std::vector<Item>& items,
            std::string_view manner)
     : team_(static_cast<Team&>(*detail::Access::core(group))),
@@ -30,8 +16,7 @@ Crew::Crew(const Group& group, std::string_view action, const std::string& file,
     team_.misuse(fmt::format("{}{} cannot make a collective call", failure_prefix_, diversion));
   if (team_.session().writable_views > 0) team_.misuse(failure_prefix_ + "a writable view is open; close it first");
   std::string call = fmt::format("{} '{}'{}", action, file, manner);
-  for (const Item& item : items)
-    call += fmt::format(", '{}' as {} #{}", item.name, describe(*item.object), item.object->id);
+  for (const Item& item : items) call += ", " + describe_request(item);
   std::string leaders_call = call;
   share(leaders_call);
   together([&] {
@@ -41,6 +26,7 @@ Crew::Crew(const Group& group, std::string_view action, const std::string& file,
           leaders_call, team_.rank(), call));
     }
     if (file.empty() || file.find('\0') != std::string::npos) throw UsageError("that is not the name of a file");
+    std::ranges::for_each(items, check_patch);
   });
 }
 
@@ -88,14 +74,21 @@ void Crew::enrol(bool has_file) {
   }
 }
 
-std::vector<Range> Crew::shares(std::size_t rows) const {
-  const EvenSplit split(rows, team_.size());
+std::vector<Bounds> Crew::shares(const Item& item) const {
+  const EvenSplit split(item.array->shape[0], team_.size());
   std::vector<Range> ranges;
   for (const int rank : served_) {
     if (ranges.empty() || ranges.back().end != split.begin(rank)) ranges.emplace_back(split.begin(rank), 0);
     ranges.back().end = split.begin(rank + 1);
   }
-  return ranges;
+  std::vector<Bounds> parts;
+  for (const Range rows : ranges) {
+    Bounds part = item.box;
+    part.begin[0] = std::max(part.begin[0], rows.begin);
+    part.end[0] = std::min(part.end[0], rows.end);
+    if (part.begin[0] < part.end[0]) parts.push_back(translated(part, item.box.begin, {}));
+  }
+  return parts;
 }
 
 }  // namespace plenum::dsm::files

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsm/files/identity.hpp"
+#include "dsm/files/item.hpp"
 #include "dsm/rank/objects/team.hpp"
 
 #include <plenum/dsm/files.hpp>
@@ -10,23 +11,11 @@
 
 namespace plenum::dsm::files {
 
-/// One of a call's datasets. Exactly one of the two pointers is set.
-struct Item {
-  std::string name;
-  detail::ArrayCore* array;
-  detail::VariableCore* variable;
-  const Descriptor* object;
-
-  const detail::Type& type() const { return object->spec.type; }
-};
-
-std::vector<Item> items_of(const std::vector<Dataset>&);
-
 /// A group at work on one file. Each rank that can reach the file moves its own share of each array, and rank 0 moves
 /// the others' shares. All but leads(), is_beside_leader() and shares() are collective.
 class Crew {
  public:
-  /// Throws UsageError unless all members name the same action, file, objects and manner.
+  /// Throws UsageError unless all members name the same action, file, objects and manner, and patches are in bounds.
   Crew(const Group&, std::string_view action, const std::string& file, const std::vector<Item>&,
        std::string_view manner = {});
 
@@ -47,8 +36,8 @@ class Crew {
 
   /// Learns which ranks have the file open. Rank 0 must.
   void enrol(bool has_file);
-  /// The parts of an array's first dimension that this rank moves.
-  std::vector<Range> shares(std::size_t rows) const;
+  /// The parts of an item's box that this rank moves, counted from its corner. They differ in the first dimension.
+  std::vector<Bounds> shares(const Item&) const;
 
  private:
   std::vector<std::byte> broadcast(Bytes value, int root);

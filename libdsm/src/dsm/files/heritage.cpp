@@ -278,8 +278,9 @@ void Heritage::copy_attributes(hid_t to) const {
     const std::string& path = entry.first;
     keeping(fmt::format("the attributes of '{}'", path), [&] {
       const Id old = open_object(file_, path), successor = open_object(to, path);
-      copy_attributes_if(old, successor, referee,
-                         [&](const std::string& name) { return !is_outdated(name, old, successor); });
+      copy_attributes_if(old, successor, referee, [&](const std::string& name) {
+        return !has_attribute(successor, name.c_str()) && !is_outdated(name, old, successor);
+      });
     });
   }
 }

@@ -6,6 +6,7 @@
 #include <plenum/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
@@ -19,8 +20,12 @@ class Transfer {
   /// Throws UsageError unless the shapes match and the types might.
   Transfer(hid_t file, const Item& item) : item_(item), source_(file, item.name) {
     if (!types_match()) refuse("their types differ");
-    if (!shapes_match()) refuse("their shapes differ");
-    check_parts(source_);
+    if (item.corner) {
+      check_parts(source_, go_to_corner());
+    } else {
+      if (!shapes_match()) refuse(advice_on_shapes());
+      check_parts(source_);
+    }
     if (from_ != nullptr && to_ != nullptr) encoding_ = Encoding(source_.id(), item.name, *from_, *to_);
   }
 
@@ -29,7 +34,7 @@ class Transfer {
     Room room;
     if (item_.array == nullptr) {
       if (!crew.leads()) return;
-      const Bytes value = read(std::nullopt, room);
+      const Bytes value = read(item_.corner ? std::optional(Bounds{}) : std::nullopt, room);
       value_.assign(value.begin(), value.end());
     } else if (converts() && (encoding_.changes_values() || !always_fits(*from_, *to_))) {
       for_my_tiles(crew, [&](const Bounds& box) { read(box, room); });
@@ -45,7 +50,8 @@ class Transfer {
     }
     Room room;
     for_my_tiles(crew, [&](const Bounds& box) {
-      item_.array->put(box, read(box, room).data(), volume(box), detail::Action::put);
+      item_.array->put(translated(box, origin_, item_.box.begin), read(box, room).data(), volume(box),
+                       detail::Action::put);
     });
   }
 
@@ -69,25 +75,55 @@ class Transfer {
   bool shapes_match() const {
     const std::vector<std::size_t>& shape = source_.shape();
     if (item_.array != nullptr) {
-      if (shape.empty()) return volume({.end = item_.array->shape}) == 1;
-      return std::ranges::equal(shape, std::span(item_.array->shape).first(item_.array->dimensions));
+      if (shape.empty()) return volume(item_.box) == 1;
+      return std::ranges::equal(shape, std::span(extents_).first(item_.dimensions()));
     }
     return is_serialised() ? shape.size() == 1
                            : std::ranges::all_of(shape, [](std::size_t extent) { return extent == 1; });
   }
 
-  [[noreturn]] void refuse(std::string_view problem) const {
-    const detail::ArraySpec& spec = item_.object->spec;
-    throw UsageError(fmt::format(
-        "{} does not fit {} ({}, {}): {}", source_.description(), describe(*item_.object), describe(spec.type),
-        item_.array != nullptr ? "shape " + describe(spec.shape, spec.dimensions) : "one value", problem));
+  const char* advice_on_shapes() const {
+    const std::vector<std::size_t>& shape = source_.shape();
+    const bool has_room = !is_serialised() && shape.size() >= item_.dimensions() &&
+                          std::ranges::equal(std::span(extents_).first(item_.dimensions()),
+                                             std::span(shape).last(item_.dimensions()), std::less_equal());
+    return has_room ? "their shapes differ; to load a part of the dataset, give the corner that it is at"
+                    : "their shapes differ";
   }
 
+  /// Returns the part of the dataset that is wanted.
+  Selection go_to_corner() {
+    const std::vector<std::size_t>&shape = source_.shape(), &corner = *item_.corner;
+    if (is_serialised()) refuse("a serialised value has no parts, so leave out the corner");
+    if (shape.size() < item_.dimensions()) refuse("the dataset has too few dimensions");
+    if (corner.size() != shape.size()) {
+      refuse(fmt::format("the corner {} must have an index for each of the dataset's {} dimensions",
+                         describe_corner(item_), shape.size()));
+    }
+    const std::size_t leading = shape.size() - item_.dimensions();
+    Selection wanted{corner, std::vector<std::size_t>(leading, 1)};
+    wanted.extents.insert(wanted.extents.end(), extents_.begin(), extents_.begin() + item_.dimensions());
+    for (std::size_t d = 0; d < shape.size(); ++d) {
+      if (corner[d] > shape[d] || wanted.extents[d] > shape[d] - corner[d])
+        refuse(fmt::format("from the corner {} it would reach outside the dataset", describe_corner(item_)));
+    }
+    source_.hold(std::span(corner).first(leading));
+    std::ranges::copy(std::span(corner).subspan(leading), origin_.begin());
+    return wanted;
+  }
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    throw UsageError(fmt::format(
+        "{} does not fit {} ({}, {}): {}", source_.description(), describe_object(item_), describe(item_.type()),
+        item_.array != nullptr ? "shape " + describe(extents_, item_.dimensions()) : "one value", problem));
+  }
+
+  /// Calls visit(box) for boxes of the dataset.
   template <class F>
   void for_my_tiles(const Crew& crew, F visit) const {
-    const Coordinates& shape = item_.array->shape;
     const std::size_t elements = source_.prefers_grains() ? 1 : tile_bytes / std::max(stored().size, item_.type().size);
-    for (const Range rows : crew.shares(shape[0])) for_each_tile(shape, rows, source_.grain(), elements, visit);
+    for (const Bounds& share : crew.shares(item_))
+      for_each_tile(translated(share, {}, origin_), source_.grain(), elements, visit);
   }
 
   /// The elements in the object's type.
@@ -109,10 +145,14 @@ class Transfer {
       index[d] = box.begin[d] + position % (box.end[d] - box.begin[d]);
       position /= box.end[d] - box.begin[d];
     }
-    return " at " + describe(index, item_.array->dimensions);
+    std::vector<std::size_t> whole = item_.corner.value_or(std::vector<std::size_t>(item_.dimensions()));
+    std::copy_n(index.begin(), item_.dimensions(), whole.end() - item_.dimensions());
+    return fmt::format(" at {}", whole);
   }
 
   const Item& item_;
+  const Coordinates extents_ = extents_of(item_.box);
+  Coordinates origin_{};  // where the item begins in the dataset's last dimensions
   Source source_;
   const NumberKind* from_ = source_.type() ? kind_of_number(stored()) : nullptr;
   const NumberKind* to_ = kind_of_number(item_.type());

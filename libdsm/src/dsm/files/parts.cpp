@@ -84,7 +84,19 @@ void check_external_files(const Source& source) {
   }
 }
 
-void check_parts_within(const Source& whole, int levels) {
+bool may_supply(hid_t properties, std::size_t mapping, const Selection& wanted) {
+  const char* what = "a virtual dataset's mapping";
+  const Id into(H5Pget_virtual_vspace(properties, mapping), what);
+  if (H5Sget_select_type(into) != H5S_SEL_HYPERSLABS || H5Sget_select_npoints(into) <= 0) return true;
+  std::array<hsize_t, H5S_MAX_RANK> first{}, last{};
+  check(H5Sget_select_bounds(into, first.data(), last.data()), what);
+  for (std::size_t d = 0; d < wanted.corner.size(); ++d) {
+    if (last[d] < wanted.corner[d] || first[d] >= wanted.corner[d] + wanted.extents[d]) return false;
+  }
+  return true;
+}
+
+void check_parts_within(const Source& whole, const std::optional<Selection>& wanted, int levels) {
   const hid_t properties = whole.properties();
   whole.check_filters();
   if (H5Pget_external_count(properties) > 0) check_external_files(whole);
@@ -93,6 +105,7 @@ void check_parts_within(const Source& whole, int levels) {
   std::size_t mappings = 0;
   check(H5Pget_virtual_count(properties, &mappings), "a virtual dataset");
   for (std::size_t i = 0; i < mappings; ++i) {
+    if (wanted && !may_supply(properties, i, *wanted)) continue;
     const auto file = literal_name(
         text_from([&](char* out, std::size_t n) { return H5Pget_virtual_filename(properties, i, out, n); }));
     const auto name = literal_name(
@@ -106,7 +119,7 @@ void check_parts_within(const Source& whole, int levels) {
                                              : open_to_read(find_source_file(whole.id(), *file));
       const Source part(opened, *name);
       if (!holds_selection(part, properties, i)) throw UsageError(part.description() + " has not the shape for that");
-      check_parts_within(part, levels - 1);
+      check_parts_within(part, std::nullopt, levels - 1);
     } catch (const UsageError& error) {
       throw UsageError(cause(error));
     } catch (const Error& error) {
@@ -117,9 +130,9 @@ void check_parts_within(const Source& whole, int levels) {
 
 }  // namespace
 
-void check_parts(const Source& source) {
+void check_parts(const Source& source, const std::optional<Selection>& wanted) {
   constexpr int most_levels = 8;
-  check_parts_within(source, most_levels);
+  check_parts_within(source, wanted, most_levels);
 }
 
 }  // namespace plenum::dsm::files

@@ -5,6 +5,8 @@
 
 #include <plenum/error.hpp>
 
+#include <fmt/format.h>
+
 namespace plenum {
 namespace dsm::files {
 namespace {
@@ -18,8 +20,16 @@ struct Plan {
   auto fields() { return std::tie(path, identity, places); }
 };
 
+void refuse_corner(const Item& item) {
+  if (!item.corner) return;
+  throw UsageError(
+      fmt::format("'{}' has the corner {}, but a save writes whole datasets; give each part a name of its own",
+                  item.name, describe_corner(item)));
+}
+
 Slot slot_for(const Item& item) {
-  if (item.array != nullptr) return {item.name, item.type(), item.array->dimensions, item.array->shape, {}};
+  if (item.array != nullptr)
+    return {item.name, item.type(), item.dimensions(), extents_of(item.box), {}, item.attributes};
   constexpr std::size_t room_in_header = 60'000;
   const Bytes value = item.variable->load();
   const bool is_serialised = item.type().scalar == detail::Scalar::serialised;
@@ -27,7 +37,8 @@ Slot slot_for(const Item& item) {
           item.type(),
           is_serialised || value.size() > room_in_header ? 1U : 0U,
           {is_serialised ? value.size() : 1, 1, 1, 1},
-          {value.begin(), value.end()}};
+          {value.begin(), value.end()},
+          item.attributes};
 }
 
 /// Writes the chunks that begin in `rows`. fetch(box, out) gives a chunk's elements, and returns the end of them.
@@ -60,10 +71,11 @@ Plan start_draft(const Draft& draft, const std::vector<Item>& items, Existing ex
   return {draft.path(), FileIdentity::of(draft.path()), std::move(places)};
 }
 
-void write_rows(const Draft& draft, const std::vector<std::uint64_t>& places, detail::ArrayCore& array, Range rows) {
-  write_chunks(draft, Chunks(array.shape, array.type.size), places, rows, [&](const Bounds& box, std::byte* out) {
-    array.get(box, out, volume(box));
-    return out + volume(box) * array.type.size;
+void write_rows(const Draft& draft, const std::vector<std::uint64_t>& places, const Item& item, Range rows) {
+  const std::size_t size = item.type().size;
+  write_chunks(draft, Chunks(extents_of(item.box), size), places, rows, [&](const Bounds& box, std::byte* out) {
+    item.array->get(translated(box, {}, item.box.begin), out, volume(box));
+    return out + volume(box) * size;
   });
 }
 
@@ -71,6 +83,7 @@ void write_and_commit(Crew& crew, std::optional<Draft>& draft, const std::string
                       Existing existing) {
   Plan plan;
   crew.together([&] {
+    std::ranges::for_each(items, refuse_corner);
     if (crew.leads()) plan = start_draft(draft.emplace(Draft::Start{}, file), items, existing);
   });
   crew.share(plan);
@@ -80,9 +93,9 @@ void write_and_commit(Crew& crew, std::optional<Draft>& draft, const std::string
   crew.enrol(writes);
   crew.together([&] {
     for (std::size_t i = 0; i < items.size(); ++i) {
-      detail::ArrayCore* array = items[i].array;
-      if (array == nullptr) continue;
-      for (const Range rows : crew.shares(array->shape[0])) write_rows(*draft, plan.places[i], *array, rows);
+      if (items[i].array == nullptr) continue;
+      for (const Bounds& share : crew.shares(items[i]))
+        write_rows(*draft, plan.places[i], items[i], {share.begin[0], share.end[0]});
     }
     if (writes) draft->sync();
   });

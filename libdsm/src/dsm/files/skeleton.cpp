@@ -1,5 +1,6 @@
 #include "dsm/files/skeleton.hpp"
 
+#include "dsm/files/attributes.hpp"
 #include "dsm/files/checksum.hpp"
 #include "dsm/files/heritage.hpp"
 
@@ -78,6 +79,26 @@ class DraftMedium final : public hdf5::Medium {
   std::vector<std::pair<std::uint64_t, std::vector<std::byte>>> unwritten_;
 };
 
+void add_attributes(hid_t dataset, const Slot& slot) {
+  for (auto attribute = slot.attributes.rbegin(); attribute != slot.attributes.rend(); ++attribute) {
+    const char* name = attribute->name.c_str();
+    const auto refuse = [&](std::string_view problem) {
+      throw UsageError(fmt::format("the attribute '{}' of dataset '{}' {}", name, slot.name, problem));
+    };
+    constexpr std::size_t longest_name = 1024;
+    if (attribute->name.empty() || attribute->name.size() > longest_name || attribute->name != name)
+      refuse(fmt::format("needs a name of 1 to {} bytes, none of them zero", longest_name));
+    if (attribute->name == type_attribute) refuse("is Plenum's own; give it another name");
+    if (!attribute->type && attribute->value.find('\0') != std::string::npos) refuse("has a zero byte in its text");
+    if (has_attribute(dataset, name)) continue;
+    if (attribute->type) {
+      hdf5::write_raw_attribute(dataset, name, hdf5_type(*attribute->type), attribute->value.data());
+    } else {
+      hdf5::write_attribute(dataset, name, attribute->value);
+    }
+  }
+}
+
 Id add_dataset(hid_t file, const Slot& slot, const Heritage& heritage) {
   const char* name = slot.name.c_str();
   const int dimensions = static_cast<int>(slot.dimensions);
@@ -110,6 +131,7 @@ Id add_dataset(hid_t file, const Slot& slot, const Heritage& heritage) {
   if (slot.type.scalar == detail::Scalar::serialised) {
     hdf5::write_attribute(dataset, type_attribute, slot.type.name);
   }
+  add_attributes(dataset, slot);
   if (dimensions == 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, slot.value.data()), name);
   return dataset;
 }

@@ -17,6 +17,7 @@ struct Slot {
   std::size_t dimensions;  // none for a single value that goes into the dataset's header
   Coordinates shape;
   std::vector<std::byte> value;  // a variable's
+  std::vector<detail::Attribute> attributes;
 
   Chunks chunks() const { return {shape, std::max<std::size_t>(type.size, 1)}; }
 };

@@ -12,6 +12,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <numeric>
 #include <system_error>
 
 namespace plenum::dsm::files {
@@ -147,11 +148,17 @@ Source::Source(hid_t file, std::string name) : name_(std::move(name)) {
   check(H5Sget_simple_extent_dims(space_, extents.data(), nullptr), what);
   shape_.assign(extents.begin(), extents.end());
   if (H5Sget_simple_extent_type(space_) == H5S_NULL) shape_ = {0};
-  if (H5Pget_layout(layout_) == H5D_CHUNKED && extents.size() <= grain_.size()) {
-    check(H5Pget_chunk(layout_, static_cast<int>(extents.size()), extents.data()), what);
-    std::ranges::copy(extents, grain_.begin());
-  }
+  chunk_.assign(extents.size(), 1);
+  if (H5Pget_layout(layout_) == H5D_CHUNKED)
+    check(H5Pget_chunk(layout_, static_cast<int>(chunk_.size()), chunk_.data()), what);
+  if (chunk_.size() <= grain_.size()) hold({});
   learn_type();
+}
+
+void Source::hold(std::span<const std::size_t> leading) {
+  held_.assign(leading.begin(), leading.end());
+  grain_.fill(1);
+  std::ranges::copy(std::span(chunk_).subspan(held_.size()), grain_.begin());
 }
 
 void Source::open(hid_t file) {
@@ -200,7 +207,7 @@ void Source::learn_type() {
                                                 : "complex long double";
 
   constexpr std::size_t large = 1 << 16;
-  const std::size_t chunk_bytes = volume({.end = grain_}) * type_->size;
+  const std::size_t chunk_bytes = std::accumulate(chunk_.begin(), chunk_.end(), type_->size, std::multiplies());
   if (chunk_bytes >= large && H5Pget_nfilters(layout_) == 1 && H5Tequal(stored, memory_type_) > 0 &&
       H5Pget_filter2(layout_, 0, nullptr, nullptr, nullptr, 0, nullptr, nullptr) == H5Z_FILTER_FLETCHER32) {
     checksummed_bytes_ = chunk_bytes;
@@ -230,12 +237,17 @@ void Source::check_filters() const {
 
 /// Several times faster than HDF5's filter. It is empty if anything is amiss, and then HDF5 has the last word.
 Bytes Source::read_within_chunk(const Bounds& box, std::vector<std::byte>& room) const {
-  std::array<hsize_t, 4> corner{};
+  std::array<hsize_t, H5S_MAX_RANK + 4> corner{};
+  std::size_t grains_before = 0;
+  for (std::size_t d = 0; d < held_.size(); ++d) {
+    corner[d] = held_[d] - held_[d] % chunk_[d];
+    grains_before = grains_before * chunk_[d] + held_[d] % chunk_[d];
+  }
   Coordinates first{}, last{};
   for (std::size_t d = 0; d < 4; ++d) {
     first[d] = box.begin[d] % grain_[d];
-    corner[d] = box.begin[d] - first[d];
-    last[d] = box.end[d] - 1 - corner[d];
+    corner[held_.size() + d] = box.begin[d] - first[d];
+    last[d] = first[d] + box.end[d] - 1 - box.begin[d];
     if (last[d] >= grain_[d]) return {};
   }
   if (offset_in(grain_, last) - offset_in(grain_, first) + 1 != volume(box)) return {};
@@ -248,7 +260,7 @@ Bytes Source::read_within_chunk(const Bounds& box, std::vector<std::byte>& room)
   const Bytes chunk = Bytes(room).first(checksummed_bytes_);
   if (!std::ranges::equal(fletcher32(chunk), Bytes(room).last(sizeof(Checksum)))) return {};
   const std::size_t size = H5Tget_size(memory_type_);
-  return chunk.subspan(offset_in(grain_, first) * size, volume(box) * size);
+  return chunk.subspan((grains_before * volume({.end = grain_}) + offset_in(grain_, first)) * size, volume(box) * size);
 }
 
 Bytes Source::read(const std::optional<Bounds>& box, std::vector<std::byte>& room) const {
@@ -263,10 +275,10 @@ Bytes Source::read(const std::optional<Bounds>& box, std::vector<std::byte>& roo
   const bool is_part = box && !shape_.empty();
   Id memory;
   if (is_part) {
-    std::array<hsize_t, 4> start{}, count{};
+    std::vector<hsize_t> start = held_, count(held_.size(), 1);
     for (std::size_t d = 0; d < 4; ++d) {
-      start[d] = box->begin[d];
-      count[d] = box->end[d] - box->begin[d];
+      start.push_back(box->begin[d]);
+      count.push_back(box->end[d] - box->begin[d]);
     }
     check(H5Sselect_hyperslab(space_, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr), what);
     memory = Id(H5Screate_simple(static_cast<int>(shape_.size()), count.data(), nullptr), what);

@@ -27,6 +27,8 @@ class Source {
   const std::optional<detail::Type>& type() const { return type_; }
   /// Such as "dataset 'grid' (double, shape [3, 4])".
   std::string description() const;
+  /// Holds its leading dimensions at these indices, so that at most four remain for grain() and read().
+  void hold(std::span<const std::size_t> leading);
   /// What must be decoded as a whole: a chunk or, if there are none, an element.
   const Coordinates& grain() const { return grain_; }
   /// Whether read() does best with one grain at a time.
@@ -47,6 +49,7 @@ class Source {
   std::string name_, type_name_;
   hdf5::Id dataset_, space_, layout_, memory_type_;
   std::vector<std::size_t> shape_;
+  std::vector<hsize_t> chunk_, held_;  // an extent for each dimension, and an index for each leading one
   std::optional<detail::Type> type_;
   Coordinates grain_{1, 1, 1, 1};
   std::size_t checksummed_bytes_ = 0;  // of each chunk, if they are large and stored as in memory, with a checksum

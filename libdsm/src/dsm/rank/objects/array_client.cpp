@@ -154,6 +154,15 @@ void ArrayClient::get(const Bounds& box, void* out, const Coordinates& strides) 
   read(box, hull, {static_cast<std::byte*>(out), strides});
 }
 
+std::unique_ptr<EarlyGet> ArrayClient::start_get(const Bounds& box, const Destination& out) {
+  const Hull hull = checked_hull(box);
+  TracedAccess access = region_.traced();
+  before_access(box);
+  auto get = std::make_unique<EarlyGet>(region_, box, out, access);
+  record(access, trace::Kind::get, hull, volume(box));
+  return get;
+}
+
 void ArrayClient::gather(const std::size_t* indices, std::size_t index_count, void* out, std::size_t count) {
   const Hull hull = checked_hull(indices, index_count, count);
   TracedAccess access = region_.traced();

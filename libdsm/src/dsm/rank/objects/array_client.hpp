@@ -1,10 +1,13 @@
 #pragma once
 
 #include "dsm/rank/objects/array_views.hpp"
+#include "dsm/rank/objects/early_get.hpp"
 #include "dsm/rank/objects/object_client.hpp"
 #include "dsm/rank/objects/watched_views.hpp"
 
 namespace plenum::dsm {
+
+class Team;
 
 /// A rank's side of an array. It checks each call and traces it, and leaves the work to the region and the reader.
 class ArrayClient final : public detail::ArrayCore, public ObjectClient {
@@ -29,6 +32,15 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   std::unique_ptr<detail::OpenView> view(const Bounds&, detail::ViewMode) override;
 
   void on_close() override { region_.close_fast_paths(); }
+
+  // For collective calls on the array, which have the Turn.
+  /// The group that made it, which it keeps alive. Null unless this rank has had a handle ever since.
+  Team* team() const { return team_.get(); }
+  void set_team(std::shared_ptr<Team> team) { team_ = std::move(team); }
+  const Region& region() const { return region_; }
+  /// Whether a view that is open might make it refuse another.
+  bool may_refuse_views() { return views_.has_claims(); }
+  std::unique_ptr<EarlyGet> start_get(const Bounds&, const Destination& out);
 
  private:
   /// In row-major order, as traces have it.
@@ -74,6 +86,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   std::uint64_t atomic(const Coordinates& index, const AtomicOp&);
   std::uint64_t diverted_atomic(std::uint64_t offset, const AtomicOp&, TracedAccess&);
 
+  std::shared_ptr<Team> team_;
   Region region_;
   Reader reader_{region_};
   ArrayViews views_{region_, reader_};

@@ -13,6 +13,13 @@ class ArrayViews {
   /// The view keeps `owner` alive.
   std::unique_ptr<BackedView> open(const Bounds&, bool writes, std::shared_ptr<void> owner, TracedAccess&);
 
+  /// Whether some are open that might make it refuse another.
+  bool has_claims() {
+    if (!may_be_cut_across()) return false;
+    const std::scoped_lock lock(latch_);
+    return !claims_.empty();
+  }
+
   // These keep program order between the views and the rank's other calls.
   bool empty() const { return open_.empty(); }
   void before_access(const Bounds& box, bool atomic = false) const {

@@ -17,7 +17,7 @@ struct Lineage {
 };
 
 /// A rank's side of a group.
-class Team final : public detail::GroupCore {
+class Team final : public detail::GroupCore, public std::enable_shared_from_this<Team> {
  public:
   /// Names are for people. A longer one is most likely data passed by mistake.
   static constexpr std::size_t longest_path = 65536;
@@ -66,6 +66,8 @@ class Team final : public detail::GroupCore {
   const Outcome& meet_the_living(const std::string& call, Bytes value = {});
   /// One that does.
   const Outcome& meet(const std::string& text, Bytes value = {});
+  /// The same, for a caller that has the Turn, and whose text is made only if it is needed.
+  const Outcome& synchronise(const Call&);
   [[noreturn]] void misuse(std::string_view problem) const;
 
  private:
@@ -73,10 +75,8 @@ class Team final : public detail::GroupCore {
   void check_collective(const Call&) const;
   /// Meets the others, whoever is absent and whatever they call. The caller has the Turn, and keeps it for the outcome.
   const Outcome& try_meet(const Call&);
-  /// Throws unless all are present and make the same call.
+  /// Throws unless all are present and make the same call. The trace does not show it as a barrier.
   const Outcome& meet(const Call&);
-  /// The same, as a barrier that the trace shows.
-  const Outcome& synchronise(const Call&);
   [[noreturn]] void refuse(const Outcome&, const Call&) const;
   /// Throws the first member's ResourceError on all members, if there is one.
   void agree_on(const std::string& text, const std::string& error);

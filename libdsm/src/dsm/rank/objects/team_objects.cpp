@@ -107,7 +107,10 @@ std::shared_ptr<WindowClient> Team::create_window(std::string_view name, const d
 }
 
 std::shared_ptr<detail::ArrayCore> Team::array(std::string_view name, const detail::ArraySpec& spec) {
-  return create<ArrayClient>(ObjectKind::array, name, spec, {});
+  const Turn turn(*session_);
+  auto array = create<ArrayClient>(ObjectKind::array, name, spec, {});
+  array->set_team(shared_from_this());
+  return array;
 }
 
 std::shared_ptr<detail::VariableCore> Team::variable(std::string_view name, const detail::Type& type, Bytes initial) {
