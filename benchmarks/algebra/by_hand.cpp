@@ -65,15 +65,22 @@ class PrivateTrio final : public Trio {
  private:
   bool is_whole(int matrix) const { return has_all_of_b_ && matrix == 1; }
 
-  /// In tiles that pass through a buffer, which is several times faster than plain blocking at this stride.
+  /// As Plenum does it: in tiles that pass through a buffer, with the next rows prefetched.
   void transpose_block(const double* from, double* to, std::size_t to_stride) const {
-    constexpr std::size_t side = 64;
+    constexpr std::size_t side = 64, ahead = 4;
     alignas(64) std::array<std::array<double, side + 8>, side> tile;
+    const auto prefetch = [](const double* row) {
+      for (std::size_t at = 0; at < side; at += 8) __builtin_prefetch(row + at);
+    };
     for (std::size_t top = 0; top < half_; top += side) {
       for (std::size_t left = 0; left < half_; left += side) {
-        for (std::size_t j = 0; j < side; ++j) std::copy_n(from + (left + j) * n_ + top, side, tile[j].data());
-        for (std::size_t i = 0; i < side; ++i) {
-          for (std::size_t j = 0; j < side; ++j) to[(top + i) * to_stride + left + j] = tile[j][i];
+        for (std::size_t j = left; j < left + side; ++j) {
+          if (j + ahead < half_) prefetch(from + (j + ahead) * n_ + top);
+          std::copy_n(from + j * n_ + top, side, tile[j - left].data());
+        }
+        for (std::size_t i = top; i < top + side; ++i) {
+          if (i + ahead < half_) prefetch(to + (i + ahead) * to_stride + left);
+          for (std::size_t j = 0; j < side; ++j) to[i * to_stride + left + j] = tile[j][i - top];
         }
       }
     }

@@ -31,12 +31,17 @@ T mean(T a, T b) {
   }
 }
 
+/// The processor does not foresee runs that are this short and far apart.
+void prefetch(const void* first, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += 64) __builtin_prefetch(static_cast<const std::byte*>(first) + at);
+}
+
 /// A tile passes through a buffer, so that both arrays are touched in whole runs. Rows that lie a power of two apart
 /// would otherwise evict each other from the cache.
 template <std::size_t size>
 void transpose_tiles(const Coordinates& extents, const Destination& to, const Source& from) {
   using Element = std::array<std::byte, size>;
-  constexpr std::size_t side = size > 8 ? 32 : 64;
+  constexpr std::size_t side = size > 8 ? 32 : 64, ahead = 4;
   alignas(64) std::array<std::array<Element, side + 64 / size>, side> tile;
   const auto* source = reinterpret_cast<const Element*>(from.data);
   auto* target = reinterpret_cast<Element*>(to.data);
@@ -45,10 +50,14 @@ void transpose_tiles(const Coordinates& extents, const Destination& to, const So
     const std::size_t rows = std::min(side, extents[0] - top);
     for (std::size_t left = 0; left < extents[1]; left += side) {
       const std::size_t columns = std::min(side, extents[1] - left);
-      for (std::size_t j = 0; j < columns; ++j)
-        std::copy_n(source + (left + j) * from_stride + top, rows, tile[j].data());
+      for (std::size_t j = 0; j < columns; ++j) {
+        const Element* row = source + (left + j) * from_stride + top;
+        if (left + j + ahead < extents[1]) prefetch(row + ahead * from_stride, rows * size);
+        std::copy_n(row, rows, tile[j].data());
+      }
       for (std::size_t i = 0; i < rows; ++i) {
         Element* row = target + (top + i) * to_stride + left;
+        if (top + i + ahead < extents[0]) prefetch(row + ahead * to_stride, columns * size);
         for (std::size_t j = 0; j < columns; ++j) row[j] = tile[j][i];
       }
     }

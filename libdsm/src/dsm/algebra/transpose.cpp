@@ -17,6 +17,12 @@ std::size_t side_for(const detail::Type& type) {
   return std::bit_floor(std::max<std::size_t>(1, static_cast<std::size_t>(std::sqrt(Sweep::piece_bytes / type.size))));
 }
 
+/// A block that is part of a row would be fetched element by element, which costs more than sending the results home.
+bool has_thin_homes(const Operand& matrix) {
+  const detail::ArraySpec& spec = matrix.array.descriptor().spec;
+  return spec.home == Home::cyclic && std::min(block_shape(spec)[0], block_shape(spec)[1]) < 32;
+}
+
 void transpose_own(const Operand& from, const Operand& to, const Team& team) {
   Rooms rooms;
   const auto work = [&](const Bounds& piece, const Sweep::Sources& sources) {
@@ -26,7 +32,7 @@ void transpose_own(const Operand& from, const Operand& to, const Team& team) {
   };
   Sweep sweep(rooms, work, fetch_for(from));
   const std::size_t side = side_for(to.type());
-  to.for_each_own(to.all(), [&](const Bounds& part) {
+  const auto add_tiles = [&](const Bounds& part) {
     const Coordinates extents = extents_of(part);
     const std::size_t width = std::min(extents[1], side * side / std::min(side, extents[0]));
     const std::size_t height = side * side / width, across = divide_up(extents[1], width);
@@ -39,7 +45,12 @@ void transpose_own(const Operand& from, const Operand& to, const Team& team) {
         sweep.add(tile, {{{&from, transposed(tile)}}});
       }
     }
-  });
+  };
+  if (!has_thin_homes(to)) {
+    to.for_each_own(to.all(), add_tiles);
+  } else if (const Bounds share = to.part_in(to.array.local_box()); volume(share) > 0) {
+    add_tiles(share);
+  }
   sweep.finish();
 }
 
