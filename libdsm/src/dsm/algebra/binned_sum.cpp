@@ -1,5 +1,7 @@
 #include "dsm/algebra/binned_sum.hpp"
 
+#include "dsm/algebra/lanes.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -55,22 +57,8 @@ struct Slices {
   return {{units(highs, high), units(middles, middle), units(lows, low)}, (excess & sign_bit) == 0};
 }
 
-#ifdef __x86_64__
-// With the two lanes that every such processor has, the sum would not keep up with memory.
-[[gnu::target("avx512f")]] Slices slice_by_eight(const double* a, const double* b, std::size_t count, int top) {
-  return slice(a, b, count, top);
-}
-[[gnu::target("avx2")]] Slices slice_by_four(const double* a, const double* b, std::size_t count, int top) {
-  return slice(a, b, count, top);
-}
-#endif
-
 Slices slice_quickly(const double* a, const double* b, std::size_t count, int top) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return slice_by_eight(a, b, count, top);
-  if (__builtin_cpu_supports("avx2")) return slice_by_four(a, b, count, top);
-#endif
-  return slice(a, b, count, top);
+  return in_widest_lanes([=] { return slice(a, b, count, top); });
 }
 
 }  // namespace

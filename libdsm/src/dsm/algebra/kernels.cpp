@@ -1,5 +1,6 @@
 #include "dsm/algebra/kernels.hpp"
 
+#include "dsm/algebra/lanes.hpp"
 #include "dsm/array/numbers.hpp"
 
 #include <numeric>
@@ -17,6 +18,19 @@ auto times(T a, T b) {
     return a * b;
   } else {
     return T(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
+  }
+}
+
+/// Only reals get wide lanes. In those GCC may fuse a complex product's roundings, whatever it is told.
+template <class T, class F>
+void for_each_of(std::size_t length, F step) {
+  const auto loop = [=] {
+    for (std::size_t i = 0; i < length; ++i) step(i);
+  };
+  if constexpr (std::is_floating_point_v<T>) {
+    in_widest_lanes(loop);
+  } else {
+    loop();
   }
 }
 
@@ -71,7 +85,7 @@ void scale_box(const detail::Type& type, const Coordinates& extents, const Desti
     for_each_common_run<1>(extents, {values.strides}, [&](const auto& at, std::size_t length) {
       T* run = reinterpret_cast<T*>(values.data) + at[0];
       const T factor = number_at<T>(alpha);
-      for (std::size_t i = 0; i < length; ++i) run[i] = static_cast<T>(times(factor, run[i]));
+      for_each_of<T>(length, [=](std::size_t i) { run[i] = static_cast<T>(times(factor, run[i])); });
     });
   });
 }
@@ -83,7 +97,7 @@ void add_boxes(const detail::Type& type, const Coordinates& extents, const Desti
       T* sums = reinterpret_cast<T*>(out.data) + at[0];
       const T *x = reinterpret_cast<const T*>(a.data) + at[1], *y = reinterpret_cast<const T*>(b.data) + at[2];
       const T of_x = number_at<T>(alpha), of_y = number_at<T>(beta);
-      for (std::size_t i = 0; i < length; ++i) sums[i] = static_cast<T>(times(of_x, x[i]) + times(of_y, y[i]));
+      for_each_of<T>(length, [=](std::size_t i) { sums[i] = static_cast<T>(times(of_x, x[i]) + times(of_y, y[i])); });
     });
   });
 }

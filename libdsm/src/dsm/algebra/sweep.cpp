@@ -33,7 +33,8 @@ void Sweep::perform_oldest() {
 }
 
 void Sweep::add(const Bounds& piece, const Needs& needs) {
-  constexpr std::size_t most_bytes = 8 * piece_bytes, most_steps = 256;
+  // More would leave the processor's cache before it is used.
+  constexpr std::size_t most_bytes = 2 * piece_bytes, most_steps = 256;
   if (fetch_ == Fetch::cached || are_in_place(needs)) {
     Step step(*this, piece, needs);
     return perform(step);

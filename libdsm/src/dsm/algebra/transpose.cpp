@@ -32,6 +32,7 @@ void transpose_own(const Operand& from, const Operand& to, const Team& team) {
   };
   Sweep sweep(rooms, work, fetch_for(from));
   const std::size_t side = side_for(to.type());
+  bool takes_local = false;
   const auto add_tiles = [&](const Bounds& part) {
     const Coordinates extents = extents_of(part);
     const std::size_t width = std::min(extents[1], side * side / std::min(side, extents[0]));
@@ -42,16 +43,20 @@ void transpose_own(const Operand& from, const Operand& to, const Team& team) {
       for (std::size_t column = first; column < first + across; ++column) {
         const std::size_t left = part.begin[1] + column % across * width;
         const Bounds tile = intersection({{top, left}, {top + height, left + width, 1, 1}}, part);
-        sweep.add(tile, {{{&from, transposed(tile)}}});
+        if (from.is_in_place(transposed(tile)) == takes_local) sweep.add(tile, {{{&from, transposed(tile)}}});
       }
     }
   };
-  if (!has_thin_homes(to)) {
-    to.for_each_own(to.all(), add_tiles);
-  } else if (const Bounds share = to.part_in(to.array.local_box()); volume(share) > 0) {
-    add_tiles(share);
+  // All fetch first, since a rank that waits answers the others faster than one that computes.
+  for (const bool local : {false, true}) {
+    takes_local = local;
+    if (!has_thin_homes(to)) {
+      to.for_each_own(to.all(), add_tiles);
+    } else if (const Bounds share = to.part_in(to.array.local_box()); volume(share) > 0) {
+      add_tiles(share);
+    }
+    sweep.finish();
   }
-  sweep.finish();
 }
 
 /// One member reads and writes both a tile and its mirror image, so no second matrix is needed. The pairs fall to the
