@@ -38,7 +38,8 @@ std::vector<Range> Product::panels_for(const Bounds& block, Range depth) const {
       panels.emplace_back(edges[i] + split.begin(n), edges[i] + split.begin(n + 1));
     }
   }
-  std::ranges::rotate(panels, std::ranges::find(panels, std::max(in_a.begin, in_b.begin), &Range::begin));
+  const auto first = std::ranges::find(panels, std::max(in_a.begin, in_b.begin), &Range::begin);
+  std::rotate(panels.begin(), first, panels.end());
   return panels;
 }
 
