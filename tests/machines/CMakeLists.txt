@@ -1,6 +1,6 @@
 plenum_executable(machine-scenario SOURCES scenario.cpp LIBRARIES Plenum::dsm)
 plenum_test(machines SOURCES containers_test.cpp launchers_test.cpp limits_test.cpp units_test.cpp
-            LIBRARIES plenum_dsm_internal plenum_sched_internal DEPENDS machine-scenario plenum-jacobi plenum-trace)
+            LIBRARIES plenum_dsm_internal DEPENDS machine-scenario plenum-jacobi plenum-trace)
 string(COMPARE NOTEQUAL "${PLENUM_SANITIZE}" "" sanitized)
 target_compile_definitions(machines PRIVATE PLENUM_SANITIZED=${sanitized})
 

@@ -12,10 +12,10 @@
 
 #include "base/mailbox.hpp"
 #include "base/memory_file.hpp"
+#include "base/process.hpp"
 #include "dsm/memory/ceilings.hpp"
 #include "dsm/memory/heap.hpp"
 #include "dsm/simulation/plain_segment.hpp"
-#include "sched/late/child.hpp"
 #include "support/scratch.hpp"
 
 namespace plenum::test {
@@ -146,7 +146,7 @@ TEST(Children, InheritNoFileButTheirSocket) {
   const base::Descriptor socket(open("/dev/null", O_RDONLY | O_CLOEXEC)), other(fcntl(socket.get(), F_DUPFD, 50));
   const std::string check = "test -e /proc/self/fd/3 && test ! -e /proc/self/fd/" + std::to_string(other.get());
   int status = -1;
-  waitpid(sched::start_child("sh", {"sh", "-c", check}, {}, socket.get()), &status, 0);
+  waitpid(base::start_process({"sh", {"sh", "-c", check}, {}, {{3, socket.get()}}, false}), &status, 0);
   EXPECT_EQ(status, 0);
 }
 
