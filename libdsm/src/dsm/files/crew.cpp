@@ -14,7 +14,6 @@ Crew::Crew(const Group& group, std::string_view action, const std::string& file,
       failure_prefix_(fmt::format("cannot {} '{}': ", action, file)) {
   if (const char* diversion = team_.session().detour().name())
     team_.misuse(fmt::format("{}{} cannot make a collective call", failure_prefix_, diversion));
-  if (team_.session().writable_views > 0) team_.misuse(failure_prefix_ + "a writable view is open; close it first");
   std::string call = fmt::format("{} '{}'{}", action, file, manner);
   for (const Item& item : items) call += ", " + describe_request(item);
   std::string leaders_call = call;
@@ -25,6 +24,7 @@ Crew::Crew(const Group& group, std::string_view action, const std::string& file,
           "the group's rank 0 asks to {}, but its rank {} asks to {}; all members must give the same arguments",
           leaders_call, team_.rank(), call));
     }
+    if (team_.session().writable_views > 0) throw UsageError("a writable view is open; close it first");
     if (file.empty() || file.find('\0') != std::string::npos) throw UsageError("that is not the name of a file");
     std::ranges::for_each(items, check_patch);
   });
