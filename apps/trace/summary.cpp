@@ -28,7 +28,7 @@ std::optional<trace::Summary> summarise_in_place(const SummaryArguments& argumen
 
 /// A filter that matches nothing is far more often a slip than a question.
 void refuse_empty_choice(const trace::Summary& summary, const SummaryArguments& arguments, bool in_place) {
-  if (summary.ranks.empty() && !arguments.ranks.empty()) {
+  if (summary.ranks.empty() && summary.totals.empty() && !arguments.ranks.empty()) {
     throw UsageError(fmt::format("the trace has none of the ranks {}", arguments.ranks));
   }
   if (arguments.objects.empty() || summary.objects.size() > 1) return;

@@ -21,6 +21,12 @@ class Jobs(JobTest):
         self.job(0, "snapshots", succeeds=False)
         self.assertEqual(self.job(0, "snapshots").stdout, "['step', 0]\n")
 
+    def test_a_failed_exit_keeps_the_state_of_an_unclosed_runtime(self):
+        self.job(0, "exits", "caught")
+        self.assertEqual(list(self.folder.glob("state/*")), [])
+        self.job(0, "exits", "uncaught", succeeds=False)
+        self.assertNotEqual(list(self.folder.glob("state/*")), [])
+
     def assert_ends_with_one_traceback(self, ranks, others, how, **settings):
         errors = self.job(ranks, "raises", others, how, succeeds=False, **settings).stderr
         self.assertEqual(errors.count("Traceback"), 1, errors)

@@ -70,5 +70,7 @@ class PoolTest(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "function", self.pool.map, 3, [1])
         self.assertRaisesRegex(plenum.UsageError, "policy", plenum.Pool, self.world, "polcy=self")
         self.assertRaises(plenum.UsageError, self.pool.map, abs, range(self.world.rank + 1))
+        if self.world.size > 1:
+            self.assertRaisesRegex(plenum.UsageError, "items", self.pool.map, len, "ab" if self.world.leads else "ba")
         for call in (self.world.barrier, self.runtime.close, lambda: self.pool.map(abs, [1])):
             self.assertRaisesRegex(plenum.TasksFailed, "UsageError", self.pool.for_each, lambda _: call(), [0])

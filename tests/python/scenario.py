@@ -87,6 +87,17 @@ def raises(others, how):
         body()
 
 
+def exits(how):
+    """The runtime is never closed."""
+    runtime = plenum.Runtime(options="checkpoint=state")
+    plenum.Pool(runtime.world, "resumable=true").map(abs, range(2))
+    try:
+        sys.exit(3)
+    except SystemExit:
+        if how == "uncaught":
+            raise
+
+
 def interrupted(wait):
     with plenum.Runtime() as runtime:
         world = runtime.world
@@ -166,8 +177,12 @@ def forks():
     with plenum.Runtime() as runtime:
         counts = runtime.world.array("counts", 2, int)
         if os.fork() == 0:
-            sys.exit()
-        os.wait()
+            try:
+                counts[1]
+            except plenum.UsageError:
+                sys.exit()
+            os._exit(1)
+        assert os.wait()[1] == 0
         plenum.Pool(runtime.world).for_each(lambda i: counts.accumulate(0, i), range(5))
         say(counts[0])
 

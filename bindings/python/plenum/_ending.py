@@ -8,12 +8,24 @@ import os
 import signal
 import sys
 import threading
+import weakref
 from contextlib import contextmanager, suppress
 from types import TracebackType
-from typing import Callable, Iterator
+from typing import Callable, Iterator, NoReturn
 
 from . import _core
 from ._errors import RankLost
+
+
+class _Witness:
+    """Lives as long as a SystemExit. If no Python code is running when that is dropped, none has caught it."""
+
+    def __init__(self, report: Callable[[str | int | None], None], code: str | int | None) -> None:
+        self._report, self._code = report, code
+
+    def __del__(self) -> None:
+        if sys._getframe().f_back is None:
+            self._report(self._code)
 
 
 class Ending:
@@ -21,13 +33,17 @@ class Ending:
         self.is_alone = processes == 1
         self.set_ranks_aside = False
         self.closers: list[Callable[[BaseException | None], None]] = []  # of the runtimes that are open
+        self.handles: weakref.WeakSet[_core.Runtime] = weakref.WeakSet()
         self._process = os.getpid()
         self._uncaught: BaseException | None = None
         self._shown: BaseException | None = None
         self._status = 0
         self._outer_hook = sys.excepthook
         sys.excepthook = self._on_uncaught
+        self._outer_exit = sys.exit
+        setattr(sys, "exit", self._exit)
         atexit.register(self._at_exit)
+        os.register_at_fork(after_in_child=self._after_fork)
 
     def is_child(self) -> bool:
         """A child of fork() is no rank."""
@@ -61,6 +77,22 @@ class Ending:
         self._show(error)
         self._uncaught = error
         self._status = 128 + signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
+
+    def _exit(self, code: str | int | None = None, /) -> NoReturn:
+        """Stands in for sys.exit, since Python tells no hook of an exit's status."""
+        try:
+            self._outer_exit(code)
+        except SystemExit as error:
+            if code not in (None, 0) and threading.current_thread() is threading.main_thread():
+                setattr(error, "_plenum", _Witness(self._on_failed_exit, code))
+            raise
+
+    def _on_failed_exit(self, code: str | int | None) -> None:
+        self._uncaught = SystemExit(code)
+
+    def _after_fork(self) -> None:
+        for handle in self.handles:
+            handle.disown()
 
     def _at_exit(self) -> None:
         if self.is_child():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import operator
+import os
 import traceback
 from dataclasses import dataclass
 from types import CodeType, TracebackType
@@ -22,6 +23,7 @@ R = TypeVar("R")
 
 _FOR_EACH, _MAP, _STREAM = 0, 1, 4  # as in <plenum/detail/workload.hpp>
 _MOST_LISTED = 2**34
+_SAMPLED = 64
 _NOTHING: Any = object()
 
 
@@ -105,7 +107,8 @@ class Pool:
         return PoolStats(*self._handle.stats())
 
     def _tasks(self, task: Callable[[T], object], items: Sequence[T]) -> _core.Tasks:
-        return _core.Tasks(_callable("task", task), items, _explain, _origin(task) if self._may_resume else 0)
+        return _core.Tasks(_callable("task", task), items, _explain, _origin(task) if self._may_resume else 0,
+                           _sample(items))
 
 
 def _callable(what: str, given: object) -> object:
@@ -137,7 +140,29 @@ def _origin(task: object) -> int:
     while isinstance(task, functools.partial):
         task = task.func
     outline = getattr(task, "__qualname__", type(task).__qualname__), _outline(getattr(task, "__code__", None))
-    return int.from_bytes(hashlib.sha256(ascii(outline).encode()).digest()[:8], "little")
+    return _hashed(outline)
+
+
+def _sample(items: Sequence[object]) -> int:
+    """Tells lists apart whose order differs, as that of a set or a directory does from rank to rank."""
+    if isinstance(items, range):
+        return _hashed((items.start, items.step))
+    return _hashed([_exact_part(item, 2) for item in items[::len(items) // _SAMPLED + 1]])
+
+
+def _exact_part(item: object, depth: int) -> object:
+    """Leaves out what may rightly differ among ranks, such as addresses and the last bits of reals."""
+    if isinstance(item, (int, np.integer)):
+        return hash(item)
+    if isinstance(item, (str, bytes, os.PathLike)):
+        return os.fspath(item)[-256:]
+    if isinstance(item, (tuple, list)) and depth > 0:
+        return [_exact_part(part, depth - 1) for part in item[:8]]
+    return None
+
+
+def _hashed(value: object) -> int:
+    return int.from_bytes(hashlib.sha256(ascii(value).encode()).digest()[:8], "little")
 
 
 def _outline(part: object) -> object:

@@ -50,6 +50,7 @@ class Runtime:
         self._world = Group(self._handle.world())
         self._ending.set_ranks_aside |= comm is None and self._world.size < processes
         self._ending.closers.append(self._end)
+        self._ending.handles.add(self._handle)
 
     @property
     def computes(self) -> bool:

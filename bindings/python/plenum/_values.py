@@ -62,9 +62,8 @@ def cast(value: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
         given = given.real
     if given.dtype.kind == "f" and dtype.kind in "iu" and isinstance(value, (list, tuple)):
         exact = np.array(value, dtype=object)  # NumPy makes floats of a list that has both huge and other integers
-        if all(isinstance(item, int) for item in exact.flat):
-            _check_range(exact, dtype)
-            return exact.astype(dtype)
+        _check_range(exact, dtype)
+        return _unless_changed(exact, exact.astype(dtype))
     if dtype.kind in "iu":
         _check_range(given, dtype)
     with np.errstate(all="ignore"):

@@ -19,6 +19,7 @@ void Call::make(Rank& rank, detail::FunctionRef<void()> work) {
     throw UsageError("a signal's handler cannot call Plenum during a wait; set a flag, or raise");
   if (rank.is_closing) throw UsageError("the runtime is closed; finish with its objects before its block ends");
   if (rank.was_interrupted) throw UsageError("a call was interrupted, so this runtime can only be closed");
+  if (rank.is_forked) throw UsageError("a child of fork() cannot use Plenum's objects; pass it their values");
 
   Call call(rank);
   Waiter* outer = install(&call);

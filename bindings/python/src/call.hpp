@@ -28,6 +28,7 @@ struct Rank {
   const pid_t process = getpid();
   std::atomic<bool> is_closing = false;
   bool was_interrupted = false;
+  bool is_forked = false;   ///< this is the copy in a child of fork()
   bool left_a_run = false;  ///< unfinished, so the job has failed
   int calls = 0;            ///< under way, in all threads
   std::set<View*> views;    ///< that are open

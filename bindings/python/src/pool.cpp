@@ -8,6 +8,7 @@ namespace {
 
 struct UntypedRun {
   detail::RunKind kind;
+  std::uint64_t sample;  ///< a hash of some items. It goes into the type's name, which the members must agree on.
   detail::Workload& work;
   Failures& failures;
 };
@@ -18,8 +19,9 @@ struct UntypedRun {
 /// The way in for a workload whose results have no C++ type.
 template <>
 void plenum::Pool::for_each(std::size_t n, python::UntypedRun task) {
-  const bool has_results = task.kind != detail::RunKind::for_each;
-  task.failures = run(task.kind, n, has_results ? python::pickle_type : detail::Type{}, task.work, nullptr);
+  detail::Type type = task.kind == detail::RunKind::for_each ? detail::Type{} : python::pickle_type;
+  type.name += task.sample;
+  task.failures = run(task.kind, n, type, task.work, nullptr);
 }
 
 namespace plenum::python {
@@ -49,8 +51,12 @@ void call_back(detail::FunctionRef<void()> code) {
 /// One run's function and items.
 class Tasks {
  public:
-  Tasks(py::object task, py::object items, py::object explain, std::uint64_t origin)
-      : task_(std::move(task)), items_(std::move(items)), explain_(std::move(explain)), origin_(origin) {}
+  Tasks(py::object task, py::object items, py::object explain, std::uint64_t origin, std::uint64_t sample)
+      : task_(std::move(task)),
+        items_(std::move(items)),
+        explain_(std::move(explain)),
+        origin_(origin),
+        sample_(sample) {}
 
   std::size_t size() const { return py::len(items_); }
   const Pickler& pickler() const { return pickler_; }
@@ -87,7 +93,7 @@ class Tasks {
     Failures failures;
     work.origin = origin_;
     try {
-      Call::make(*pool.rank, [&] { pool->for_each(count, UntypedRun{kind, work, failures}); });
+      Call::make(*pool.rank, [&] { pool->for_each(count, UntypedRun{kind, sample_, work, failures}); });
     } catch (const std::exception&) {
       pool.rank->left_a_run |= pool.rank->was_interrupted || pool.rank->is_closing;
       throw;
@@ -104,7 +110,7 @@ class Tasks {
 
  private:
   const py::object task_, items_, explain_;
-  const std::uint64_t origin_;
+  const std::uint64_t origin_, sample_;
   const Pickler pickler_;
   std::uint64_t started_ = 0;
 };
@@ -176,7 +182,7 @@ void on_progress(const Handle<Pool>& pool, py::handle report) {
 }  // namespace
 
 void define_pool(py::module_& module) {
-  py::class_<Tasks>(module, "Tasks").def(py::init<py::object, py::object, py::object, std::uint64_t>());
+  py::class_<Tasks>(module, "Tasks").def(py::init<py::object, py::object, py::object, std::uint64_t, std::uint64_t>());
   py::class_<Handle<Pool>>(module, "Pool")
       .def(py::init([](const GroupHandle& group, const std::string& options) {
         return group.derive([&](detail::GroupCore&) {

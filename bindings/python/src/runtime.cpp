@@ -91,6 +91,7 @@ void define_runtime(py::module_& module) {
              runtime([&](Runtime& core) { records ? Tracing(core).resume() : Tracing(core).pause(); });
            })
       .def("is_closing", [](const RuntimeHandle& runtime) { return runtime.rank->is_closing.load(); })
+      .def("disown", [](const RuntimeHandle& runtime) { runtime.rank->is_forked = true; })
       .def("fail", &fail)
       .def("close", &close_runtime);
 }

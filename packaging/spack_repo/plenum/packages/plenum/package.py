@@ -34,6 +34,7 @@ class Plenum(CMakePackage):
     depends_on("cli11", type="build", when="+apps")
     depends_on("nlohmann-json@3:", type="build", when="+apps")
     depends_on("elfutils", when="+apps")
+    depends_on("blas")
     depends_on("openblas", when="+apps")
     depends_on("openssl@1.1.1:")
     depends_on("otf2@3:", when="+otf2")
