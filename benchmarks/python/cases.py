@@ -33,7 +33,7 @@ def pool() -> None:
     import plenum
     with plenum.Runtime() as runtime:
         workers = plenum.Pool(runtime.world)
-        seconds = time_tasks(lambda items: workers.map(empty, items), 2_000_000)
+        seconds = time_tasks(partial(workers.map, empty), 2_000_000)
         if runtime.world.leads:
             report("empty tasks", "two workers", "Plenum", seconds)
 

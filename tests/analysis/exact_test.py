@@ -47,13 +47,13 @@ class Races(JobTest):
         for case in ("flag_in_an_array", "lost_update", "barrier_of_mpi", "stray_store", "views_that_meet",
                      "sweep_in_place", "tasks_of_one_worker", "threads", "another_communicator", "long_scatter"):
             with self.subTest(case):
-                self.job("plenum-racy", case)
+                self.job("racy", case)
                 self.assertEqual(places(self.races()), marked("racy.cpp", case))
         self.assertEqual([(race["indices"], race["count"]) for race in self.races()], [("[4999]", 1)])
 
     def test_a_race_names_its_elements_ranks_and_calls(self):
         for layout in ("", TWO_DOMAINS):
-            self.job("plenum-racy", "views_that_meet", "stray_store", options="trace_mode=exact" + layout)
+            self.job("racy", "views_that_meet", "stray_store", options="trace_mode=exact" + layout)
             views, stray = self.races()
             self.assertEqual((views["object"], views["indices"], views["count"]), ("data", "[32]", 1))
             self.assertEqual({(views[side]["rank"], views[side]["kind"]) for side in ("first", "second")},
@@ -66,18 +66,18 @@ class Races(JobTest):
 
     def test_right_programs_have_none(self):
         for layout in ("", TWO_DOMAINS):
-            self.job("plenum-racy", "right_views", "right_threads", "right_mpi", "right_tasks", "right_openmp",
+            self.job("racy", "right_views", "right_threads", "right_mpi", "right_tasks", "right_openmp",
                      options="trace_mode=exact" + layout)
             self.assertEqual(self.json("races")["races"], [])
 
     def test_a_missing_barrier_of_openmp(self):
-        if "GOMP_parallel" not in (BIN / "plenum-racy").read_text("latin-1"):
+        if "GOMP_parallel" not in (BIN / "racy").read_text("latin-1"):
             self.skipTest("only GCC's OpenMP is tracked")
-        self.job("plenum-racy", "openmp")
+        self.job("racy", "openmp")
         self.assertEqual(places(self.races()), marked("racy.cpp", "openmp"))
 
     def test_without_the_trackers_the_notes_say_what_was_not_seen(self):
-        self.job("plenum-racy", "threads", "right_mpi", tracked=False)
+        self.job("racy", "threads", "right_mpi", tracked=False)
         notes = " ".join(self.json("races", status=1)["notes"])
         self.assertIn("between the threads of one rank were not looked for", notes)
         self.assertIn("none of the program's MPI calls", notes)
@@ -99,13 +99,13 @@ class Races(JobTest):
 
 class Lines(JobTest):
     def test_c(self):
-        self.job("plenum-racy-c")
+        self.job("racy-c")
         races = self.races()
         self.assertEqual((places(races), races[0]["indices"]), (marked("racy.c", "races"), "[1, 2]"))
 
     def test_fortran_linked_with_the_mpi_library(self):
-        self.needs("plenum-racy-fortran")
-        self.job("plenum-racy-fortran", tracked=False)
+        self.needs("racy-fortran")
+        self.job("racy-fortran", tracked=False)
         races = self.races()
         self.assertEqual(places(races), marked("racy.f90", "races"))
         self.assertEqual([race["indices"] for race in races], ["(3, 2)"])
@@ -113,10 +113,10 @@ class Lines(JobTest):
 
     def test_without_debug_information_there_are_names_and_then_addresses(self):
         program = self.folder / "copy"
-        subprocess.run(["strip", "--strip-debug", "-o", program, BIN / "plenum-racy-c"], check=True)
+        subprocess.run(["strip", "--strip-debug", "-o", program, BIN / "racy-c"], check=True)
         self.job(program)
         self.assertEqual(places(self.races()), {"write_corner"})
-        shutil.copy(BIN / "plenum-racy", program)
+        shutil.copy(BIN / "racy", program)
         found = self.json("races", status=1)
         self.assertRegex(found["races"][0]["first"]["where"], r"^copy\+0x[0-9a-f]+$")
         self.assertIn("has been built again", " ".join(found["notes"]))
@@ -124,13 +124,13 @@ class Lines(JobTest):
 
 class Recording(JobTest):
     def test_plenums_own_messages_are_not_the_programs(self):
-        self.job("plenum-racy", "lost_update", "barrier_of_mpi", options="trace_mode=events" + TWO_DOMAINS)
+        self.job("racy", "lost_update", "barrier_of_mpi", options="trace_mode=events" + TWO_DOMAINS)
         summary = self.json("summary")
         self.assertEqual(summary["kinds"]["mpi_call"], 2)
         self.assertGreater(summary["objects"][0]["moved_bytes"], 0)
 
     def test_counters(self):
-        job = self.job("plenum-racy", "counted", options="trace_counters=Page_Faults+cycles")
+        job = self.job("racy", "counted", options="trace_counters=Page_Faults+cycles")
         summary = self.json("summary")
         counters = summary["regions"][0]["counters"]
         self.assertEqual(sorted([*counters, *summary["missing_counters"]]), ["cycles", "page-faults"])

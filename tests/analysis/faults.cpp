@@ -88,9 +88,10 @@ void bad_grouping(const Case& run) {
   const auto table =
       in_west == lower ? own : run.runtime.open_array<std::uint64_t>(lower ? "west/table" : "east/table");
   std::uint64_t sum = 0;
-  for (std::uint64_t step = 0; step < run.steps; ++step) sum += table.get(step * 7 % length);
+  const std::uint64_t gets = run.steps - 1;  // from 1,000 single gets on, the healthy twin would be fine-grained
+  for (std::uint64_t step = 0; step < gets; ++step) sum += table.get(step * 7 % length);
   run.world.barrier();
-  expect(sum == run.steps);
+  expect(sum == gets);
 }
 
 // A rank's work is in proportion to its rows, or else one rank is slow on an even share.

@@ -31,11 +31,11 @@ std::map<std::string, std::set<int>> racing_elements_in(const std::string& folde
 
 void compare_with_the_model(std::uint64_t first, std::uint64_t count, const std::string& layout) {
   const Scratch scratch;
-  const test::Outcome job = test::run({.command = {test::program("plenum-run"), "-n", "4", "--trace", scratch / "trace",
-                                                   test::program("plenum-play-scripts"), scratch / "baton",
-                                                   std::to_string(first), std::to_string(count)},
-                                       .options = "trace_mode=exact" + layout,
-                                       .timeout = std::chrono::seconds(200)});
+  const test::Outcome job = test::run(
+      {.command = {test::program("plenum-run"), "-n", "4", "--trace", scratch / "trace", test::program("play-scripts"),
+                   scratch / "baton", std::to_string(first), std::to_string(count)},
+       .options = "trace_mode=exact" + layout,
+       .timeout = std::chrono::seconds(200)});
   ASSERT_EQ(job.status, 0) << job;
   auto found = racing_elements_in(scratch / "trace");
   for (std::uint64_t seed = first; seed < first + count; ++seed) {

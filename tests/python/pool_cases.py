@@ -71,6 +71,7 @@ class PoolTest(unittest.TestCase):
         self.assertRaisesRegex(plenum.UsageError, "policy", plenum.Pool, self.world, "polcy=self")
         self.assertRaises(plenum.UsageError, self.pool.map, abs, range(self.world.rank + 1))
         if self.world.size > 1:
-            self.assertRaisesRegex(plenum.UsageError, "items", self.pool.map, len, "ab" if self.world.leads else "ba")
+            order = "ab" if self.world.leads else "ba"
+            self.assertRaisesRegex(plenum.UsageError, "mismatched", self.pool.map, len, order)
         for call in (self.world.barrier, self.runtime.close, lambda: self.pool.map(abs, [1])):
             self.assertRaisesRegex(plenum.TasksFailed, "UsageError", self.pool.for_each, lambda _: call(), [0])

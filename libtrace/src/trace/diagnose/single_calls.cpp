@@ -90,7 +90,7 @@ void SingleCalls::report(std::vector<Finding>& findings) const {
       const Cost cost{whole.measured * threads.waits, whole.modelled * threads.calls};
       // The trace slows such a program most, so it is held against the time that it would take without.
       const double overhead = (reads + writes) * threads.calls * tracing_seconds + held_up(slot) + longest_held_up;
-      const double untraced = std::max(facts_.run_seconds() - overhead, facts_.run_seconds() / 20);
+      const double untraced = std::max(facts_.run_seconds() - overhead, (facts_.run_seconds() - held_up(slot)) / 20);
       is_worthwhile = is_worthwhile || cost.total() >= std::max(1e-3, untraced / 10);
       if (cost.total() > finding.cost_seconds)
         std::tie(finding.cost_seconds, finding.estimated) = std::pair(cost.total(), cost.modelled > cost.measured);
