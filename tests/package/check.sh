@@ -112,6 +112,8 @@ moved_install() {
     [[ $(objdump -p "$library") =~ SONAME\ +libplenum_[a-z_]+\.so\.[0-9] ]] || fail "$library has no version"
     own='_Z[A-Z]+6plenum|_*plenum|PLENUM_'
     [[ $library != *_armci.so ]] || own='P?ARMCIX?_|p?armci_|MPI_Init_thread|mpi_init_thread_'
+    [[ $library != *_mpi.so ]] || own+='|P?MPI_'
+    [[ $library != *_threads.so ]] || own+='|GOMP_|omp_|pthread_|sem_|__cxa_guard_'
     if nm -D --defined-only "$library" | grep -vE " ($own)"; then
       fail "$library exports foreign symbols"
     fi

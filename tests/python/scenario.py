@@ -125,7 +125,7 @@ def notebook():
     for task, items in [(abs, range(10**12)), (time.sleep, [100] * 100), (sys.exit, [1] * 100)]:
         try:
             with plenum.Runtime() as runtime:
-                if task is not sys.exit:
+                if task in (abs, time.sleep):
                     threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
                 plenum.Pool(runtime.world).for_each(task, items)
         except (KeyboardInterrupt, SystemExit) as error:
