@@ -98,10 +98,7 @@ bool Run::serve(Slot slot, Time now) {
 
 void Run::grant(Slot slot, Intervals tasks, bool copy, Time now) {
   Hand& hand = hands_[slot];
-  if (hand.owed == 0) {
-    hand.since = now;
-    hand.tries_suspect = false;
-  }
+  if (hand.owed == 0) hand.since = now;
   const std::uint64_t size = count(tasks);
   hand.owed += size;
   hand.queued += size;

@@ -25,7 +25,6 @@ struct Hand {
 
   std::vector<Slot> takers{};  ///< idle workers who wait for it to give tasks up
   bool awaits_hand_over = false;
-  bool tries_suspect = false;  ///< what it owes began with one
 
   std::uint64_t debt = 0;  ///< bytes of results for which it has had no Credit
 

@@ -1,7 +1,8 @@
 // What becomes of a task in which a worker has died.
 //
 // One that may well have been the cause is a suspect. Suspects run when all other tasks have been handed out, and only
-// while another member is in none. So they never cost the last member, who has to return the result.
+// while another member is idle: one that owes tasks may have died in them already, unnoticed. So they never cost the
+// last member, who has to return the result.
 
 #include "sched/broker/run.hpp"
 
@@ -49,8 +50,8 @@ bool Run::try_suspect(std::uint64_t task, Time now) {
     return true;
   }
 
-  const auto at_risk = std::ranges::count_if(
-      hands_, [](const Hand& hand) { return hand.present && !hand.guest && hand.tries_suspect && hand.owed > 0; });
+  const auto at_risk =
+      std::ranges::count_if(hands_, [](const Hand& hand) { return hand.present && !hand.guest && hand.owed > 0; });
   const auto taker = std::ranges::find_if(hungry_, [&](Slot slot) {
     const Hand& hand = hands_[slot];
     return hand.owed == 0 && hand.may_run(segment.lane) && (hand.guest || std::cmp_less(at_risk + 1, members_.size()));
@@ -58,7 +59,6 @@ bool Run::try_suspect(std::uint64_t task, Time now) {
   if (taker == hungry_.end()) return false;
   ledger_.copy({task, task + 1}, *taker);
   grant(*taker, {{task, task + 1}}, false, now);
-  hands_[*taker].tries_suspect = true;
   hungry_.erase(taker);
   return false;
 }
