@@ -76,11 +76,13 @@ extern "C" void __cxxabiv1::__cxa_guard_release(__guard* guard) noexcept {
 
 // A try that fails counts as an acquire too.
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define PLENUM_ON(name, Type, way) PLENUM_SYNCHRONISES(int, name, (Type* object) noexcept, (object), way, (const void*)object)
 #define PLENUM_UNTIL(name, Type) \
   PLENUM_SYNCHRONISES(int, name, (Type* object, const timespec* end) noexcept, (object, end), acquires, object)
 #define PLENUM_BY_CLOCK(name, Type) \
   PLENUM_SYNCHRONISES(int, name, (Type* object, clockid_t clock, const timespec* end) noexcept, (object, clock, end), acquires, object)
+// NOLINTEND(bugprone-macro-parentheses)
 
 PLENUM_SYNCHRONISES(int, pthread_join, (pthread_t thread, void** result), (thread, result), acquires, gate_of(thread))
 PLENUM_ON(pthread_mutex_lock, pthread_mutex_t, acquires)
