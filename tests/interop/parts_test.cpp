@@ -51,9 +51,10 @@ TEST(FileParts, PatchesSaveAndLoadFromAnyCorner) {
       }
       std::vector<double> found((rows + 3) * (columns + 2)), expected(found.size());
       grid.get(Patch(grid).box(), found);
-      for (std::size_t n = 0; n < rows * columns; ++n)
-        expected[(n / columns + 1) * (columns + 2) + n % columns + 2] =
-            step * 600 + (top + n / columns) * 30 + left + n % columns;
+      for (std::size_t n = 0; n < rows * columns; ++n) {
+        const std::size_t row = n / columns, column = n % columns;
+        expected[(row + 1) * (columns + 2) + column + 2] = step * 600 + (top + row) * 30 + left + column;
+      }
       EXPECT_EQ(found, expected) << trial;
     }
     const auto one = world.variable<long>("one");
