@@ -60,6 +60,21 @@ TEST(Algebra, MovesElementsOfAnyType) {
   });
 }
 
+TEST(Algebra, TakesAnArrayThatAMemberHasDroppedAndOpenedAgain) {
+  on_compute_ranks([](Runtime& runtime) {
+    const Group half = runtime.world().split("same");
+    const Group namesake = runtime.world().split("same");
+    const auto other = namesake.array<double>("other", 8);
+    std::optional array = half.array<double>("line", 50);
+    if (!half.leads()) {
+      array.reset();
+      array = runtime.open_array<double>("same/line");
+    }
+    fill(*array, 2);
+    EXPECT_EQ(dot(*array, *array), 200);
+  });
+}
+
 TEST(Algebra, CopiesBetweenAGroupAndItsSubgroup) {
   on_compute_ranks([](Runtime& runtime) {
     const Group world = runtime.world();

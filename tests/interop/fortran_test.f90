@@ -209,11 +209,10 @@ contains
     real(real64) :: whole(6, 5), found(4), x
     call plenum_barrier(world)
     call plenum_get(grid, [1, 1], [6, 5], whole)
-    ! A load applies these two attributes, which shows that the first was saved as a number and the second as a text.
+    ! A load applies the scale, which shows that it was saved as a number.
     call plenum_save(world, file, [plenum_dataset('part', plenum_patch(grid, [2, 1], [6, 4]), &
                                                   attributes=[plenum_attribute('units', 'm'), &
-                                                              plenum_attribute('scale_factor', 2.0_real64)]), &
-                                   plenum_dataset('odd', grid, attributes=[plenum_attribute('add_offset', 'some')])])
+                                                              plenum_attribute('scale_factor', 2.0_real64)])])
     call plenum_saved_shape(world, file, 'part', extents)
     call plenum_array_create(world, 'column', PLENUM_REAL64, [4], column)
     call plenum_variable_create(world, 'one', 0.0_real64, one)
@@ -223,8 +222,9 @@ contains
     call plenum_get(one, x)
     call expect(all(extents == [5, 4]) .and. all(found == [0.0_real64, 2 * whole(4:6, 2)]) .and. x == 2 * whole(6, 1), &
                 'a patch, a corner and an attribute')
-    call plenum_load(world, file, [plenum_dataset('odd', grid)], stat, message)
-    call expect_refused('add_offset')
+    call plenum_save(world, file, [plenum_dataset('odd', grid, attributes=[plenum_attribute('add_offset', 'some')])], &
+                     stat, message)
+    call expect_refused('not as text')
     call plenum_load(world, file, [plenum_dataset('part', column, at=[1, 5])], stat, message)
     call expect_refused('reach outside')
     call plenum_save(world, file, [plenum_dataset('part', grid, attributes=[plenum_attribute('a', .true.)])], stat, message)

@@ -94,6 +94,14 @@ TEST(FileParts, RefusalsNameBothSidesAndChangeNothing) {
     expect_refused(saving(step.attribute("", 1)), "attribute ''", "needs a name");
     expect_refused(saving(step.attribute("plenum_type", 1)), "'plenum_type'", "Plenum's own");
     expect_refused(saving(step.attribute("units", std::string("m\0s", 3))), "'units'", "zero byte");
+    expect_refused(saving(step.attribute("scale_factor", "0.5")), "'scale_factor'", "as a number");
+    expect_refused(
+        [&] {
+          std::optional<decltype(grid.update(grid.local_box()))> view;
+          if (world.rank() == world.size() - 1) view.emplace(grid.update(grid.local_box()));
+          saving(step)();
+        },
+        "cannot save", "a writable view is open");
     expect_refused([&] { Checkpoint(world, {{"edge", grid.patch({{0, 1}, {0, 30}})}}); }, "'edge'", "whole objects");
   });
 }

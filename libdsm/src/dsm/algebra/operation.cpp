@@ -15,7 +15,7 @@ Team& team_of(const Operand& owner, std::string_view call) {
   region.session().misuse(
       describe(region.descriptor()),
       fmt::format("{} is collective over its group, {}", call,
-                  region.is_member() ? "which a handle from open_array() lacks; keep the handle that created it"
+                  region.is_member() ? "which this rank has left; keep the Group, or a handle to one of its arrays"
                                      : "of which this rank is no member; let the members call it"));
 }
 

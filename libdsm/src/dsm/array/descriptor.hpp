@@ -44,8 +44,9 @@ struct Descriptor {
   std::string path{}, group{};
   std::vector<Stretch> stretches{};
   bool is_internal = false;  ///< no search finds it, and no trace shows it
+  GroupId group_id = 0;
 
-  auto fields() { return std::tie(id, stamp, kind, spec, path, group, stretches, is_internal); }
+  auto fields() { return std::tie(id, stamp, kind, spec, path, group, stretches, is_internal, group_id); }
   /// Throws Corrupt unless it is empty, or could be an object's.
   void check() const;
 

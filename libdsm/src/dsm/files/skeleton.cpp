@@ -2,6 +2,7 @@
 
 #include "dsm/files/attributes.hpp"
 #include "dsm/files/checksum.hpp"
+#include "dsm/files/encoding.hpp"
 #include "dsm/files/heritage.hpp"
 
 #include <plenum/error.hpp>
@@ -90,6 +91,9 @@ void add_attributes(hid_t dataset, const Slot& slot) {
       refuse(fmt::format("needs a name of 1 to {} bytes, none of them zero", longest_name));
     if (attribute->name == type_attribute) refuse("is Plenum's own; give it another name");
     if (!attribute->type && attribute->value.find('\0') != std::string::npos) refuse("has a zero byte in its text");
+    if (!attribute->type && attribute->name != "_Unsigned" &&
+        std::ranges::count(encoding_attributes, attribute->name) > 0)
+      refuse("tells readers what the stored values mean, so give it as a number, not as text");
     if (has_attribute(dataset, name)) continue;
     if (attribute->type) {
       hdf5::write_raw_attribute(dataset, name, hdf5_type(*attribute->type), attribute->value.data());

@@ -36,7 +36,7 @@ class ArrayClient final : public detail::ArrayCore, public ObjectClient {
   void on_close() override { region_.close_fast_paths(); }
 
   // For collective calls on the array, which have the Turn.
-  /// The group that made it, which it keeps alive. Null unless this rank has had a handle ever since.
+  /// The group that made it, which it keeps alive. Null if this rank is no member, or has left it.
   Team* team() const { return team_.get(); }
   void set_team(std::shared_ptr<Team> team) { team_ = std::move(team); }
   const Region& region() const { return region_; }

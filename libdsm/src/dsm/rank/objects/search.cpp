@@ -78,7 +78,11 @@ std::shared_ptr<Client> open_object(const std::shared_ptr<Session>& session, Obj
 
 std::shared_ptr<detail::ArrayCore> open_array(const std::shared_ptr<Session>& session, std::string_view path,
                                               const detail::Type& type, std::size_t dimensions) {
-  return open_object<ArrayClient>(session, ObjectKind::array, path, type, dimensions);
+  auto array = open_object<ArrayClient>(session, ObjectKind::array, path, type, dimensions);
+  const std::scoped_lock lock(session->latch());
+  const auto team = session->teams.find(array->descriptor().group_id);
+  if (team != session->teams.end() && array->team() == nullptr) array->set_team(team->second.lock());
+  return array;
 }
 
 std::shared_ptr<detail::VariableCore> open_variable(const std::shared_ptr<Session>& session, std::string_view path,

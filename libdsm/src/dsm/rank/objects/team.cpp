@@ -28,6 +28,10 @@ Team::Team(std::shared_ptr<Session> session, GroupId id, std::string prefix, std
 
 Team::~Team() {
   if (!session_->is_open()) return;
+  {
+    const std::scoped_lock lock(session_->latch());
+    session_->teams.erase(id_);
+  }
   session_->recorder().forget(handle_);
   const bool unwinding = std::uncaught_exceptions() > exceptions_at_start_;
   session_->line().notify(message::Quit{id_, unwinding ? Departure::failed : Departure::closed});

@@ -19,8 +19,7 @@ struct Lineage {
 /// A rank's side of a group.
 class Team final : public detail::GroupCore, public std::enable_shared_from_this<Team> {
  public:
-  /// Names are for people. A longer one is most likely data passed by mistake.
-  static constexpr std::size_t longest_path = 65536;
+  static constexpr std::size_t longest_path = message::Lookup::longest_path;
 
   /// Tells the server. No one may meet in the group until every member has done so.
   /// `prefix` begins the path of each object: "" in the world, or else like "ocean/north/".

@@ -76,7 +76,8 @@ std::shared_ptr<Client> Team::create(ObjectKind kind, std::string_view name, con
                           prefix_ + std::string(name),
                           path_,
                           stretches_,
-                          is_internal};
+                          is_internal,
+                          id_};
 
   auto attached = session_->line().call<message::Attached>(message::Attach{object, rank_, initial});
   std::shared_ptr<Client> client;
@@ -109,6 +110,8 @@ std::shared_ptr<WindowClient> Team::create_window(std::string_view name, const d
 std::shared_ptr<detail::ArrayCore> Team::array(std::string_view name, const detail::ArraySpec& spec) {
   const Turn turn(*session_);
   auto array = create<ArrayClient>(ObjectKind::array, name, spec, {});
+  const std::scoped_lock lock(session_->latch());
+  session_->teams[id_] = weak_from_this();
   array->set_team(shared_from_this());
   return array;
 }

@@ -9,6 +9,7 @@
 
 namespace plenum::dsm {
 
+class Team;
 class Vault;
 
 /// A rank's side of an array, a variable or a mutex, as its session knows it.
@@ -70,6 +71,9 @@ class Session : public std::enable_shared_from_this<Session> {
   std::atomic<bool> expects_guests = false;
   std::atomic<std::uint64_t> traced_fences = 0;  ///< calls of Runtime::release(), in an exact trace
   std::atomic<std::uint64_t> meetings = 0;       ///< the collective calls so far, which are the program's steps
+
+  /// This rank's groups that have made arrays, for a handle that is opened by path. Under the latch.
+  std::unordered_map<GroupId, std::weak_ptr<Team>> teams;
 
   // For the holder of the Turn.
   std::uint64_t stamp = 0;       ///< the logical time of this rank's last collective call
