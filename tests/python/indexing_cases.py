@@ -166,6 +166,12 @@ class IndexingTest(unittest.TestCase):
         self.world.barrier()
         self.assertEqual(shared[:]["id"].tolist(), [1, 7, 2])
         self.assertEqual(shared[1]["at"].tolist(), [0.5, 2])
+        self.assertRaisesRegex(IndexError, "a field is not a key", shared.__getitem__, "id")
+
+    def test_a_list_of_large_integers_and_reals_keeps_its_digits(self):
+        shared = self.world.array("mixed", (self.world.size, 2), "int64")
+        shared[self.world.rank] = [2**60 + 1, 2.0]
+        self.assertEqual(shared[self.world.rank].tolist(), [2**60 + 1, 2])
 
     def test_values_may_come_from_a_view_of_the_same_elements(self):
         shared = self.world.array("shifted", (300, 300), "int32")

@@ -1,6 +1,7 @@
 """Whole jobs: faults, endings, Ctrl-C, and company in MPI."""
 
 import os
+import shutil
 import unittest
 from unittest import mock
 
@@ -22,10 +23,11 @@ class Jobs(JobTest):
         self.assertEqual(self.job(0, "snapshots").stdout, "['step', 0]\n")
 
     def test_a_failed_exit_keeps_the_state_of_an_unclosed_runtime(self):
-        self.job(0, "exits", "caught")
-        self.assertEqual(list(self.folder.glob("state/*")), [])
-        self.job(0, "exits", "uncaught", succeeds=False)
-        self.assertNotEqual(list(self.folder.glob("state/*")), [])
+        for how, is_well in ("caught", True), ("uncaught", False), ("well", True), ("bare", False):
+            errors = self.job(0, "exits", how, succeeds=is_well).stderr
+            self.assertEqual(list(self.folder.glob("state/*")) == [], is_well, how)
+            self.assertEqual("close() it" in errors, how == "bare", errors)
+            shutil.rmtree(self.folder / "state", ignore_errors=True)
 
     def assert_ends_with_one_traceback(self, ranks, others, how, **settings):
         errors = self.job(ranks, "raises", others, how, succeeds=False, **settings).stderr

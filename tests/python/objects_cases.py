@@ -15,6 +15,7 @@ class ObjectsTest(unittest.TestCase):
         rank, size = self.world.rank, self.world.size
         self.assertEqual(self.world.allreduce(rank + 1), size * (size + 1) // 2)
         self.assertEqual(self.world.allreduce(True), size)
+        self.assertEqual(self.world.allreduce(np.array([1, 256], ">i4")).tolist(), [size, 256 * size])
         self.assertEqual(self.world.allreduce(np.full((2, 3), rank / 2).T, "MAX").tolist(), [[(size - 1) / 2] * 2] * 3)
         self.assertEqual(self.world.broadcast({"from": rank}, root=size - 1), {"from": size - 1})
         self.assertRaisesRegex(plenum.UsageError, "'sum'", self.world.allreduce, 1, "total")

@@ -50,6 +50,16 @@ class PoolTest(unittest.TestCase):
         with self.assertRaisesRegex(plenum.TasksFailed, "^task 2 failed"):
             self.pool.reduce(task, range(4))
 
+    def test_a_result_that_does_not_load_fails_its_task_alone(self):
+        class Broken:
+            def __reduce__(self):
+                return int, ("no number",)
+
+        done = self.world.array("done", 3, int)
+        partial = self.pool.try_map(lambda i: done.accumulate(i, 1) or (Broken() if i == 1 else str(i)), range(3))
+        self.assertEqual((partial.values, done[:].tolist()), (["0", None, "2"], [1, 0, 1]))
+        self.assertEqual([(task, "no number" in reason) for task, reason in partial.failures], [(1, True)])
+
     def test_reduce_keeps_the_order_and_the_bits(self):
         self.assertEqual(self.pool.reduce(str, range(77), initial=">"), ">" + "".join(map(str, range(77))))
         self.assertEqual(self.pool.reduce(str, [], max, "none"), "none")
@@ -71,7 +81,10 @@ class PoolTest(unittest.TestCase):
         self.assertRaisesRegex(plenum.UsageError, "policy", plenum.Pool, self.world, "polcy=self")
         self.assertRaises(plenum.UsageError, self.pool.map, abs, range(self.world.rank + 1))
         if self.world.size > 1:
-            order = "ab" if self.world.leads else "ba"
-            self.assertRaisesRegex(plenum.UsageError, "mismatched", self.pool.map, len, order)
+            for items in ("ab", [0.5, 0.25], np.eye(2), [{"rate": 1.5}, {"rate": 2.5}]):
+                self.assertRaisesRegex(plenum.UsageError, "mismatched.* on the items", self.pool.map, str,
+                                       items if self.world.leads else items[::-1])
+            alike = [0.3, {"a": 1, "b": -0.0}] if self.world.leads else [0.1 + 0.2, {"b": 0.0, "a": 1}]
+            self.assertEqual(self.pool.map(bool, alike), [True, True])
         for call in (self.world.barrier, self.runtime.close, lambda: self.pool.map(abs, [1])):
             self.assertRaisesRegex(plenum.TasksFailed, "UsageError", self.pool.for_each, lambda _: call(), [0])

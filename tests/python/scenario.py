@@ -91,6 +91,10 @@ def exits(how):
     """The runtime is never closed."""
     runtime = plenum.Runtime(options="checkpoint=state")
     plenum.Pool(runtime.world, "resumable=true").map(abs, range(2))
+    if how == "bare":
+        raise SystemExit(3)
+    if how == "well":
+        sys.exit(0)
     try:
         sys.exit(3)
     except SystemExit:

@@ -81,8 +81,9 @@ class Traces(JobTest):
     def test_compiled_code_has_places(self):
         self.run_command([MPIEXEC, "-n", "1", *SCENARIO, "mixed", ":", "-n", "1", BIN / "python-partner"],
                          "trace=traces,trace_mode=exact")
-        rows = plenum.read_trace(self.folder / "traces").events(objects="grid", kinds="get", ranks=1)
-        self.assertRegex(rows["where"][0], r"partner\.cpp:\d+$")
+        trace = plenum.read_trace(self.folder / "traces")
+        self.assertRegex(trace.events(objects="grid", kinds="get", ranks=1)["where"][0], r"partner\.cpp:\d+$")
+        self.assertEqual(set(trace.events(objects="grid", ranks=0)["where"].dropna()), set())
 
     def test_it_starts_no_mpi(self):
         self.synthesise()

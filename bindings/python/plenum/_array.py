@@ -171,6 +171,8 @@ class Array(_core.Subscripts):
         return out
 
     def _select(self, key: Any) -> Selection:
+        if isinstance(key, str) and self._dtype.names:  # a["x"][0] = 1 would change only a copy
+            raise IndexError(f"a field is not a key; read a[:][{key!r}], and write it in a view from a.update(key)")
         return Selection(key, self._outline)
 
     def _basic(self, key: Any) -> Selection:

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import atexit
+import dis
 import functools
 import os
 import signal
 import sys
 import threading
+import traceback
 import weakref
 from contextlib import contextmanager, suppress
 from types import TracebackType
 from typing import Callable, Iterator, NoReturn
 
 from . import _core
-from ._errors import RankLost
+from ._errors import RankLost, UsageError
 
 
 class _Witness:
@@ -34,7 +36,8 @@ class Ending:
         self.set_ranks_aside = False
         self.closers: list[Callable[[BaseException | None], None]] = []  # of the runtimes that are open
         self.handles: weakref.WeakSet[_core.Runtime] = weakref.WeakSet()
-        self._process = os.getpid()
+        stack = traceback.walk_stack(sys._current_frames().get(threading.main_thread().ident or 0))
+        self._script = [frame for frame, _ in stack][-1]
         self._uncaught: BaseException | None = None
         self._shown: BaseException | None = None
         self._status = 0
@@ -44,10 +47,6 @@ class Ending:
         setattr(sys, "exit", self._exit)
         atexit.register(self._at_exit)
         os.register_at_fork(after_in_child=self._after_fork)
-
-    def is_child(self) -> bool:
-        """A child of fork() is no rank."""
-        return os.getpid() != self._process
 
     def announce(self, error: BaseException) -> None:
         """Comes before the others hear of a failure, since the launcher may kill this process as soon as they end."""
@@ -83,20 +82,30 @@ class Ending:
         try:
             self._outer_exit(code)
         except SystemExit as error:
-            if code not in (None, 0) and threading.current_thread() is threading.main_thread():
-                setattr(error, "_plenum", _Witness(self._on_failed_exit, code))
+            if threading.current_thread() is threading.main_thread():
+                setattr(error, "_plenum", _Witness(self._on_exit, code))
             raise
 
-    def _on_failed_exit(self, code: str | int | None) -> None:
+    def _on_exit(self, code: str | int | None) -> None:
         self._uncaught = SystemExit(code)
 
     def _after_fork(self) -> None:
+        """A child of fork() is no rank."""
         for handle in self.handles:
             handle.disown()
+        self.closers.clear()
+        atexit.unregister(self._at_exit)
+
+    def _may_have_failed(self) -> bool:
+        """Whether the script ended by a SystemExit whose status is unknown, such as a bare `raise`."""
+        has_returned = dis.opname[self._script.f_code.co_code[self._script.f_lasti]].startswith("RETURN")
+        return self._uncaught is None and not has_returned
 
     def _at_exit(self) -> None:
-        if self.is_child():
-            return
+        if self._may_have_failed() and any(not each.is_closing() and each.keeps_state() for each in self.handles):
+            error = UsageError("SystemExit left the runtime open, so the job counts as failed and its checkpoint is "
+                               "kept; open the runtime in a `with` block, or close() it when the work is done")
+            self._on_uncaught(UsageError, error, None)
         try:
             for close in self.closers[::-1]:
                 close(self._uncaught)

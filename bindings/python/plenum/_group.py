@@ -70,7 +70,8 @@ class Group:
         if given.dtype.kind not in "biufc":
             raise TypeError(f"allreduce needs numbers of up to 64 bits, not {given.dtype}")
         action = choice("op", op, OPS)
-        dtype, known = element_type(np.int64 if given.dtype == bool and OPS[action] == "sum" else given.dtype)
+        counts = given.dtype == bool and OPS[action] == "sum"
+        dtype, known = element_type(np.int64 if counts else given.dtype.newbyteorder("="))
         result = np.array(given, dtype, order="C")
         self._handle.allreduce(known, result, result.ndim == 0, action)
         return result[()] if result.ndim == 0 else result

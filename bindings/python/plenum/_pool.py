@@ -154,10 +154,16 @@ def _exact_part(item: object, depth: int) -> object:
     """Leaves out what may rightly differ among ranks, such as addresses and the last bits of reals."""
     if isinstance(item, (int, np.integer)):
         return hash(item)
+    if isinstance(item, (float, complex, np.inexact)):
+        return f"{item + 0:.6g}"
     if isinstance(item, (str, bytes, os.PathLike)):
         return os.fspath(item)[-256:]
+    if isinstance(item, np.ndarray):
+        return [_exact_part(part, 0) for part in item.flat[:8]]
     if isinstance(item, (tuple, list)) and depth > 0:
         return [_exact_part(part, depth - 1) for part in item[:8]]
+    if isinstance(item, dict) and len(item) <= _SAMPLED and depth > 0:
+        return sorted(ascii(_exact_part(pair, depth)) for pair in item.items())
     return None
 
 

@@ -114,13 +114,13 @@ class Runtime:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, frames: object) -> None:
-        self._end(None if isinstance(error, SystemExit) and error.code in (None, 0) else error)
+        self._end(error)
 
     def _end(self, error: BaseException | None) -> None:
-        if self._end not in self._ending.closers or self._ending.is_child():
+        if self._end not in self._ending.closers:
             return
         try:
-            if error is None:
+            if error is None or (isinstance(error, SystemExit) and error.code in (None, 0)):
                 with fatal_interrupts():
                     self._handle.close()
                 return

@@ -8,7 +8,6 @@
 #include <plenum/detail/function_ref.hpp>
 
 #include <pybind11/pybind11.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <exception>
@@ -25,7 +24,6 @@ class View;
 
 /// What the handles of one runtime share. The GIL guards it.
 struct Rank {
-  const pid_t process = getpid();
   std::atomic<bool> is_closing = false;
   bool was_interrupted = false;
   bool is_forked = false;   ///< this is the copy in a child of fork()
@@ -86,7 +84,7 @@ struct Handle {
   Handle& operator=(const Handle&) = delete;
   ~Handle() {
     // A child of fork() shares the rank's line to its server, and must say nothing on it.
-    if (getpid() != rank->process) static_cast<void>(new (std::nothrow) std::shared_ptr<Core>(std::move(core)));
+    if (rank->is_forked) static_cast<void>(new (std::nothrow) std::shared_ptr<Core>(std::move(core)));
     const py::gil_scoped_release may_wait;
     core.reset();
   }

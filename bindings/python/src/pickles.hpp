@@ -17,7 +17,9 @@ class Pickler {
       const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
       if (overflow == 0) return append_word(integer, number, out);
     }
-    const Borrowed pickle(dumps_(value, protocol_));
+    const py::object bytes = dumps_(value, protocol_);
+    loads_(bytes);  // some values pickle but do not load, and here that fails one task, before its effects count
+    const Borrowed pickle(bytes);
     out.insert(out.end(), pickle.data(), pickle.data() + pickle.size());
   }
 

@@ -6,27 +6,6 @@
 namespace plenum::python {
 namespace {
 
-struct UntypedRun {
-  detail::RunKind kind;
-  std::uint64_t sample;  ///< a hash of some items. It goes into the type's name, which the members must agree on.
-  detail::Workload& work;
-  Failures& failures;
-};
-
-}  // namespace
-}  // namespace plenum::python
-
-/// The way in for a workload whose results have no C++ type.
-template <>
-void plenum::Pool::for_each(std::size_t n, python::UntypedRun task) {
-  detail::Type type = task.kind == detail::RunKind::for_each ? detail::Type{} : python::pickle_type;
-  type.name += task.sample;
-  task.failures = run(task.kind, n, type, task.work, nullptr);
-}
-
-namespace plenum::python {
-namespace {
-
 using detail::Blob;
 using detail::RunKind;
 
@@ -47,6 +26,8 @@ void call_back(detail::FunctionRef<void()> code) {
     }
   });
 }
+
+}  // namespace
 
 /// One run's function and items.
 class Tasks {
@@ -91,9 +72,11 @@ class Tasks {
   py::list run(const Handle<Pool>& pool, RunKind kind, detail::Workload& work) const {
     const std::size_t count = size();
     Failures failures;
+    const detail::Type type = kind == RunKind::for_each ? detail::Type{} : pickle_type;
     work.origin = origin_;
+    work.items = sample_;
     try {
-      Call::make(*pool.rank, [&] { pool->for_each(count, UntypedRun{kind, sample_, work, failures}); });
+      Call::make(*pool.rank, [&] { failures = pool->run(kind, count, type, work, nullptr); });
     } catch (const std::exception&) {
       pool.rank->left_a_run |= pool.rank->was_interrupted || pool.rank->is_closing;
       throw;
@@ -114,6 +97,8 @@ class Tasks {
   const Pickler pickler_;
   std::uint64_t started_ = 0;
 };
+
+namespace {
 
 /// For for_each, map and stream. `keeper` is nothing, the list of results, or the sink.
 class Collection final : public detail::Workload {

@@ -1,4 +1,5 @@
 #include "arrays.hpp"
+#include "dsm/port/port.hpp"
 
 #include <plenum/dsm/runtime.hpp>
 #include <plenum/dsm/tracing.hpp>
@@ -89,6 +90,10 @@ void define_runtime(py::module_& module) {
       .def("record",
            [](const RuntimeHandle& runtime, bool records) {
              runtime([&](Runtime& core) { records ? Tracing(core).resume() : Tracing(core).pause(); });
+           })
+      .def("keeps_state",
+           [](const RuntimeHandle& runtime) {
+             return dsm::Port(detail::Access::core(runtime->world()), dsm::ServiceId::extension).keeps_state();
            })
       .def("is_closing", [](const RuntimeHandle& runtime) { return runtime.rank->is_closing.load(); })
       .def("disown", [](const RuntimeHandle& runtime) { runtime.rank->is_forked = true; })

@@ -89,7 +89,8 @@ std::string call_text(const Spec& spec) {
   base::pack(
       details,
       Spec{spec.kind, 0, spec.value_size, spec.value_type, spec.bindings, spec.settings, {}, 0, {}, spec.task_type});
-  return fmt::format("a pool's {}{} (types, options and places #{:08x})", describe_call(spec),
+  return fmt::format("a pool's {}{}{} (types, options and places #{:08x})", describe_call(spec),
+                     spec.items == 0 ? "" : fmt::format(" on the items #{:08x}", spec.items >> 32),
                      spec.job.empty() ? "" : fmt::format(" of the job '{}'", spec.job),
                      detail::hash({reinterpret_cast<const char*>(details.data()), details.size()}) >> 32);
 }
@@ -144,7 +145,8 @@ Failures Pool::run(detail::RunKind kind, std::size_t n, const detail::Type& type
                      .value_size = type.size,
                      .value_type = type.name + static_cast<std::uint64_t>(type.scalar),
                      .settings = pool.settings,
-                     .path = pool.path},
+                     .path = pool.path,
+                     .items = work.items},
             .roots = std::move(roots)};
   if (call != nullptr) {
     join.spec.job = call->name;

@@ -54,6 +54,8 @@ class Workload {
 
   /// Tells a task from the others of its type, in any launch of the program.
   std::uint64_t origin = 0;
+  /// A hash of what the tasks' numbers stand for, on which the members must agree.
+  std::uint64_t items = 0;
 
  protected:
   ~Workload() = default;

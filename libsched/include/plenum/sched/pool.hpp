@@ -26,6 +26,9 @@ struct PoolState;
 namespace c {
 class UntypedPool;
 }
+namespace python {
+class Tasks;
+}
 
 /// Shares tasks among a group's ranks. Every member makes the same calls in the same order, and every survivor gets
 /// the same result. A run starts as a barrier of the members that live, runs each task once unless its worker is lost,
@@ -135,6 +138,7 @@ class Pool {
 
  private:
   friend class c::UntypedPool;
+  friend class python::Tasks;
 
   static detail::JobCall* call_of(const auto&) { return nullptr; }
   template <class R>

@@ -62,6 +62,9 @@ SourceLines::~SourceLines() = default;
 std::optional<std::string> SourceLines::describe(const Frame& frame) {
   const std::string file_name = std::filesystem::path(frame.module).filename();
   if (starts_with_any(file_name, {"libmpi", "libga.", "libga-", "libgomp", "libstdc++", "libc."})) return std::nullopt;
+  // A place in the interpreter tells nothing of the script.
+  if (starts_with_any(file_name, {"python3", "libpython", "_core.cpython"}) || file_name == "python")
+    return std::nullopt;
   std::unique_ptr<DebugInfo>& module = modules_[frame.module];
   if (!module) module = std::make_unique<DebugInfo>(frame.module, frame.build_id);
   // A return address may be the first of the next line.
