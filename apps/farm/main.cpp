@@ -48,6 +48,7 @@ bool needs_pool(const Words& environment) {
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   setenv(own_ranks_variable, "1", 1);
+  setenv("OMPI_MCA_orte_execute_quiet", "1", 0);  // or a failed command brings a banner about an aborted job
   execv(pointers[0], pointers.data());
   throw_system_error("start", words[0]);
 }

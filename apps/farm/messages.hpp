@@ -21,6 +21,8 @@ struct Ending {
   bool left_processes = false;
 
   bool succeeded() const { return status == 0 && signal == 0; }
+  /// As shells and the loader say that a program is missing, or cannot be run.
+  bool lacked_program() const { return status == 126 || status == 127; }
   auto fields() { return std::tie(host, start, seconds, status, signal, left_processes); }
 };
 

@@ -136,13 +136,20 @@ class Station final : public dsm::Service {
     if (how != dsm::Departure::closed && guardians_.contains(rank)) dying_[rank] = Clock::now() + host_.job().lease;
   }
 
-  void vet(int guest, Bytes message) override { visitors_.vet(guest, message); }
+  void vet(int guest, Bytes message) override {
+    visitors_.vet(guest, message);
+    if (!visitors_.is_turned_away(guest)) return;
+    throw dsm::Unwelcome(
+        "could not start a command, so that runs elsewhere; start plenum-worker in a folder and environment that have "
+        "the commands' programs");
+  }
 
   /// No one here can see a late worker's command end. One that has lost the job kills it within a lease, and one that
   /// says goodbye has just done so.
   void on_guest_departure(int guest, dsm::Departure how) override {
+    const Visitors::Visitor visitor = visitors_.forget(guest);
     const Clock::duration silence = how == dsm::Departure::closed ? 0s : host_.job().lease * 5 / 4;
-    if (visitors_.forget(guest)) dying_[guest] = Clock::now() + silence + 1s;
+    if (visitor.has_claim) dying_[guest] = Clock::now() + (visitor.is_turned_away ? 0s : silence + 1s);
   }
 
   Clock::time_point tick(Clock::time_point now) override {
@@ -165,7 +172,10 @@ class Station final : public dsm::Service {
 
  private:
   void pass_on(int rank, Bytes bytes) {
-    if (office_) return office_->put(rank, bytes);
+    if (office_) {
+      visitors_.overhear(bytes);
+      return office_->put(rank, bytes);
+    }
     Buffer letter = packed(rank);
     letter.append(bytes);
     host_.send({head_}, letter);

@@ -19,6 +19,12 @@ void Visitors::vet(int guest, Bytes bytes) {
   require(ending.host.size() <= 255 && std::ranges::all_of(ending.host, [](unsigned char c) { return c >= ' '; }) &&
               ending.start >= 0 && ending.start < 1e12 && ending.seconds >= 0 && ending.seconds < 1e12,
           "a command cannot have ended so");
+  visitor.is_turned_away = ending.lacked_program() && !ranks_lack_programs_;
+}
+
+void Visitors::overhear(Bytes bytes) {
+  if (unpacked<ToClerk::Kind>(bytes) == ToClerk::Kind::ended)
+    ranks_lack_programs_ |= unpacked<ToClerk>(bytes).ending.lacked_program();
 }
 
 void Visitors::note(int worker, Bytes bytes) {
@@ -32,9 +38,9 @@ void Visitors::note(int worker, Bytes bytes) {
   if (kind == ToWorker::Kind::done) visitor.has_claim = false;
 }
 
-bool Visitors::forget(int guest) {
+Visitors::Visitor Visitors::forget(int guest) {
   const auto entry = visitors_.extract(guest);
-  return entry && entry.mapped().has_claim;
+  return entry ? entry.mapped() : Visitor{};
 }
 
 }  // namespace plenum::farm

@@ -19,8 +19,8 @@ class Invited(FarmTest):
         self.wait_until((self.folder / "invitation").exists)
         return farm
 
-    def join(self, *options):
-        worker = subprocess.Popen([BIN / "plenum-worker", "--join", "invitation", "--workers", "1", *options],
+    def join(self, *options, workers=1):
+        worker = subprocess.Popen([BIN / "plenum-worker", "--join", "invitation", f"--workers={workers}", *options],
                                   cwd=self.folder, env=os.environ | {"WHERE": "far"}, stderr=subprocess.PIPE, text=True)
         self.addCleanup(worker.__exit__, None, None, None)
         self.addCleanup(worker.kill)
@@ -37,6 +37,25 @@ class Invited(FarmTest):
         self.assertEqual(self.finish(farm, 1)[0], "".join(f"{n} far\n{numbers}" for n in range(9)))
         self.assertEqual([entry.status for entry in self.log()], ["0"] * 10 + ["3"])
         self.assertEqual([worker.wait(), wary.wait()], [0, 0])
+
+    def test_workers_that_lack_a_program_fail_no_command(self):
+        lines = [f"test -z $WHERE || exec ./model; echo {n}" for n in range(20)]
+        farm = self.invite("-k", self.commands("until test -e gone; do sleep 0.01; done", *lines))
+        worker = self.join("--allow-commands", workers=8)
+        self.assertIn("could not start a command", worker.stderr.read())
+        self.assertEqual(worker.wait(), 1)
+        (self.folder / "gone").touch()
+        self.assertEqual(self.finish(farm)[0], "".join(f"{n}\n" for n in range(20)))
+
+    def test_a_program_that_the_ranks_lack_too_costs_no_worker(self):
+        farm = self.invite("--joblog", "log",
+                           self.commands("./model", "echo >waits; until test -e last; do sleep 0.01; done", "./model",
+                                         ">last"))
+        self.wait_for_line("waits")
+        worker = self.join("--allow-commands")
+        self.assertNotIn("abort", self.finish(farm, 1)[1])
+        self.assertEqual(sorted(entry.status for entry in self.log()), ["0", "0", "127", "127"])
+        self.assertEqual(worker.wait(), 0)
 
     def test_a_lost_workers_command_is_dead_before_it_runs_again(self):
         held = "exec 9>alive; flock -n 9 || exit 1; test -z $WHERE || { echo lost; echo >started; sleep 1000; }; echo 2"

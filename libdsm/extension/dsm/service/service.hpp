@@ -53,12 +53,17 @@ struct Reception {
   base::Descriptor nursery{};  ///< see start_nursery()
 };
 
+/// A guest has kept to the protocol, but is to go for good. The text follows its name.
+struct Unwelcome : Error {
+  using Error::Error;
+};
+
 /// How a service brings a guest (port/guest.hpp) to its server. The calls take effect in order, once the service has
 /// returned.
 class GuestHost {
  public:
   virtual Reception take_reception() = 0;
-  /// The next bytes that the guest's session has sent. Throws Corrupt at nonsense, after which it must be dismissed.
+  /// The next bytes that the guest's session has sent. After it has thrown Corrupt or Unwelcome, dismiss the guest.
   virtual void pass_on(int guest, Bytes stream) = 0;
   /// Throws Corrupt unless the guest could have changed this. Ask before check_log().
   virtual void check_touch(int guest, const Touch&) = 0;
@@ -128,7 +133,7 @@ class Service {
   /// The next bytes for the session of one of the service's guests. It must not call the host.
   virtual void to_guest(int /*guest*/, Bytes /*stream*/) {}
 
-  /// Comes before on_message, if the sender is the guest of another service. Throws Corrupt to have it dismissed.
+  /// Comes before on_message, if the sender is the guest of another service. Throws Corrupt or Unwelcome.
   virtual void vet(int /*guest*/, Bytes /*message*/) { throw_corrupt("a message is for another service"); }
   virtual void on_guest_departure(int /*guest*/, Departure) {}
 
