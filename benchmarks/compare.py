@@ -125,7 +125,7 @@ def main() -> None:
         return
     results = summarise(collect(arguments))
     if not results:
-        sys.exit("bench: no case matches --only and --layout")
+        sys.exit("bench: no timed case matches --only and --layout")
     peers = os.environ.get("BENCH_PEERS", "")
     document = json.dumps({"cores": os.cpu_count(), "peers": peers, "results": list(map(asdict, results))}, indent=2)
     print(document if arguments.json else f"{table(results)}\n\n{peers}")

@@ -137,7 +137,10 @@ class Simulation final : private Outbox {
       const Time time = to_time(busy_until_);
       switch (post.kind) {
         case Post::Kind::message: broker_.receive(post.worker, std::move(post.message), time); break;
-        case Post::Kind::arrival: broker_.admit(*broker_.open_to_guests().begin(), post.worker, {}, time); break;
+        case Post::Kind::arrival:
+          broker_.admit(*broker_.open_to_guests().begin(), post.worker, {}, time);
+          broker_.receive(post.worker, Report{.wants_more = true}, time);
+          break;
         case Post::Kind::loss: broker_.depart(post.worker, true, time); break;
         case Post::Kind::alarm: break;
       }

@@ -114,8 +114,14 @@ class Daemon {
       terms_.say(fmt::format("declines a request: {}", error.what()));
       reply["declined"] = error.what();
     }
-    fs::remove_all(file);
-    sched::write_record(fs::path(file).replace_extension(".reply"), reply);
+    // The job removes its request and then the reply, so one that finds the request gone has to remove its own.
+    const fs::path answer = fs::path(file).replace_extension(".reply");
+    try {
+      sched::write_record(answer, reply);
+    } catch (const Error& error) {
+      terms_.say(fmt::format("cannot reply: {}", error.what()));
+    }
+    if (!fs::remove(file)) fs::remove(answer);
   }
 
   /// Throws the reason to decline. The worker itself sees to the job's code.

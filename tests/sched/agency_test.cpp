@@ -17,7 +17,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-enum class Conduct { joins, refuses, ignores, accepts_and_vanishes, joins_and_dies };
+enum class Conduct { joins, refuses, ignores, accepts_and_vanishes, joins_and_dies, joins_and_stalls };
 
 /// One member, which is endpoint 0, and a market of machines. Each worker's events keep their order.
 class Market final : Outbox, Recruiter {
@@ -43,7 +43,7 @@ class Market final : Outbox, Recruiter {
   /// Tasks below `labelled` are bound to "gpu". The member is slow: it acts only when nothing else can happen.
   Outcome run(const Growth& growth, std::uint64_t labelled = 0, const std::string& plugin = {}) {
     Join join{
-        .members = {{0, 1}}, .spec = {.tasks = 100, .job = "job"}, .hiring = {.plugin = plugin, .growth = {growth}}};
+        .members = {{0, 1}}, .spec = {.tasks = 100, .job = "job"}, .hiring = {.plugin = {plugin}, .growth = {growth}}};
     if (labelled > 0) join.bindings = {{{{0, labelled}}, {}, "the label 'gpu'", "gpu"}};
     join.spec.settings.duplicates = false;
     outcome_.reset();
@@ -89,7 +89,7 @@ class Market final : Outbox, Recruiter {
 
   void brief(Endpoint guest, const Hiring& hiring) override {
     ++briefings;
-    const std::string refusal = plugins_.at(guest) == hiring.plugin ? "" : asked[guest - 1] + " declined";
+    const std::string refusal = plugins_.at(guest) == hiring.plugin.path ? "" : asked[guest - 1] + " declined";
     events_[guest].emplace_back([this, guest, refusal] { agency_.briefed(guest, refusal); });
   }
 
@@ -121,6 +121,8 @@ class Market final : Outbox, Recruiter {
   }
 
   void send(Endpoint worker, ToWorker message) override {
+    if (std::holds_alternative<Invitation>(message) && conducts_[asked[worker - 1]] != Conduct::joins_and_stalls)
+      events_[worker].emplace_back([this, worker] { broker_.receive(worker, Report{.wants_more = true}, now_); });
     const auto* grant = std::get_if<Grant>(&message);
     if (grant == nullptr) return;
     if (worker > 0 && conducts_[asked[worker - 1]] == Conduct::joins_and_dies) return dismiss(worker, "died");
@@ -154,6 +156,13 @@ class Market final : Outbox, Recruiter {
   std::optional<Outcome> outcome_;
   bool has_listing_ = false;
 };
+
+TEST(Provisioning, GoesOnWithoutAWorkerThatNeverHasItsTaskMade) {
+  Market market;
+  market.add("stuck", Conduct::joins_and_stalls, 1);
+  EXPECT_EQ(market.run({.from_daemons = 1}).stats.workers_joined, 1);
+  EXPECT_EQ(market.done_by.size(), 100);
+}
 
 TEST(Provisioning, TakesRefusalAndSilenceOnToTheNextFastestMachine) {
   Market market;

@@ -148,6 +148,8 @@ TEST(Broker, GuestsHelpAndMayDieButRunNoBoundTask) {
   join.bindings = {{{{0, 50}}, {{0, 1}}, "rank 0"}};
   broker.receive(0, join, {});
   for (const Endpoint guest : {7, 8}) broker.admit(*broker.open_to_guests().begin(), guest, {}, {});
+  EXPECT_FALSE(mail.grants.contains(7) || mail.grants.contains(8)) << "they are still making their tasks";
+  for (const Endpoint guest : {7, 8}) broker.receive(guest, Report{.wants_more = true}, {});
   broker.depart(7, true, {});
   std::uint64_t by_guest = 0;
   for (Intervals held; !(held = std::exchange(mail.grants[8], {})).empty(); by_guest += count(held)) {
@@ -161,6 +163,34 @@ TEST(Broker, GuestsHelpAndMayDieButRunNoBoundTask) {
   EXPECT_TRUE(broker.empty());
 }
 
+TEST(Broker, SparesAMemberFromTasksThatCrashHoweverLateTheDeathsAreNoticed) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    std::mt19937_64 random(seed);
+    const std::uint64_t members = 2 + random() % 4, fatal = 1 + random() % (members - 1);
+    Mailbox mail;
+    Broker broker(mail);
+    for (Endpoint member = 0; member < members; ++member)
+      broker.receive(member, join_of(members, 12, "policy=self"), {});
+    std::map<Endpoint, std::optional<std::uint64_t>> dead;  // with the task, until the broker knows
+    for (int step = 0; mail.outcomes.empty() && dead.size() < members && step < 10'000; ++step) {
+      const auto member = static_cast<Endpoint>(random() % members);
+      const Intervals held = std::exchange(mail.grants[member], {});
+      if (dead.contains(member)) {
+        if (!dead[member] || random() % 8 != 0) continue;
+        broker.receive(member, Crashed{*std::exchange(dead[member], {}), false, true}, {});
+        broker.depart(member, true, {});
+      } else if (!held.empty() && held[0].begin < fatal) {
+        dead[member] = held[0].begin;
+      } else if (!held.empty()) {
+        broker.receive(member, Report{.ran = held, .wants_more = true}, {});
+      }
+    }
+    ASSERT_LT(dead.size(), members) << "seed " << seed;
+    ASSERT_FALSE(mail.outcomes.empty()) << "seed " << seed;
+    EXPECT_EQ(Failures(std::move(mail.outcomes.begin()->second.failures)).size(), fatal) << "seed " << seed;
+  }
+}
+
 TEST(Broker, GuestsDoNotOutrunTheMembersWhoCombineTheirResults) {
   Mailbox mail;
   Broker broker(mail);
@@ -169,6 +199,7 @@ TEST(Broker, GuestsDoNotOutrunTheMembersWhoCombineTheirResults) {
   join.spec.job = "job";
   broker.receive(0, join, {});
   broker.admit(*broker.open_to_guests().begin(), 7, {}, {});
+  broker.receive(7, Report{.wants_more = true}, {});
   std::uint64_t leaves = 0;
   for (Intervals held; leaves < 200'000 && !(held = std::exchange(mail.grants[7], {})).empty(); leaves += count(held)) {
     Report report{.ran = held, .wants_more = true};

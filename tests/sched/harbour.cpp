@@ -21,7 +21,7 @@ class Harbour::Board final : public Switchboard {
   std::vector<News> take_news() override { return std::exchange(harbour_.news_, {}); }
   void survey(const std::string&) override {}
   int hire(const std::string&, const Hiring&) override { throw std::logic_error("no worker was asked for"); }
-  void brief(int, const std::string&, const std::string&) override {}
+  void brief(int, const std::string&, const Plugin&) override {}
   void hang_up(int, Ending ending) override { harbour_.dismissal = ending.reason.empty() ? "left" : ending.reason; }
   void send(int, std::vector<Buffer> bodies) override {
     for (const Buffer& body : bodies) {
@@ -68,6 +68,7 @@ Buffer Harbour::greeting() {
   add_frame(bytes, Hello{.machine = "far", .labels = {"gpu"}});
   add_frame(bytes, Stream{sealed(Available{})});
   add_frame(bytes, Briefed{});
+  add_frame(bytes, Stream{sealed(Report{.wants_more = true})});
   return bytes;
 }
 

@@ -166,7 +166,7 @@ TEST(Protocol, HasNotChangedWithoutItsVersion) {
                                        tag_of<ForService>(),
                                        std::variant_size_v<ToBroker>,
                                        std::variant_size_v<ToWorker>};
-  EXPECT_EQ(marks, (std::vector<std::size_t>{1, 1160, 529, 14, 28, 36, 61, 15, 11}));
+  EXPECT_EQ(marks, (std::vector<std::size_t>{1, 1281, 545, 14, 28, 36, 61, 15, 11}));
 }
 
 TEST(PoolNonsense, DropsALateWorkerAndTheRunGoesOn) {
@@ -180,6 +180,7 @@ TEST(PoolNonsense, DropsALateWorkerAndTheRunGoesOn) {
   EXPECT_EQ(after([](Report& r) { ++r.ran[0].end; }), "sent nonsense: a report is of tasks that were not the worker's");
   EXPECT_EQ(after([](Report& r) { r.values.clear(); }), "sent nonsense: a report has the wrong number of results");
   EXPECT_NE(after([](Report& r) { r.released = r.ran; }), "");
+  EXPECT_EQ(after([](Report& r) { r.ran.push_back({1, 1}); }), "sent nonsense: a report has an empty range of tasks");
   EXPECT_NE(after([](Report& r) { r.stage = 1; }), "");
   EXPECT_NE(dismissal_for([](const Report& report) { return Harbour::sealed(report, Blob(40)); }), "");
   for (const ToBroker& message : std::vector<ToBroker>{Join{0, {{1, 2}}}, Applied{1}, Available{}, Fold{}, Crashed{}})

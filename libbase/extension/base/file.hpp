@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <span>
@@ -34,6 +35,9 @@ class Descriptor {
 
 /// Throws such an error if `ulimit -f` allows no file of this size. The system would raise SIGXFSZ instead.
 void check_size_limit(std::uint64_t size, const std::filesystem::path& path);
+
+/// Whether another holds an exclusive flock on the file for that long. A file system without locks shows no holder.
+bool stays_locked(const std::filesystem::path& path, std::chrono::steady_clock::time_point until);
 
 /// Returns how much was read, which is less than asked for only at the end of the file. `path` is for the error.
 std::size_t read_at(const Descriptor& file, std::uint64_t offset, std::span<std::byte> into,

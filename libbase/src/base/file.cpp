@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
+#include <thread>
 
 namespace plenum::inline base {
 
@@ -18,6 +20,15 @@ Descriptor::~Descriptor() {
 void throw_system_error(std::string_view verb, const std::filesystem::path& path) {
   const std::string reason = std::generic_category().message(errno);
   throw ResourceError(fmt::format("cannot {} {}: {}", verb, path.string(), reason));
+}
+
+bool stays_locked(const std::filesystem::path& path, std::chrono::steady_clock::time_point until) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  for (; file && flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+       std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    if (std::chrono::steady_clock::now() >= until) return true;
+  }
+  return false;
 }
 
 void check_size_limit(std::uint64_t size, const std::filesystem::path& path) {

@@ -232,6 +232,14 @@ TEST_F(GuestAtCustoms, MaySendOnlyAnOutsidersMessagesAboutWhatItHasFound) {
   EXPECT_FALSE(passes(message::Sync{true}, {.to = 0}));
 }
 
+TEST_F(GuestAtCustoms, MayNotMakeTheServerWorkOrCopyWithoutBound) {
+  EXPECT_TRUE(passes(message::Lookup{0, std::string(message::Lookup::longest_path, '/')}));
+  EXPECT_FALSE(passes(message::Lookup{0, std::string(message::Lookup::longest_path + 1, '/')}));
+  int loads = 0;
+  while (passes(message::VariableOp{2, 0, message::VariableOp::load, false, 0, {}})) ++loads;
+  EXPECT_EQ(loads, 256);
+}
+
 TEST_F(GuestAtCustoms, MayHoldBackOnlyWritesThatFitTheirHomes) {
   EXPECT_THROW(check_log(1, 0, 2, 3), Corrupt);
   EXPECT_THROW(check_log(1, 1, 8, 1), Corrupt);

@@ -30,6 +30,13 @@ const bool registered = register_job<std::string>("greet", [](const JobContext& 
   };
 });
 
+std::ofstream unflushed;
+
+const bool exits = register_job<int>("exit", [](const JobContext& context, int) {
+  if (!context.worker().starts_with("rank")) std::exit(3);
+  return [](std::size_t) {};
+});
+
 struct Scene {
   explicit Scene(const Group& group) : world(group) {
     for (std::size_t i = input.local_range().begin; i < input.local_range().end; ++i)
@@ -165,6 +172,12 @@ void kinds(const Scene& scene) {
 void play(const Scene& scene, const std::string& scenario, const std::vector<std::uint64_t>& numbers) {
   const char* plugin = std::getenv("WAVE_PLUGIN");
   load_jobs(plugin != nullptr ? plugin : WAVE_PLUGIN);
+  if (std::getenv("REBUILD_PLUGIN") != nullptr) std::ofstream(plugin, std::ios::app) << "another build";
+  if (scenario == "spawned" || scenario == "exit") {
+    Pool pool(scene.world);
+    pool.grow({.spawned = 1, .required = true});
+    scenario == "exit" ? pool.for_each(1, NamedTask("exit", 0)) : pool.for_each(1, NamedTask<double>("wave", Wave{}));
+  }
   if (std::getenv("SAY_READY") != nullptr) scene.say("ready");
   if (scenario == "kinds") kinds(scene);
   if (scenario == "apart") apart(scene);
@@ -192,6 +205,8 @@ int main(int argc, char** argv) {
   if (const char* diary = std::getenv("DIARY")) {
     std::ofstream(diary, std::ios::app) << "started\n";
     plenum::test::greeting_end.push_back('!');
+    plenum::test::unflushed.open(std::string(diary) + ".late", std::ios::app);
+    plenum::test::unflushed << "buffered\n";
   }
   return plenum::run(argc, argv, [&](plenum::Runtime& runtime) {
     plenum::test::play(plenum::test::Scene(runtime.world()), argv[1], numbers);

@@ -9,6 +9,7 @@
 
 #include <fstream>
 #include <list>
+#include <set>
 
 namespace plenum::test {
 namespace {
@@ -91,6 +92,7 @@ TEST_F(Joining, ATraceHasAWorkersChunksAndAccessesButNotTheKey) {
     accesses[object["path"].text()] = object["inter_group"].count();
   EXPECT_EQ(accesses["input"], 2000);
   EXPECT_EQ(accesses["output"], 1000);
+  EXPECT_EQ(view({"summary", "--rank", "1", "--json"}).json()["objects"].items().size(), 4);
   view({"diagnose"});
   view({"report", "-o", scratch / "report.html"});
 
@@ -111,7 +113,12 @@ TEST_F(Joining, AWorkerRunsOnlyTheCodeThatItsOwnerAllows) {
 }
 
 TEST_F(Joining, AWorkerComesAgainAfterATaskHasKilledIt) {
-  EXPECT_THAT(finish(invite({"crash"})), HasSubstr("1 failed, 1 untouched; 555: 2 workers died while running it\n"));
+  EXPECT_THAT(finish(invite({"crash"}, "trace=" + scratch / "traces")),
+              HasSubstr("1 failed, 1 untouched; 555: 2 workers died while running it\n"));
+  const app::Json tasks = run(job({"plenum-trace", "tasks", "--json", scratch / "traces"})).json();
+  std::multiset<std::string> changes;
+  for (const app::Json& row : tasks["changes"].items()) changes.insert(row["change"].text());
+  EXPECT_EQ(changes.count("lost"), 2);
 }
 
 TEST_F(Joining, ARunThatNeedsAWorkerWaitsForSixLeases) {
@@ -119,6 +126,12 @@ TEST_F(Joining, ARunThatNeedsAWorkerWaitsForSixLeases) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("has taken up the invitation for 0.3 s"));
   EXPECT_THAT(run(job({"sched_grower", "required"})).err, HasSubstr("none is asked for"));
+}
+
+TEST_F(Joining, ARaceCheckSaysThatItLeavesOutAWorkersTasks) {
+  finish(invite({"labelled"}, "trace_mode=exact trace=" + scratch / "traces"));
+  EXPECT_THAT(run(with_one_output(job({"plenum-trace", "races", scratch / "traces"}))).out,
+              HasSubstr("The tasks of late workers were not checked"));
 }
 
 TEST_F(Joining, AnInvitationMustBePrivateCurrentAndWhole) {
@@ -136,13 +149,16 @@ TEST_F(Joining, AnInvitationMustBePrivateCurrentAndWhole) {
   std::filesystem::resize_file(copy_with([](auto&) {}), std::filesystem::file_size(invitation) - 5);
   EXPECT_THAT(refusal(copy, 2), HasSubstr("no line 'key=' with 64"));
   EXPECT_THAT(refusal(scratch / "none", 2), HasSubstr("no such file"));
+  EXPECT_THAT(run(job({"sched_grower", "labelled"}, 0, "invite=" + invitation)).err,
+              HasSubstr("is a running job's invitation"));
   EXPECT_THAT(finish(grower), AllOf(HasSubstr("127.0.0.1 has a wrong key"),
                                     HasSubstr("127.0.0.1 has an old invitation"), HasSubstr("0 failed, 0 untouched")));
 
-  std::ofstream(invitation) << "results";
-  const Outcome outcome = run(job({"sched_grower", "labelled"}, 0, "invite=" + invitation));
-  EXPECT_THAT(outcome.err, HasSubstr("is no invitation"));
-  EXPECT_EQ(read_file(invitation), "results");
+  for (const char* text : {"results", "#pragma once\n"}) {
+    std::ofstream(invitation) << text;
+    EXPECT_THAT(run(job({"sched_grower", "labelled"}, 0, "invite=" + invitation)).err, HasSubstr("is no invitation"));
+    EXPECT_EQ(read_file(invitation), text);
+  }
 }
 
 TEST_F(Joining, APeerThatGetsSomethingWrongIsDroppedWithTheReasonAndTheJobGoesOn) {

@@ -48,6 +48,13 @@ TEST_F(LateWorkers, MayBeAskedForInMidRunAndKnowTheProgramsJobsWithoutRepeatingI
   EXPECT_EQ(run(job({"plenum-primes", "--digits", "7", "--spawn", "1", "--json"})).json()["primes"].count(), 664579);
 }
 
+TEST_F(LateWorkers, ThatCallExitDoNotWriteOutTheProgramsBuffersAgain) {
+  Job quitter = job({"sched_grower", "exit"});
+  quitter.environment.push_back("DIARY=" + scratch / "diary");
+  EXPECT_THAT(run(quitter).err, HasSubstr("a spawned worker exited with status 3"));
+  EXPECT_EQ(read_file(scratch / "diary.late"), "buffered\n");
+}
+
 TEST_F(LateWorkers, MisuseIsNamed) {
   for (const auto& [scenario, hint] :
        {std::pair("misnamed", "did you mean 'wave'"), std::pair("mistyped", "type of result")}) {
@@ -121,6 +128,16 @@ TEST_F(Daemons, DeclineWithTheReason) {
   EXPECT_EQ(required.status, 1);
   EXPECT_THAT(required.err, testing::ContainsRegex("requires a late worker.*wary declined: unknown job 'greet'"));
   EXPECT_THAT(run(job({"plenum-worker", "--name", "wary"})).err, HasSubstr("running already"));
+}
+
+TEST_F(Daemons, LikeSpawnedWorkersRunNoOtherBuildOfAPluginThanTheMembersDo) {
+  start("lab", {"--label", "gpu", "--allow-shipped-code"});
+  for (const char* scenario : {"labelled", "spawned"}) {
+    fs::copy_file(WAVE_PLUGIN, scratch / "wave.so", fs::copy_options::overwrite_existing);
+    Job grower = with_one_output(job({"sched_grower", scenario}));
+    grower.environment.insert(grower.environment.end(), {"WAVE_PLUGIN=" + scratch / "wave.so", "REBUILD_PLUGIN=1"});
+    EXPECT_THAT(run(grower).out, HasSubstr("wave.so' has changed or gone since the job loaded it")) << scenario;
+  }
 }
 
 TEST_F(Daemons, DeclineAnotherProtocolAndADamagedRequest) {

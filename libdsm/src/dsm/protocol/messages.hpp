@@ -82,9 +82,12 @@ struct Refer {
   auto fields() { return std::tie(link, prefix, domain); }
 };
 struct Lookup {
+  /// Names are for people. A longer one is most likely data passed by mistake.
+  static constexpr std::size_t longest_path = 65536;
   int domain;
   std::string path;
   auto fields() { return std::tie(domain, path); }
+  void check() const { require(path.size() <= longest_path, "a path is too long"); }
 };
 /// If `object.id` is set, the rank now holds a handle. Its own server fills in `offset` and `group_rank`.
 struct Found {

@@ -1,11 +1,8 @@
 #include "dsm/resuming/tenancy.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-#include <thread>
 
 namespace plenum::dsm {
 namespace {
@@ -18,12 +15,6 @@ const std::filesystem::path& made(const std::filesystem::path& directory) {
   errno = error.value();
   if (error) throw_system_error("make the checkpoint directory", directory);
   return directory;
-}
-
-/// A file system without locks shows no holder.
-bool is_held(const std::filesystem::path& path) {
-  const base::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  return file && flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 }  // namespace
@@ -42,8 +33,7 @@ void Tenancy::check_sole() const {
   const auto deadline = std::chrono::steady_clock::now() + 2s;
   for (const store::FileName& name : store::own_files(*store::open_directory(directory_))) {
     if (name.kind != store::FileName::lock || name.launch == name_.launch) continue;
-    for (; is_held(directory_ / name.text()); std::this_thread::sleep_for(20ms)) {
-      if (std::chrono::steady_clock::now() < deadline) continue;
+    if (base::stays_locked(directory_ / name.text(), deadline)) {
       throw ResourceError(
           fmt::format("another job is using the checkpoint directory {}; wait for it to end, or give this one a "
                       "directory of its own",

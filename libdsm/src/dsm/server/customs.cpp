@@ -77,6 +77,9 @@ void Customs::check(const Envelope& envelope) {
       const Descriptor& object = known(op.object).object;
       require(object.kind == ObjectKind::variable && op.home == object.link() && !op.member,
               "a message is not for its variable");
+      // Each reply is a copy of a value of any size, and a thread awaits one at most.
+      constexpr std::uint64_t most_values = 256;
+      require(awaited_values_++ < most_values, "too many requests are under way");
       expect_reply();
       return op.check_against(object.spec.type);
     }
@@ -126,6 +129,7 @@ void Customs::note_replies(Bytes stream) {
     if (is_piece || header.tag == tag_of<message::ReadReply>())
       awaited_bytes_ -= std::min<std::uint64_t>(awaited_bytes_, header.size);
     if (!is_piece && header.tag != tag_of<message::ForService>() && awaited_replies_ > 0) --awaited_replies_;
+    if (header.tag == tag_of<message::VariableReply>() && awaited_values_ > 0) --awaited_values_;
     if (header.tag != tag_of<message::Found>()) continue;
     const Descriptor object = unseal<message::Found>(reply).object;
     if (object.id == 0) continue;

@@ -47,7 +47,7 @@ class Customs {
   ServiceId service_;
   Vet vet_;
   Inbox inbox_;
-  std::uint64_t awaited_replies_ = 0, awaited_bytes_ = 0;
+  std::uint64_t awaited_replies_ = 0, awaited_bytes_ = 0, awaited_values_ = 0;
   std::uint64_t letters_ = 0, delivered_ = 0;
   std::unordered_map<ObjectId, Known> objects_;
 };

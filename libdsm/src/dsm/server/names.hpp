@@ -34,11 +34,14 @@ class Names {
     if (entry->second.object == 0 && entry->second.unpublished.empty()) entries_.erase(entry);
   }
 
-  void refer(const message::Refer& refer) { referrals_[refer.prefix].insert(refer.domain); }
+  void refer(const message::Refer& refer) {
+    referrals_[refer.prefix].insert(refer.domain);
+    longest_prefix_ = std::max(longest_prefix_, refer.prefix.size());
+  }
 
   /// Fills in all of the answer but the object, which it returns, or else 0.
   ObjectId find(const std::string& path, message::Found& found) const {
-    for (std::size_t length = 0; length <= path.size(); ++length) {
+    for (std::size_t length = 0; length <= std::min(path.size(), longest_prefix_); ++length) {
       if (length > 0 && path[length - 1] != '/') continue;
       const auto referral = referrals_.find(path.substr(0, length));
       if (referral == referrals_.end()) continue;
@@ -59,6 +62,7 @@ class Names {
 
   std::unordered_map<std::string, Entry> entries_;
   std::unordered_map<std::string, std::set<int>> referrals_;
+  std::size_t longest_prefix_ = 0;
 };
 
 }  // namespace plenum::dsm

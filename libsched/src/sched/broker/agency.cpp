@@ -7,13 +7,6 @@
 #include <utility>
 
 namespace plenum::sched {
-namespace {
-
-bool has_label(const Machine& machine, const std::string& label) {
-  return label.empty() || std::ranges::count(machine.labels, label) > 0;
-}
-
-}  // namespace
 
 void Agency::arrived(Endpoint guest, Machine machine, Time now) {
   guests_.emplace(guest, Guest{std::move(machine), {}, now + joining_time, {}});
@@ -27,7 +20,12 @@ void Agency::briefed(Endpoint guest, const std::string& refusal) {
 
 void Agency::accepted(Endpoint guest, Time now) {
   Time& deadline = guests_.at(guest).deadline;
-  if (deadline != never) deadline = now + joining_time;
+  if (deadline != never) deadline = std::max(deadline, now + joining_time);
+}
+
+void Agency::connected(Endpoint guest, Time now) {
+  Time& deadline = guests_.at(guest).deadline;
+  if (deadline != never) deadline = now + briefing_time;
 }
 
 void Agency::available(Endpoint guest) {
@@ -71,7 +69,7 @@ bool Agency::knows(const Guest& guest, const Run& run) {
     return answer == guest.answers.end() || answer->second.empty();
   }
   const auto& [job, plugin] = *guest.hired_for;
-  return hiring.plugin.empty() ? guest.machine.name.empty() || job == hiring.call.name : plugin == hiring.plugin;
+  return hiring.plugin.path.empty() ? guest.machine.name.empty() || job == hiring.call.name : plugin == hiring.plugin;
 }
 
 /// Whether it is a worker such as the run asks for.
@@ -138,7 +136,7 @@ void Agency::provision(std::uint64_t id, Time now) {
   for (const Search& search : wish.searches) send_requests(search, run.hiring(), now);
   if (is_waiting) return;
 
-  if (run.held() && !may_come(id, {}) && !still_hopes(id, {}, now)) {
+  if (run.held() && !run.has_guests() && !may_come(id, {}) && !still_hopes(id, {}, now)) {
     std::string why = fmt::format("'{}' requires a late worker, and got none", run.spec().path);
     for (const Search& search : wish.searches) why += ": " + search->shortfall();
     why += why_no_one_came(run);

@@ -49,6 +49,8 @@ class Agency {
   void briefed(Endpoint guest, const std::string& refusal);
   /// Its machine has acknowledged the request.
   void accepted(Endpoint guest, Time now);
+  /// It was asked for and has come, and now gets the job's code.
+  void connected(Endpoint guest, Time now);
   /// It has joined, or has finished a run.
   void available(Endpoint guest);
   /// At any stage. The reason names its machine.
@@ -58,7 +60,7 @@ class Agency {
 
  private:
   using Search = std::shared_ptr<Provisioner>;
-  using Skill = std::pair<std::string, std::string>;  // a job and its plugin
+  using Skill = std::pair<std::string, Plugin>;  // of a job
   struct Guest {
     Machine machine;
     Search search;  // until it has joined

@@ -17,6 +17,8 @@ std::string disagreement(Endpoint first, const Spec& a, Endpoint second, const S
     how = fmt::format("rank {} called {}, but rank {} called {}", first, describe_call(a), second, describe_call(b));
   } else if (a.value_size != b.value_size || a.value_type != b.value_type) {
     how = fmt::format("ranks {} and {} gave results or items of different types", first, second);
+  } else if (a.items != b.items) {
+    how = fmt::format("ranks {} and {} gave different items, or in another order", first, second);
   } else if (a.job != b.job) {
     how = fmt::format("rank {} named the job '{}', but rank {} named '{}'", first, a.job, second, b.job);
   } else if (a.settings != b.settings) {

@@ -8,26 +8,30 @@ namespace plenum::sched {
 
 namespace {
 
-/// Takes `tasks` out of a list that must hold them all.
-void claim(Intervals& list, Interval tasks) {
-  base::require(tasks.begin <= tasks.end, "a report has tasks out of order");
-  const std::uint64_t before = count(list);
-  subtract(list, tasks);
-  base::require(before - count(list) == tasks.size(), "a report is of tasks that were not the worker's");
+/// Takes `tasks` out of a set that must hold them all.
+void claim(RangeSet& set, Interval tasks) {
+  base::require(tasks.begin < tasks.end, "a report has an empty range of tasks");
+  const std::uint64_t before = set.size();
+  set.erase(tasks);
+  base::require(before - set.size() == tasks.size(), "a report is of tasks that were not the worker's");
 }
 
 }  // namespace
 
 void Run::vet(Slot slot, const Report& report) const {
   base::require(report.busy >= Time::zero(), "a report is of tasks that took less than no time");
-  Intervals owed = hands_[slot].unreported, succeeded = report.ran;
-  for (const Interval tasks : report.ran) claim(owed, tasks);
+  RangeSet owed, succeeded;
+  for (const Interval tasks : hands_[slot].unreported) owed.insert(tasks);
+  for (const Interval tasks : report.ran) {
+    claim(owed, tasks);
+    succeeded.insert(tasks);
+  }
   for (const Interval tasks : report.released) claim(owed, tasks);
   for (const auto& failed : report.failures.stretches) claim(succeeded, {failed.first, failed.end()});
 
   const std::uint64_t values = ValueList(report.values, spec_.value_size).size();
   const bool may_push = spec_.kind == RunKind::explore && !succeeded.empty();
-  base::require(may_push || values == (spec_.has_results() ? count(succeeded) : 0),
+  base::require(may_push || values == (spec_.has_results() ? succeeded.size() : 0),
                 "a report has the wrong number of results");
   for (const Subtree& tree : report.subtrees) {
     claim(succeeded, {tree.first, tree.end()});
@@ -35,7 +39,7 @@ void Run::vet(Slot slot, const Report& report) const {
                       (spec_.value_size == 0 || tree.value.size() == spec_.value_size),
                   "a report has a result that does not fit its run");
   }
-  base::require(spec_.kind != RunKind::reduce || !report.failures.stretches.empty() || count(succeeded) == 0,
+  base::require(spec_.kind != RunKind::reduce || !report.failures.stretches.empty() || succeeded.empty(),
                 "a report lacks results");
 }
 
@@ -49,10 +53,14 @@ Slot Run::admit(Endpoint guest, const std::vector<std::string>& labels, Time now
   ++lanes_[0].workers;
   ++outcome_.stats.workers_joined;
   out_.note(Event::worker_joined, spec_, {}, guest);
-  if (std::exchange(held_, false)) askers_.assign(hungry_.begin(), hungry_.end());
   const Slot slot = enter(guest, now);
   hands_[slot].guest = true;
+  askers_.pop_back();  // it asks once it has made its task, which may take long, and until then could give nothing back
   return slot;
+}
+
+bool Run::has_guests() const {
+  return std::ranges::any_of(hands_, [](const Hand& hand) { return hand.guest && hand.present; });
 }
 
 void Run::grow(const Grow& growth) {

@@ -10,7 +10,7 @@ namespace plenum::sched {
 
 Signature signature_of(const Join& join) {
   const Spec& spec = join.spec;
-  return {spec.kind, spec.tasks, spec.value_size, spec.value_type, spec.task_type, spec.job};
+  return {spec.kind, spec.tasks, spec.value_size, spec.value_type + spec.items, spec.task_type, spec.job};
 }
 
 std::string difference(const Signature& recorded, const Signature& now, bool is_same_build) {
@@ -19,7 +19,7 @@ std::string difference(const Signature& recorded, const Signature& now, bool is_
                        describe_call({now.kind, now.tasks}));
   }
   if (recorded.value_size != now.value_size || recorded.value_type != now.value_type)
-    return "its results or items had another type";
+    return "it had other items, or results of another type";
   if (recorded.job != now.job) return fmt::format("it was of the job '{}', and is now of '{}'", recorded.job, now.job);
   if (recorded.task_type != now.task_type && is_same_build)
     return "it had another task (a run that every start needs belongs before the Checkpoint)";

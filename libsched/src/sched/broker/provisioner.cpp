@@ -8,12 +8,14 @@
 
 namespace plenum::sched {
 
+bool has_label(const Machine& machine, const std::string& label) {
+  return label.empty() || std::ranges::count(machine.labels, label) > 0;
+}
+
 Provisioner::Provisioner(std::uint64_t wanted, const std::string& label, std::vector<Machine> machines,
                          std::vector<std::string> notes)
     : wanted_(wanted), machines_(std::move(machines)), notes_(std::move(notes)) {
-  std::erase_if(machines_, [&](const Machine& machine) {
-    return !label.empty() && std::ranges::count(machine.labels, label) == 0;
-  });
+  std::erase_if(machines_, [&](const Machine& machine) { return !has_label(machine, label); });
   std::ranges::stable_sort(machines_, std::greater(), &Machine::speed);
   if (best() < machines_.size()) return;
   notes_.push_back(label.empty() ? "no machine in the registry has a free worker"

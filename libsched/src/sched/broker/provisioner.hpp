@@ -14,6 +14,9 @@ struct Machine {
   std::vector<std::string> labels{};
 };
 
+/// Every machine has the empty one.
+bool has_label(const Machine& machine, const std::string& label);
+
 /// One search for workers. It asks the fastest machines first, and takes a refusal or a silence on to the next.
 class Provisioner {
  public:

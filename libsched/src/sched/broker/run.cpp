@@ -85,6 +85,7 @@ void Run::report(Slot slot, Report& report, Time now) {
     const bool must_wait = first && chronicle_ && chronicle_->journal().is_cutting();
     must_wait ? static_cast<void>(held_verdicts_.emplace_back(hand.worker, verdict)) : out_.send(hand.worker, verdict);
   }
+  if (hand.guest && std::exchange(held_, false)) askers_.assign(hungry_.begin(), hungry_.end());
   // An earlier request may have had to wait for this report.
   if (report.wants_more || hungry_.contains(slot)) askers_.push_back(slot);
 }

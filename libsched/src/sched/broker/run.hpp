@@ -60,6 +60,7 @@ class Run {
   void grow(const Grow& growth);
   /// Whether it hands out nothing until a guest has come.
   bool held() const { return held_ && !called_off(); }
+  bool has_guests() const;
   /// If all the tasks that are left wait for guests who are absent, their labels.
   std::vector<std::string> postponed() const;
   /// Fails the tasks that wait for a label.

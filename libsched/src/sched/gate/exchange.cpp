@@ -1,7 +1,8 @@
 #include "sched/gate/exchange.hpp"
 
 #include "sched/gate/gate.hpp"
-#include "sched/late/student.hpp"
+#include "sched/late/named_jobs.hpp"
+#include "sched/link/tls.hpp"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -108,7 +109,7 @@ void Exchange::take(Visit& visit, base::Bytes body) {
     visit.connection->send(encode_frame(Echo{beat->sent}));
   } else if (std::holds_alternative<Fetch>(frame)) {
     base::require(visit.offered != nullptr, "a plugin is asked for that was not offered");
-    visit.unshipped = std::exchange(visit.offered, nullptr)->bytes;
+    visit.unshipped = *std::exchange(visit.offered, nullptr);
   } else {
     visit.awaits_owner |= !owner_.tell({visit.guest, base::Buffer(body)});
   }
@@ -137,19 +138,17 @@ void Exchange::send(int guest, const std::vector<base::Buffer>& bodies) {
   for (const base::Buffer& body : bodies) connection.send(body);
 }
 
-void Exchange::brief(int guest, const std::string& job, const std::string& path) {
+void Exchange::brief(int guest, const std::string& job, const Plugin& plugin) {
   const auto id = guests_.find(guest);
   if (id == guests_.end()) return;
   Visit& visit = visits_.at(id->second);
-  Brief brief{job, build_name(), architecture(), path};
-  if (!path.empty() && visit.spawned_as == stranger) {
-    Plugin& plugin = plugins_[path];
-    if (auto bytes = plugin.hash.empty() ? read_plugin(path) : std::nullopt) {
-      plugin.hash = hash_of(*bytes);
-      plugin.bytes = std::move(*bytes);
-    }
-    visit.offered = &plugin;
-    std::tie(brief.hash, brief.size) = std::tuple(plugin.hash, plugin.bytes.size());
+  Brief brief{job, build_name(), architecture(), plugin.path, plugin.hash};
+  if (!plugin.hash.empty() && visit.spawned_as == stranger) {
+    base::Buffer& kept = plugins_[plugin.hash];
+    std::optional<base::Buffer> read = kept.empty() ? read_plugin(plugin.path) : std::nullopt;
+    if (read && hash_of(*read) == plugin.hash) kept = std::move(*read);
+    visit.offered = &kept;
+    brief.size = kept.size();
   }
   visit.connection->send(encode_frame(brief));
 }

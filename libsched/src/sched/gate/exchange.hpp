@@ -29,7 +29,7 @@ class Exchange {
   /// A spawned worker's.
   void adopt(const std::shared_ptr<Connection>&, int guest);
   void send(int guest, const std::vector<base::Buffer>& bodies);
-  void brief(int guest, const std::string& job, const std::string& plugin);
+  void brief(int guest, const std::string& job, const Plugin& plugin);
   void hang_up(int guest, const Ending&);
   void go_on();
   void close();
@@ -38,10 +38,6 @@ class Exchange {
   static constexpr int stranger = -1;
   using Id = std::uint64_t;
 
-  struct Plugin {
-    base::Buffer bytes{};
-    std::string hash{};
-  };
   struct Visit {
     std::shared_ptr<Connection> connection;
     int guest = stranger, spawned_as = stranger;
@@ -49,7 +45,7 @@ class Exchange {
     FrameReader frames{};
     bool is_secured = false, awaits_owner = false;
     int silence = 0;
-    const Plugin* offered = nullptr;
+    const base::Buffer* offered = nullptr;
     base::Bytes unshipped{};
   };
 
@@ -68,8 +64,8 @@ class Exchange {
   Owner& owner_;
   std::map<Id, Visit> visits_;
   std::map<int, Id> guests_;
-  std::set<Id> strangers_;                 // accepted, and yet to greet
-  std::map<std::string, Plugin> plugins_;  // by path
+  std::set<Id> strangers_;                       // accepted, and yet to greet
+  std::map<std::string, base::Buffer> plugins_;  // by hash
   Id last_id_ = 0;
   bool is_looking_ = false, is_full_ = false;
 };

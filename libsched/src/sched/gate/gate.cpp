@@ -70,6 +70,8 @@ void Gate::take(News& news, Agency& agency) {
     read(news.guest, line->second, std::get<base::Buffer>(news.what), agency);
   } catch (const base::Corrupt& fault) {
     dismiss(news.guest, sent_nonsense(fault));
+  } catch (const dsm::Unwelcome& reason) {
+    end(news.guest, {reason.what(), Ending::refused});
   }
 }
 
@@ -77,7 +79,7 @@ void Gate::welcome(int guest, const Hello& hello, Agency& agency) {
   const bool is_hired = hello.guest != Hello::unasked;
   if (is_hired && !lines_.contains(guest)) return;  // it has just been given up
   const Line& line = lines_.try_emplace(guest, Line{hello.machine}).first->second;
-  is_hired ? agency.accepted(guest, now_)
+  is_hired ? agency.connected(guest, now_)
            : agency.arrived(guest, {.name = hello.machine, .labels = hello.labels}, now_);
   const dsm::Job& job = host_.job();
   const trace::Recorder* recorder = host_.recorder();
@@ -130,16 +132,18 @@ void Gate::record(int guest, Line& line, const Rows& frame) {
 
 void Gate::end(int guest, const Ending& ending) {
   const Line line = std::move(lines_.extract(guest).mapped());
-  if (trace::Recorder* recorder = host_.recorder(); recorder != nullptr && line.is_traced)
-    recorder->relay({.rank = guest, .kind = trace::Kind::rank_end}, {});
+  const bool is_lost = ending.cause != Ending::left;
+  if (trace::Recorder* recorder = host_.recorder()) {
+    if (line.is_traced) recorder->relay({.rank = guest, .kind = trace::Kind::rank_end}, {});
+    if (is_lost && line.has_spoken) recorder->instant(trace::Kind::worker_lost, {}, {.peer = guest});
+  }
   if (ending.running != 0) {
     base::Buffer message;
     write(message, ToBroker(Crashed{ending.running - 1, ending.timed_out, ending.own_fault}));
     host_.guests()->speak_for(guest, message);
   }
   const std::string reason =
-      fmt::format("{} {}", line.machine.empty() ? "a spawned worker" : line.machine, ending.reason);
-  const bool is_lost = ending.cause != Ending::left;
+      fmt::format("{} {}", line.machine.empty() ? "a spawned worker" : "a worker on " + line.machine, ending.reason);
   host_.guests()->dismiss(guest, is_lost ? dsm::Departure::lost : dsm::Departure::closed, reason);
   if (!line.job.empty() && (!line.has_spoken || ending.cause == Ending::refused))
     scout_.note_failure(line.machine, reason, now_);

@@ -33,7 +33,8 @@ class Gate final : public Recruiter {
  private:
   struct Line {
     std::string machine;
-    std::string job{}, plugin{};  // that it was hired for
+    std::string job{};  // that it was hired for
+    Plugin plugin{};
     bool has_spoken = false, owes_answer = false, is_traced = false;
   };
   struct Look {

@@ -75,7 +75,7 @@ class ThreadedSwitchboard final : public Switchboard, private Exchange::Owner {
     auto shared = std::make_shared<std::vector<base::Buffer>>(std::move(bodies));
     network_->post([this, guest, shared] { exchange_->send(guest, *shared); });
   }
-  void brief(int guest, const std::string& job, const std::string& plugin) override {
+  void brief(int guest, const std::string& job, const Plugin& plugin) override {
     network_->post([this, guest, job, plugin] { exchange_->brief(guest, job, plugin); });
   }
   void hang_up(int guest, Ending ending) override {
@@ -140,14 +140,14 @@ class ThreadedSwitchboard final : public Switchboard, private Exchange::Owner {
 
   // On the network's thread, once that runs.
 
-  /// The port is for the server that writes the invitation. Others take the address if it is their machine's too.
+  /// The port is for the server that writes the invitation. Other nodes listen only on the network of its address.
   void listen() {
     if (!ticket_.addresses.empty()) return;
     try {
       ticket_.addresses = network_->listen({doorway_.address, is_first_ ? doorway_.port : std::uint16_t{0}});
     } catch (const ResourceError&) {
       if (job_.seats[0].node == std::ranges::find(job_.seats, domain_, &dsm::Seat::domain)->node) throw;
-      ticket_.addresses = network_->listen({});
+      ticket_.addresses = network_->listen(network_->own_address_towards(doorway_.address));
     }
     exchange_->accept();
   }

@@ -40,7 +40,7 @@ class Switchboard {
   /// Asks a daemon for a worker, or without a name spawns one. Returns the number that it will have.
   virtual int hire(const std::string& machine, const Hiring&) = 0;
   virtual void send(int guest, std::vector<base::Buffer> bodies) = 0;
-  virtual void brief(int guest, const std::string& job, const std::string& plugin) = 0;
+  virtual void brief(int guest, const std::string& job, const Plugin& plugin) = 0;
   /// News of the guest may still come.
   virtual void hang_up(int guest, Ending) = 0;
 };

@@ -36,9 +36,12 @@ bool keep_worker(Calling& calling, const Terms& terms) {
   hello.guest = calling.guest;
   const bool is_hired = calling.guest != Hello::unasked;
   std::optional<dsm::Clock::time_point> lost_at;
+  bool has_just_crashed = false;
   for (int idle_crashes = 0;; hello.guest = Hello::unasked) {
     const Stint::Outcome last = Stint(calling, terms, hello, signals.get()).run(lost_at ? 5s : 15s);
-    if (calling.is_called_off || last.end == End::over) return true;
+    // After a crash the link was sound a moment ago, so it is the job that has gone.
+    if (calling.is_called_off || last.end == End::over || (has_just_crashed && last.end == End::job_gone)) return true;
+    has_just_crashed = last.end == End::crashed;
     const bool is_away = last.end == End::unreachable || last.end == End::job_gone;
     if (last.was_welcomed) lost_at = dsm::Clock::now();
     if (last.end == End::crashed) idle_crashes = last.was_in_task ? 0 : idle_crashes + 1;
@@ -46,7 +49,9 @@ bool keep_worker(Calling& calling, const Terms& terms) {
     if (terms.is_spawned || !lost_at || last.end == End::refused || idle_crashes == most_idle_crashes ||
         (is_hired && (last.end == End::crashed || last.end == End::job_gone)) ||
         (last.end != End::crashed && dsm::Clock::now() - *lost_at >= terms.patience)) {
-      terms.say(fmt::format("{}{}", is_away ? "cannot reach the job: " : "", last.reason));
+      terms.say(
+          fmt::format("{}{}{}", is_away ? "cannot reach the job: " : "", last.reason,
+                      last.end == End::job_gone && !lost_at ? "; a killed job leaves its invitation behind" : ""));
       return false;
     }
     if (last.was_welcomed) terms.say(fmt::format("{}; it joins again", last.reason));

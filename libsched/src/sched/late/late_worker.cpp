@@ -23,7 +23,7 @@ void flush_output() {
   std::fflush(nullptr);
 }
 
-/// It must not run the destructors of a program that it is a copy of.
+/// It must not run the destructors of a program that it is a copy of, which would write out its buffers again.
 [[noreturn]] void quit(int status = 0) {
   flush_output();
   _exit(status);
@@ -106,7 +106,9 @@ void take_part(dsm::Port& port, const Invitation& invitation, const std::string&
   } catch (const std::exception& error) {
     fmt::print(stderr, "plenum: {} sits out a run of '{}': {}\n", name, invitation.call.name, error.what());
   }
-  work.task ? loop.run({}) : loop.leave();
+  if (!work.task) return loop.leave();
+  worker.begin();
+  loop.run({});
 }
 
 [[noreturn]] void serve_runs(Uplink& uplink, dsm::Scratch& scratch) {
@@ -150,6 +152,7 @@ void Terms::say(const std::string& text) const {
 }
 
 void be_late_worker(Channel channel, const Terms& terms, dsm::Scratch& scratch) try {
+  on_exit([](int status, void*) { quit(status); }, nullptr);  // a task may call exit()
   Uplink uplink(std::move(channel), terms);
   serve_runs(uplink, scratch);
 } catch (const std::exception& error) {

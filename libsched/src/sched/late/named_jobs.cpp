@@ -1,8 +1,10 @@
 #include "sched/late/named_jobs.hpp"
 
+#include "base/file.hpp"
 #include "base/spelling.hpp"
 #include "dsm/port/port.hpp"
 #include "sched/late/registry.hpp"
+#include "sched/link/tls.hpp"
 
 #include <plenum/error.hpp>
 
@@ -24,7 +26,7 @@ struct NamedJob {
   std::uint64_t argument_type, result_type;
   detail::TaskMaker make;
   detail::Combiners combiners;
-  std::string plugin{};
+  Plugin plugin{};
   bool ambiguous = false;
 };
 
@@ -52,7 +54,23 @@ const NamedJob& find_job(const std::string& name) {
 
 }  // namespace
 
-std::string plugin_of(const std::string& job) { return find_job(job).plugin; }
+Plugin plugin_of(const std::string& job) { return find_job(job).plugin; }
+
+std::optional<base::Buffer> read_plugin(const std::string& file) try {
+  constexpr std::uint64_t largest = std::uint64_t{1} << 30;
+  const base::File plugin = base::File::open(file);
+  const std::uint64_t size = plugin.size();
+  base::Buffer bytes;
+  if (size == 0 || size > largest || plugin.read(0, {bytes.grow(size), size}) != size) return std::nullopt;
+  return bytes;
+} catch (const ResourceError&) {
+  return std::nullopt;
+}
+
+std::string hash_of_plugin(const std::string& file) {
+  const std::optional<base::Buffer> bytes = read_plugin(file);
+  return bytes ? hash_of(*bytes) : std::string();
+}
 
 detail::ErasedTask make_task(const detail::JobCall& call, const JobContext& context) {
   const NamedJob& job = find_job(call.name);
@@ -102,8 +120,10 @@ void load_jobs(const std::filesystem::path& plugin) {
   std::set<std::string> before;
   for (const auto& job : sched::named_jobs()) before.insert(job.first);
   if (dlopen(file.c_str(), RTLD_NOW) == nullptr) throw UsageError(fmt::format("cannot load a plugin: {}", dlerror()));
+  if (sched::named_jobs().size() == before.size()) return;
+  const sched::Plugin loaded{file, sched::hash_of_plugin(file)};
   for (auto& [name, job] : sched::named_jobs()) {
-    if (!before.contains(name)) job.plugin = file;
+    if (!before.contains(name)) job.plugin = loaded;
   }
 }
 

@@ -1,13 +1,21 @@
 #pragma once
 
+#include "base/wire.hpp"
+#include "sched/protocol/plugin.hpp"
+
 #include <plenum/sched/late_workers.hpp>
 
+#include <optional>
 #include <string>
 
 namespace plenum::sched {
 
-/// The file that a job was loaded from, or nothing if it is the program's. Throws UsageError if there is no such job.
-std::string plugin_of(const std::string& job);
+/// Throws UsageError if there is no such job.
+Plugin plugin_of(const std::string& job);
+/// Nothing if it cannot be read, or is larger than a plugin may be.
+std::optional<base::Buffer> read_plugin(const std::string& file);
+/// Likewise.
+std::string hash_of_plugin(const std::string& file);
 
 /// Throws UsageError for an unknown job or wrong types, and whatever the job's own code throws.
 detail::ErasedTask make_task(const detail::JobCall& call, const JobContext& context);

@@ -49,7 +49,8 @@ void leave_the_mpi_job() {
     const auto starts_with_one = [&](std::initializer_list<std::string_view> prefixes) {
       return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
     };
-    if (starts_with_one({"OMPI_", "PMIX_", "PMI_", "PRTE_", "ORTE_", "HYDRA_", "SLURM_", "PLENUM_RUN_"}) &&
+    if (starts_with_one(
+            {"OMPI_", "PMIX_", "PMI_", "PRTE_", "ORTE_", "HYDRA_", "SLURM_", "PLENUM_RUN_", "PLENUM_OPTIONS"}) &&
         !starts_with_one({"OMPI_ALLOW_", "OMPI_MCA_btl_tcp_", "OMPI_MCA_oob_tcp_", "OMPI_MCA_osc"})) {
       unsetenv(name.c_str());
     }
@@ -153,9 +154,9 @@ base::Descriptor Nursery::spawn(int guest, const Key& key) {
       std::tuple(CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS);
   std::memcpy(CMSG_DATA(rights), &ends[1], sizeof(int));
   base::wait_on(socket_.get(), POLLOUT, std::chrono::seconds(1));
-  if (sendmsg(socket_.get(), &order.header, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
-    base::throw_system_error("fork", "a worker");
-  return ours;
+  if (sendmsg(socket_.get(), &order.header, MSG_NOSIGNAL | MSG_DONTWAIT) >= 0) return ours;
+  if (errno == EPIPE) throw ResourceError("the process that workers are forked from has been killed");
+  base::throw_system_error("fork", "a worker");
 }
 
 }  // namespace plenum::sched

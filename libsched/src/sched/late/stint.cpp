@@ -175,8 +175,9 @@ void Stint::hear_signals() {
 
 void Stint::mourn(int status) {
   worker_ = 0;
-  const Ending ending{WIFSIGNALED(status) ? fmt::format("died of signal {}", WTERMSIG(status))
-                                          : fmt::format("exited with status {}", WEXITSTATUS(status)),
+  const Ending ending{has_timed_out_        ? "was killed, as a task ran for longer than task_timeout"
+                      : WIFSIGNALED(status) ? fmt::format("died of signal {}", WTERMSIG(status))
+                                            : fmt::format("exited with status {}", WEXITSTATUS(status)),
                       Ending::lost, scratch_->words[running_word], has_timed_out_,
                       !WIFSIGNALED(status) || (WTERMSIG(status) != SIGKILL && WTERMSIG(status) != SIGTERM)};
   outcome_.was_in_task = ending.running != 0;

@@ -10,48 +10,47 @@
 
 namespace plenum::sched {
 
-std::optional<base::Buffer> read_plugin(const std::string& file) try {
-  constexpr std::uint64_t largest = std::uint64_t{1} << 30;
-  const base::File plugin = base::File::open(file);
-  const std::uint64_t size = plugin.size();
-  base::Buffer bytes;
-  if (size == 0 || size > largest || plugin.read(0, {bytes.grow(size), size}) != size) return std::nullopt;
-  return bytes;
-} catch (const ResourceError&) {
-  return std::nullopt;
-}
-
 /// A job from a plugin gets that very code, unless only another build of it could run here. Such a job, like one from a
 /// program, is looked up by name in all of the owner's plugins.
 bool Student::load_from_here() {
   const auto is_the_same = [this](const std::string& file) {
-    const std::optional<base::Buffer> bytes = read_plugin(file);
-    return bytes && hash_of(*bytes) == brief_.hash;
+    return !brief_.hash.empty() && hash_of_plugin(file) == brief_.hash;
   };
+  const std::string changed =
+      fmt::format("the job's plugin '{}' has changed or gone since the job loaded it", brief_.path);
   if (loaded_.contains(brief_.hash)) return true;
   if (!brief_.path.empty()) {
     const auto own = std::ranges::find_if(terms_.plugins, is_the_same);
     if (terms_.is_spawned || own != terms_.plugins.end()) {
       load_jobs(terms_.is_spawned ? brief_.path : *own);
+      if (plugin_of(brief_.job).hash != brief_.hash) throw Error(changed);
       return true;
     }
     const bool may_ship = brief_.architecture == architecture();
     if (may_ship && brief_.hash.empty()) throw Error(fmt::format("the job cannot read its plugin '{}'", brief_.path));
+    if (may_ship && brief_.size == 0) throw Error(changed);
     if (may_ship && terms_.allows_shipped_code) return false;
-    if (brief_.build == build_name())
-      throw Error("it lacks the job's plugin, and was started without --allow-shipped-code");
+    if (brief_.build == build_name()) {
+      throw Error(fmt::format("it lacks the job's plugin{}, and was started without --allow-shipped-code",
+                              terms_.plugins.empty() ? "" : ", from which its --plugin files differ"));
+    }
     if (terms_.plugins.empty()) {
       throw Error(fmt::format("the job has {}, and this machine {}; give it a build of the job's plugin with --plugin",
                               brief_.build, build_name()));
     }
   }
   for (const std::string& plugin : terms_.plugins) load_jobs(plugin);
+  check_job();
+  if (const std::string own = plugin_of(brief_.job).path; !own.empty() && vouched_.insert(brief_.job).second)
+    terms_.say(fmt::format("takes '{}' from {}, which cannot be checked against the job's own code", brief_.job, own));
   return true;
 }
 
 void Student::check_job() const try { plugin_of(brief_.job); } catch (const UsageError&) {
   if (brief_.job == commands_job) throw Error("it was started without --allow-commands");
-  throw;
+  if (!brief_.path.empty() || !terms_.plugins.empty()) throw;
+  throw Error(
+      fmt::format("unknown job '{}': the program itself registers it, and only a plugin can be shipped", brief_.job));
 }
 
 std::optional<Frame> Student::take(const Brief& brief) try {

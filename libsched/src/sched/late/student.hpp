@@ -8,9 +8,6 @@
 
 namespace plenum::sched {
 
-/// Nothing if it cannot be read, or is larger than a plugin may be.
-std::optional<base::Buffer> read_plugin(const std::string& file);
-
 /// Gets a late worker the code of the jobs that it is briefed on, as far as its owner allows. A plugin that travels is
 /// kept in memory alone, so it goes with the process.
 class Student {
@@ -29,7 +26,8 @@ class Student {
   const Terms& terms_;
   Brief brief_;
   base::Buffer arriving_;
-  std::set<std::string> loaded_;  // by hash
+  std::set<std::string> loaded_;   // by hash
+  std::set<std::string> vouched_;  // the jobs that it has said it takes on its owner's word
   std::vector<base::Descriptor> shipped_;
 };
 

@@ -125,8 +125,8 @@ struct Echo {
 /// Asks an idle worker to get ready for a named job. Answered by Briefed.
 struct Brief {
   std::string job{}, build{}, architecture{};
-  std::string path{}, hash{};  ///< of the plugin, if the job is from one; there is no hash if it cannot be read
-  std::uint64_t size = 0;
+  std::string path{}, hash{};  ///< as Plugin has them
+  std::uint64_t size = 0;      ///< of the plugin, or 0 if it cannot be sent
 
   auto fields() { return std::tie(job, build, architecture, path, hash, size); }
 };

@@ -9,6 +9,7 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ip/udp.hpp>
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
@@ -272,6 +273,16 @@ std::vector<Address> Network::resolve(const Address& name) {
   for (const auto& entry : tcp::resolver(parts_->loop).resolve(name.host, "0", tcp::resolver::numeric_service, unknown))
     found.push_back({entry.endpoint().address().to_string(), name.port});
   return found;
+}
+
+Address Network::own_address_towards(const std::string& host) {
+  for (const Address& known : resolve({host})) {
+    asio::ip::udp::socket probe(parts_->loop);
+    Failure failure;
+    probe.connect({asio::ip::make_address(known.host), 1}, failure);
+    if (!failure) return {probe.local_endpoint().address().to_string()};
+  }
+  throw ResourceError(fmt::format("this node is on no network with '{}'; change the option 'listen'", host));
 }
 
 std::shared_ptr<Connection> Network::dial(const Address& numeric) {

@@ -61,6 +61,8 @@ class Network {
   void accept(std::function<void(std::shared_ptr<Connection>)>);
   /// The numeric addresses of a name. It blocks.
   std::vector<Address> resolve(const Address&);
+  /// The one from which this machine would reach a host, with no port. It sends nothing. Throws ResourceError.
+  Address own_address_towards(const std::string& host);
   std::shared_ptr<Connection> dial(const Address& numeric);
   std::shared_ptr<Connection> adopt(base::Descriptor socket);
 

@@ -4,8 +4,10 @@
 
 #include <plenum/error.hpp>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/file.h>
 #include <boost/algorithm/hex.hpp>
 
 #include <algorithm>
@@ -36,7 +38,8 @@ Address address_in(const std::string& text) try {
 
 std::optional<Record> invitation_at(const std::filesystem::path& file) try {
   std::optional<Record> record = read_record(file);
-  if (record && !record->empty()) ticket_in(*record);
+  std::error_code unknown;
+  if (record && !std::filesystem::is_empty(file, unknown)) ticket_in(*record);
   return record;
 } catch (const Error&) {
   return std::nullopt;
@@ -83,7 +86,12 @@ PostedInvitation::PostedInvitation(const std::filesystem::path& file, const Tick
   const auto status = std::filesystem::symlink_status(file_, error);
   if (std::filesystem::exists(status) && !(std::filesystem::is_regular_file(status) && invitation_at(file_)))
     throw ResourceError(fmt::format("invite: '{}' exists and is no invitation; name another file", file.string()));
+  // The processes of a job that has just been killed take a moment to go.
+  if (base::stays_locked(file_, std::chrono::steady_clock::now() + std::chrono::seconds(2)))
+    throw ResourceError(fmt::format("invite: '{}' is a running job's invitation; name another file", file.string()));
   write_record(file_, record_);
+  lock_ = base::Descriptor(open(file_.c_str(), O_RDWR | O_CLOEXEC));
+  flock(lock_.get(), LOCK_EX);
 }
 
 PostedInvitation::~PostedInvitation() {

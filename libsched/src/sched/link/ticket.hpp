@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/file.hpp"
 #include "sched/link/record.hpp"
 
 #include <array>
@@ -36,7 +37,7 @@ Ticket read_invitation(const std::filesystem::path& file);
 /// An invitation, for as long as this lives.
 class PostedInvitation {
  public:
-  /// It replaces nothing but another invitation. Throws ResourceError.
+  /// It replaces nothing but the invitation of a job that has ended. Throws ResourceError.
   PostedInvitation(const std::filesystem::path& file, const Ticket& ticket);
   PostedInvitation(const PostedInvitation&) = delete;
   PostedInvitation& operator=(const PostedInvitation&) = delete;
@@ -45,6 +46,7 @@ class PostedInvitation {
  private:
   std::filesystem::path file_;
   Record record_;
+  base::Descriptor lock_;
 };
 
 }  // namespace plenum::sched

@@ -7,6 +7,7 @@
 #include "dsm/service/journal.hpp"
 #include "sched/protocol/failure_log.hpp"
 #include "sched/protocol/interval.hpp"
+#include "sched/protocol/plugin.hpp"
 #include "sched/protocol/settings.hpp"
 
 #include <plenum/detail/workload.hpp>
@@ -54,12 +55,14 @@ struct Spec {
   std::string job{};            ///< empty unless late workers can run it
   std::uint64_t task_type = 0;  ///< a hash, if the run is resumable
   bool is_recorded = false;     ///< in the job's journal
+  std::uint64_t items = 0;      ///< as Workload has it
 
   bool has_results() const { return kind == RunKind::map || kind == RunKind::stream; }
   /// Whether results go on from the broker, so that workers need Credit for them.
   bool is_metered() const { return kind == RunKind::stream || (kind == RunKind::map && is_recorded); }
   auto fields() {
-    return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial, job, task_type, is_recorded);
+    return std::tie(kind, tasks, value_size, value_type, bindings, settings, path, serial, job, task_type, is_recorded,
+                    items);
   }
 };
 
@@ -88,7 +91,7 @@ struct Grow : Growth {
 /// What late workers need to take part in a run.
 struct Hiring {
   detail::JobCall call{};
-  std::string plugin{};  ///< the file that the job came from, if any
+  Plugin plugin{};
   Grow growth{};
 
   auto fields() { return std::tie(call, plugin, growth); }

@@ -259,6 +259,7 @@ void Station::settle(Endpoint worker, std::uint64_t joins, std::uint64_t bytes) 
 void Station::on_departure(int rank, dsm::Departure how, const std::string& reason) {
   const auto worker = static_cast<Endpoint>(rank);
   if (is_guest(worker)) {
+    if (const auto found = clients_.find(worker); found != clients_.end()) found->second.sent = {};
     broker_.depart(worker, how != dsm::Departure::closed, now_);
     return agency_->departed(worker, reason);
   }

@@ -37,6 +37,8 @@ class Worker {
 
   /// Returns the progress, if that is what the message was.
   std::optional<Progress> receive(base::Bytes message);
+  /// Asks for the first chunk of a run that it has been invited to.
+  void begin() { send(Report{.wants_more = true}); }
   /// Asks for the next Progress.
   void watch() { send(Watch{}); }
   /// Stops computing. The outcome still comes, and may be empty.

@@ -115,6 +115,12 @@ void note_blind_spots(const Summary& summary, const Checker& checker, SourceLine
         "Loads were not checked through read views that were copies and stayed open across a synchronisation{}{}.",
         places.empty() ? "" : ", at ", fmt::join(places, ", ")));
   }
+  const RankSlots slots(summary);
+  for (std::size_t slot = slots.servers(); slot < slots.size(); ++slot) {
+    if (slots.domain(slot) >= 0) continue;
+    check.notes.emplace_back("The tasks of late workers were not checked; to cover them, run the job without any.");
+    break;
+  }
   if (std::ranges::count(summary.objects, HomePolicy::window, &ObjectInfo::home) > 0)
     check.notes.emplace_back("ARMCI's memory was not checked, since a program also reaches it by pointers.");
 }

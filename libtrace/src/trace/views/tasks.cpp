@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "trace/views/views.hpp"
 
@@ -101,7 +102,9 @@ std::vector<std::string> print_tasks(Trace& trace, const ViewRequest& request) {
   writer->next_table();
   std::stable_sort(totals.changes.begin(), totals.changes.end(),
                    [](const Event& a, const Event& b) { return a.time_ns < b.time_ns; });
+  std::set<std::pair<Kind, std::int32_t>> told;  // a late worker joins each run anew
   for (const Event& change : totals.changes) {
+    if (!told.emplace(change.kind, change.peer).second) continue;
     writer->row(
         {to_seconds(change.time_ns), std::int64_t{change.peer}, change.kind == Kind::worker_lost ? "lost" : "joined"});
   }
