@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "trace/output/text.hpp"
 
 namespace plenum::trace {
@@ -27,7 +30,8 @@ std::string advice_on_calls(const ObjectInfo& array, double reads, double writes
 
 }  // namespace
 
-SingleCalls::SingleCalls(const RunFacts& facts) : facts_(facts), namesakes_(facts.summary().objects.size()) {
+SingleCalls::SingleCalls(const RunFacts& facts)
+    : facts_(facts), namesakes_(facts.summary().objects.size()), arrays_(namesakes_.size()) {
   std::map<std::string_view, std::uint32_t> first;
   for (std::uint32_t object = 0; object < namesakes_.size(); ++object) {
     const ObjectInfo& info = facts.summary().objects[object];
@@ -37,13 +41,14 @@ SingleCalls::SingleCalls(const RunFacts& facts) : facts_(facts), namesakes_(fact
   for (const Total& total : facts.summary().totals)
     all[namesakes_[total.object]] += is_access(total.kind) ? total.count : 0;
   std::map<std::pair<std::uint32_t, std::int32_t>, std::uint64_t> by_rank;
-  std::vector<bool> is_busy(namesakes_.size());
   for (const Total& total : facts.summary().totals) {
     const std::uint32_t array = namesakes_[total.object];
-    if (!is_access(total.kind) || all[array] < least_calls || is_busy[array]) continue;
-    is_busy[array] = (by_rank[{array, total.rank}] += total.count) >= least_calls;
+    if (is_access(total.kind) && array != no_object && all[array] >= least_calls)
+      by_rank[{array, total.rank}] += total.count;
   }
-  for (std::uint32_t& array : namesakes_) array = is_busy[array] ? array : no_object;
+  for (const auto& [key, calls] : by_rank) {
+    if (calls >= least_calls && !is_server(key.second)) arrays_[key.first].callers.push_back({key.second});
+  }
 }
 
 void SingleCalls::add(const EventTable& table) {
@@ -53,12 +58,13 @@ void SingleCalls::add(const EventTable& table) {
     // An outsider's calls are a matter of grouping.
     if (!contains(kinds_of(Kind::get, Kind::put, Kind::accumulate), kind) || table.reach[i] == Reach::inter_group)
       continue;
+    Array& array = arrays_[namesakes_[table.object[i]]];
+    const auto caller = std::ranges::lower_bound(array.callers, table.rank[i], {}, &Calls::rank);
+    if (caller == array.callers.end() || caller->rank != table.rank[i]) continue;
     const ObjectInfo& info = facts_.summary().objects[table.object[i]];
     const std::uint64_t element = info.home == HomePolicy::window ? largest_number : info.element_bytes;
-    if (namesakes_[table.object[i]] == no_object || table.bytes[i] == 0 || table.bytes[i] > element) continue;
-    Array& array = arrays_[namesakes_[table.object[i]]];
-    array.by_slot.resize(facts_.slots().size() + 1);
-    Calls& calls = array.by_slot[facts_.slots().of(table.rank[i])];
+    if (table.bytes[i] == 0 || table.bytes[i] > element) continue;
+    Calls& calls = *caller;
     (kind == Kind::get ? calls.reads : calls.writes) += table.count[i];
     const Cost cost{to_seconds(table.duration_ns[i]),
                     table.count[i] * (kind == Kind::accumulate ? accumulate_seconds : load_seconds)};
@@ -77,15 +83,16 @@ void SingleCalls::report(std::vector<Finding>& findings) const {
   for (std::size_t slot = facts_.slots().servers(); slot < facts_.slots().size(); ++slot)
     longest_held_up = std::max(longest_held_up, held_up(slot));
 
-  for (const auto& [object, array] : arrays_) {
+  for (std::uint32_t object = 0; object < arrays_.size(); ++object) {
+    const Array& array = arrays_[object];
     Finding finding{.fault = Fault::fine_grained, .object = object, .sites = array.sites};
     Calls all;
     bool is_worthwhile = false;
-    for (std::size_t slot = facts_.slots().servers(); slot < facts_.slots().size(); ++slot) {
-      const auto& [reads, writes, whole] = array.by_slot[slot];
-      if (reads + writes < least_calls) continue;
-      finding.ranks.push_back(facts_.slots().rank(slot));
-      all = {all.reads + reads, all.writes + writes, all.cost += whole};
+    for (const auto& [rank, reads, writes, whole] : array.callers) {
+      const std::size_t slot = facts_.slots().of(rank);
+      if (reads + writes < least_calls || slot == facts_.slots().size()) continue;
+      finding.ranks.push_back(rank);
+      all = {.reads = all.reads + reads, .writes = all.writes + writes, .cost = all.cost += whole};
       const ThreadSpread threads = facts_.spread(object, slot);
       const Cost cost{whole.measured * threads.waits, whole.modelled * threads.calls};
       // The trace slows such a program most, so it is held against the time that it would take without.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "trace/diagnose/run_facts.hpp"
@@ -17,17 +16,18 @@ class SingleCalls {
 
  private:
   struct Calls {
+    std::int32_t rank = 0;
     double reads = 0, writes = 0;
-    Cost cost;
+    Cost cost{};
   };
   struct Array {
-    std::vector<Calls> by_slot;
+    std::vector<Calls> callers;  // those with enough calls, in order
     SiteWeights sites;
   };
 
   const RunFacts& facts_;
-  std::vector<std::uint32_t> namesakes_;  // by object: the first array with its path, if that has enough calls
-  std::map<std::uint32_t, Array> arrays_;
+  std::vector<std::uint32_t> namesakes_;  // by object: the first array with its path
+  std::vector<Array> arrays_;             // by object
 };
 
 }  // namespace plenum::trace
