@@ -18,7 +18,7 @@ endfunction()
 plenum_package_test(moved_install)
 plenum_package_test(tarball_with_pkg_config)
 plenum_package_test(deb)
-plenum_package_test(fetch_content_static)
+plenum_package_test(fetch_content_static long)
 # Each of these writes the build's install manifest.
 set_property(TEST package.moved_install package.tarball_with_pkg_config package.deb PROPERTY RESOURCE_LOCK install)
 set_property(TEST package.fetch_content_static PROPERTY COST 100)
