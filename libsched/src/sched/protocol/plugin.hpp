@@ -11,7 +11,7 @@ struct Plugin {
   std::string hash{};  ///< of what was loaded; empty if that was too large to read
 
   auto fields() { return std::tie(path, hash); }
-  auto operator<=>(const Plugin&) const = default;
+  auto operator<=>(const Plugin&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 sees a 0 in it
 };
 
 }  // namespace plenum::sched
